@@ -1,0 +1,23 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+/** 0 is fine, 1 is a finding. A thrown `UserError` exits 2. */
+export type ExitCode = 0 | 1;
+
+/** What each file of a command exports: it adds its arguments and action, and reports how the run ended. */
+export type Register = (command: Command, finish: (code: ExitCode) => void) => void;
+
+export function printJson(document: unknown): void {
+  console.log(JSON.stringify(document, null, 2));
+}
+
+/** Commander's parser for a flag that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Commander's parser for a duration. */
+export function positiveSeconds(text: string): number {
+  const seconds = Number(text);
+  if (seconds > 0 && seconds <= 86_400) return seconds;
+  throw new InvalidArgumentError("Give a number of seconds above 0 and up to 86400.");
+}

@@ -1,0 +1,46 @@
+import { Command, CommanderError } from "commander";
+import { reasonOf, UserError } from "../base/errors.ts";
+import { didYouMean, printable, quote } from "../base/text.ts";
+import { VERSION } from "../base/version.ts";
+import type { Register } from "./command.ts";
+
+/** Each command is loaded on demand, so that none pays for another's dependencies. */
+const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register: Register }>]> = {
+  serve: ["Serve MCP tools (the default command)", () => import("./serve.ts")],
+  list: ["List the tools of any MCP server", () => import("./list.ts")],
+  call: ["Call one tool of any MCP server", () => import("./call.ts")],
+};
+
+const PROGRAM_WORDS = ["help", "-h", "--help", "-V", "--version"];
+
+/** Runs a command line and returns its exit code. */
+export async function run(args: string[]): Promise<number> {
+  let exitCode = 0;
+  try {
+    const words = withCommand(args);
+    const chosen = words[0] === "help" ? words[1] : words[0];
+    const program = new Command("toolcall-lab").version(VERSION).enablePositionalOptions().exitOverride()
+      .description("Mock, trace and diagnose LLM-to-MCP tool calls.")
+      .showHelpAfterError("Add --help to see the usage.");
+    for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+      const command = program.command(name).description(summary);
+      if (name === chosen) (await load()).register(command, (code) => exitCode = code);
+    }
+    await program.parseAsync(words, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    console.error(printable(error instanceof UserError ? error.message : `Failed: ${reasonOf(error)}`));
+    return 2;
+  }
+}
+
+function withCommand(args: string[]): string[] {
+  const first = args[0];
+  if (first !== undefined && (Object.hasOwn(COMMANDS, first) || PROGRAM_WORDS.includes(first))) return args;
+  if (first === undefined || /^-|[./\\]/.test(first)) return ["serve", ...args];
+  const names = Object.keys(COMMANDS);
+  throw new UserError(
+    `There is no command ${quote(first)}.${didYouMean(first, names)} The commands are: ${names.join(", ")}.`,
+  );
+}
