@@ -1,0 +1,160 @@
+import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { reasonOf, UserError } from "./errors.ts";
+import { DEFAULT_MAX_DEPTH, type JsonObject } from "./json.ts";
+import { formatBytes, oneLine, quote } from "./text.ts";
+
+export interface DataFile {
+  value: unknown;
+  /** `file:line:col` of the value at a path, or of its nearest parent where it is absent. */
+  locate(path: readonly PropertyKey[]): string;
+  /** `Cannot load file:line:col: problem`, for the caller to throw. */
+  error(path: readonly PropertyKey[], problem: string): UserError;
+}
+
+const DEFAULT_MAX_FILE_BYTES = 64 * 2 ** 20;
+const JSONC = { allowTrailingComma: true };
+
+/** Reads JSON as people save it: with comments, trailing commas, a byte order mark, or as UTF-16. */
+export async function readDataFile(path: string, maxBytes?: number): Promise<DataFile> {
+  return parseDataFile(await readTextFile(path, maxBytes), path);
+}
+
+export function parseDataFile(text: string, name: string): DataFile {
+  if (text.trim() === "") throw new UserError(`Cannot load ${name}:1:1: the file is empty. Expected JSON.`);
+  const value = parse(text, (offset, problem) => {
+    throw new UserError(`Cannot load ${place(name, text, offset)}: ${problem}`);
+  });
+  // The tree costs several times the text, and only errors need it.
+  let tree: Node | undefined;
+  function locate(path: readonly PropertyKey[]): string {
+    let node = tree ??= parseTree(text, [], JSONC);
+    for (const key of path) {
+      const child = node && findNodeAtLocation(node, [node.type === "array" ? Number(key) : String(key)]);
+      if (child === undefined) break;
+      node = child;
+    }
+    return place(name, text, node?.offset ?? 0);
+  }
+  return {
+    value,
+    locate,
+    error: (path, problem) => new UserError(`Cannot load ${locate(path)}: ${problem}`),
+  };
+}
+
+/** The text of a UTF-8 or UTF-16 file, without its byte order mark. */
+export async function readTextFile(path: string, maxBytes = DEFAULT_MAX_FILE_BYTES): Promise<string> {
+  const bytes = await readBytes(path, maxBytes).catch((error) => {
+    throw new UserError(`Cannot load ${path}: ${whyUnreadable(error)}.`);
+  });
+  if (bytes === undefined) {
+    throw new UserError(`Cannot load ${path}: it is larger than the limit of ${formatBytes(maxBytes)}.`);
+  }
+  const encoding = encodingOf(bytes);
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const text = new TextDecoder(encoding).decode(bytes);
+    const at = place(path, text, text.indexOf("\uFFFD"));
+    throw new UserError(`Cannot load ${at}: this is not ${encoding} text. Save the file as UTF-8.`);
+  }
+}
+
+async function readBytes(path: string, maxBytes: number): Promise<Uint8Array | undefined> {
+  using file = await Deno.open(path);
+  const info = await file.stat();
+  if (info.isDirectory) throw new Error("it is a folder, not a file");
+  if (info.size > maxBytes) return undefined;
+  // A pipe has no size, so the limit is also held while reading.
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  for await (const chunk of file.readable) {
+    if ((size += chunk.length) > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return await new Blob(chunks).bytes();
+}
+
+function whyUnreadable(error: unknown): string {
+  return error instanceof Deno.errors.NotFound ? "there is no such file. Check the path" : reasonOf(error);
+}
+
+/** Without a byte order mark, UTF-16 shows in the zero byte of its first ASCII character. */
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "UTF-16LE";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "UTF-16BE";
+  return "UTF-8";
+}
+
+const SYNTAX_PROBLEMS: Record<string, string> = {
+  InvalidSymbol: "this is not JSON. Names and strings need straight double quotes",
+  InvalidNumberFormat: "this is not a JSON number",
+  UnexpectedEndOfNumber: "this is not a JSON number",
+  PropertyNameExpected: "expected a name in double quotes",
+  ValueExpected: "expected a value",
+  ColonExpected: 'expected ":"',
+  CommaExpected: "expected a comma before this",
+  CloseBraceExpected: 'expected "}"',
+  CloseBracketExpected: 'expected "]"',
+  EndOfFileExpected: "expected the end of the file, which holds one JSON value",
+  UnexpectedEndOfComment: "this comment is never closed",
+  UnexpectedEndOfString: "this string is not closed on its line. Write a line break as \\n",
+  InvalidUnicode: "this string has a \\u without four hex digits",
+  InvalidEscapeCharacter: "this string has an unknown escape. Write a backslash as \\\\",
+  InvalidCharacter: "this string holds a raw tab or control character. Write a tab as \\t",
+};
+
+/** The library's own `parse` reads on after an error, has no depth limit, and loses repeated keys silently. */
+function parse(text: string, fail: (offset: number, problem: string) => never): unknown {
+  const root: unknown[] = [];
+  const open: (JsonObject | unknown[])[] = [];
+  let key = "";
+  function add(value: unknown): void {
+    const parent = open.at(-1) ?? root;
+    if (Array.isArray(parent)) parent.push(value);
+    else if (key !== "__proto__") parent[key] = value;
+    else Object.defineProperty(parent, key, { value, enumerable: true, writable: true, configurable: true });
+  }
+  function begin(container: JsonObject | unknown[], offset: number): void {
+    add(container);
+    if (open.push(container) > DEFAULT_MAX_DEPTH) {
+      fail(offset, `it nests deeper than the limit of ${DEFAULT_MAX_DEPTH} levels.`);
+    }
+  }
+  visit(text, {
+    onObjectBegin: (offset) => begin({}, offset),
+    onArrayBegin: (offset) => begin([], offset),
+    onObjectEnd: () => open.pop(),
+    onArrayEnd: () => open.pop(),
+    onLiteralValue: add,
+    onObjectProperty(name, offset): void {
+      if (Object.hasOwn(open.at(-1) ?? root, name)) {
+        fail(offset, `${quote(name)} appears twice in one object. Keep only one.`);
+      }
+      key = name;
+    },
+    onError(code, offset, length): void {
+      const found = length === 0 ? "the end of the file" : showToken(text.slice(offset, offset + length));
+      fail(offset, `${SYNTAX_PROBLEMS[printParseErrorCode(code)] ?? "this is not JSON"} (found ${found}).`);
+    },
+  }, JSONC);
+  return root[0];
+}
+
+/** A no-break space pasted from a web page would otherwise look like nothing at all. */
+function showToken(token: string): string {
+  if (!/^[\p{Z}\p{C}]/u.test(token)) return oneLine(token, 40);
+  return `the invisible character U+${token.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+}
+
+function place(name: string, text: string, offset: number): string {
+  let line = 1;
+  let lineStart = 0;
+  for (let at = 0; at < offset; at++) {
+    if (text[at] === "\n" || (text[at] === "\r" && text[at + 1] !== "\n")) {
+      line++;
+      lineStart = at + 1;
+    }
+  }
+  return `${name}:${line}:${offset - lineStart + 1}`;
+}

@@ -1,0 +1,68 @@
+import { UserError } from "../../base/errors.ts";
+import { plural, quote } from "../../base/text.ts";
+import { apiSource } from "./api.ts";
+import { articleCache } from "./cache.ts";
+import { checkName } from "./names.ts";
+import { rateLimit } from "./rate-limit.ts";
+import type { Article, Source } from "./reply.ts";
+import { sharedWork } from "./shared-work.ts";
+
+/** Undefined means the default. */
+export interface WikipediaOptions {
+  /** A file holding a MediaWiki reply, which answers in place of the network. */
+  fixture?: string;
+  /** Default 300. 0 turns the cache off. */
+  cacheTtlSeconds?: number;
+  /** In articles. Default 16. 0 turns the cache off. */
+  cacheMaxSize?: number;
+  /** For each client. Default 30, or no limit with a fixture. 0 turns the limit off. */
+  fetchesPerMinute?: number;
+  userAgent?: string;
+  /** For a whole fetch, its wait for a turn included. Default 10. */
+  timeoutSeconds?: number;
+  /** For one reply, after decompression. Default 4 MiB. */
+  maxReplyBytes?: number;
+  fetch?: typeof fetch;
+  /** Milliseconds since 1970. */
+  now?: () => number;
+}
+
+export interface Wikipedia {
+  /** Throws a `UserError` that can be shown to the caller as it is. */
+  article(
+    wanted: { title: string; lang: string },
+    caller: { address: string; signal: AbortSignal },
+  ): Promise<Article>;
+}
+
+/** Articles from the API or a fixture, behind one cache and one rate limit. */
+export async function openWikipedia(options: WikipediaOptions): Promise<Wikipedia> {
+  const now = options.now ?? Date.now;
+  const source: Source = options.fixture === undefined
+    ? apiSource({ ...options, now })
+    : await (await import("./fixture.ts")).fixtureSource(options.fixture);
+  const perMinute = options.fetchesPerMinute ?? (options.fixture === undefined ? 30 : 0);
+  const admit = rateLimit(perMinute, now);
+  const cache = articleCache(options.cacheMaxSize ?? 16, (options.cacheTtlSeconds ?? 300) * 1000, now);
+  const share = sharedWork<Article>();
+
+  return {
+    async article(wanted, { address, signal }): Promise<Article> {
+      const name = checkName(wanted);
+      return cache.get(name) ?? await share(`${name.lang}:${name.title}`, signal, (anyoneWaits) => {
+        source.checkReady?.();
+        const wait = admit(address);
+        if (wait > 0) {
+          throw new UserError(
+            `Cannot fetch ${quote(name.title)}: the Wikipedia rate limit of ${perMinute} a minute ` +
+              `is used up. Retry in ${plural(wait, "second")}.`,
+          );
+        }
+        return source.load(name, anyoneWaits).then((article) => {
+          cache.set(name, article);
+          return article;
+        });
+      });
+    },
+  };
+}

@@ -1,0 +1,40 @@
+type Share<T> = (key: string, signal: AbortSignal, start: (signal: AbortSignal) => Promise<T>) => Promise<T>;
+
+interface Work<T> {
+  result: Promise<T>;
+  controller: AbortController;
+  callers: number;
+}
+
+/**
+ * Lets concurrent callers with one key share one piece of work, which stops only when all have cancelled.
+ * An error that `start` throws before it returns its promise is that caller's alone.
+ */
+export function sharedWork<T>(): Share<T> {
+  const running = new Map<string, Work<T>>();
+
+  function begin(key: string, start: (signal: AbortSignal) => Promise<T>): Work<T> {
+    const controller = new AbortController();
+    const work = { result: start(controller.signal), controller, callers: 0 };
+    running.set(key, work);
+    return work;
+  }
+
+  return async (key, signal, start) => {
+    signal.throwIfAborted();
+    const work = running.get(key) ?? begin(key, start);
+    const cancelled = Promise.withResolvers<never>();
+    const cancel = (): void => cancelled.reject(signal.reason);
+    signal.addEventListener("abort", cancel);
+    work.callers++;
+    try {
+      return await Promise.race([work.result, cancelled.promise]);
+    } finally {
+      signal.removeEventListener("abort", cancel);
+      if (--work.callers === 0) {
+        running.delete(key);
+        work.controller.abort();
+      }
+    }
+  };
+}
