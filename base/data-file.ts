@@ -87,7 +87,7 @@ function encodingOf([first, second]: Uint8Array): string {
 }
 
 const SYNTAX_PROBLEMS: Record<string, string> = {
-  InvalidSymbol: "this is not JSON. Names and strings need straight double quotes",
+  InvalidSymbol: "expected text in straight double quotes, a number, true, false, null or JSON punctuation",
   InvalidNumberFormat: "this is not a JSON number",
   UnexpectedEndOfNumber: "this is not a JSON number",
   PropertyNameExpected: "expected a name in double quotes",

@@ -135,9 +135,9 @@ function checkUserAgent(given = ""): string {
 
 /** The header holds either seconds or a date. */
 function retryAfterSeconds(header: string | null, now: number): number {
-  const text = header ?? "";
-  const seconds = /^\d+(\.\d+)?$/.test(text) ? Number(text) : (Date.parse(text) - now) / 1000;
-  return Number.isNaN(seconds) ? DEFAULT_PAUSE_SECONDS : Math.min(seconds, MAX_PAUSE_SECONDS);
+  const text = header?.trim() || "none";
+  const seconds = Number.isNaN(Number(text)) ? (Date.parse(text) - now) / 1000 : Number(text);
+  return seconds >= 0 ? Math.min(seconds, MAX_PAUSE_SECONDS) : DEFAULT_PAUSE_SECONDS;
 }
 
 function statusHint(status: number): string {

@@ -56,7 +56,7 @@ function readPages(file: DataFile): Map<string, Entry> {
     if (entries.has(title)) {
       throw file.error([...at, "title"], `a second page has the title ${quote(title)}. Keep only one.`);
     }
-    entries.set(title, { page });
+    entries.set(title, { page: { ...page, title } });
   }
   return entries;
 }
