@@ -1,0 +1,144 @@
+import type { StandardSchemaV1, Tool } from "@modelcontextprotocol/client";
+import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { quote } from "../../base/text.ts";
+import { isStateless, META, type Revision } from "../revisions.ts";
+import { ConnectionError } from "./errors.ts";
+import type { Fetch } from "./http-faults.ts";
+import { openHttp } from "./http.ts";
+import type { Link } from "./link.ts";
+import { negotiate } from "./negotiate.ts";
+import { type Listing, type ListName, readPages } from "./pages.ts";
+import { explain, unseal } from "./sealed.ts";
+import { openStdio } from "./stdio.ts";
+
+/** A Streamable HTTP endpoint, or a program and its arguments. */
+export type Target = { url: string | URL } | { command: readonly string[] };
+
+export interface ConnectOptions {
+  /** Gets every HTTP request, and its responses are read as they are. */
+  fetch?: Fetch;
+  headers?: HeadersInit;
+  /** For the handshake, and then for each request. */
+  timeoutMs?: number;
+  /** Speak this revision or fail. Without it, the newest that both sides know. */
+  revision?: Revision;
+  /** Closes the connection, during the handshake too. */
+  signal?: AbortSignal;
+  /** Hears of oddities that the client coped with. */
+  warn?: (message: string) => void;
+}
+
+/** Everything from the server is as it was sent, valid or not. Failures are `ConnectionError` or `ServerError`. */
+export interface Connection {
+  /** How messages name the server. */
+  readonly label: string;
+  readonly revision: string;
+  readonly serverInfo: JsonObject;
+  readonly capabilities: JsonObject;
+  readonly instructions?: string;
+  /** The whole result of `server/discover` or `initialize`. */
+  readonly handshake: JsonObject;
+  listTools(): Promise<Listing>;
+  list(name: ListName): Promise<Listing>;
+  callTool(name: string, args?: JsonObject, meta?: JsonObject): Promise<JsonObject>;
+  request(method: string, params?: JsonObject): Promise<unknown>;
+  /** Ends the session, or the child process. It never fails, and may be called again. */
+  close(): Promise<void>;
+}
+
+export const DEFAULT_TIMEOUT_MS = 30_000;
+
+const ANY_RESULT: StandardSchemaV1 = {
+  "~standard": { version: 1, vendor: "lab", validate: (value) => ({ value }) },
+};
+
+export async function connect(target: Target, options: ConnectOptions = {}): Promise<Connection> {
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
+  signal?.throwIfAborted();
+  const open = opener(target, options);
+  let link = open();
+  let closing: Promise<void> | undefined;
+  const closed = Promise.withResolvers<never>();
+  closed.promise.catch(() => {});
+  const close = (): Promise<void> => {
+    signal?.removeEventListener("abort", close);
+    closed.reject(new ConnectionError("closed", `The connection to ${link.label} was closed.`));
+    return closing ??= link.end();
+  };
+  signal?.addEventListener("abort", close);
+  const restart = async (): Promise<void> => {
+    await link.end();
+    if (closing) return closed.promise;
+    link = open();
+  };
+
+  const { client, revision, handshake } = await Promise.race([
+    closed.promise,
+    negotiate({
+      link: () => link,
+      restart: "command" in target ? restart : undefined,
+      timeoutMs,
+      revision: options.revision,
+    }),
+  ]).catch(async (error) => {
+    await close();
+    throw error;
+  });
+
+  async function exchange(method: string, send: () => Promise<unknown>): Promise<unknown> {
+    try {
+      if (!closing) return unseal(await send());
+    } catch (error) {
+      if (!closing) throw explain(error, link, method, timeoutMs);
+    }
+    return closed.promise;
+  }
+
+  const request: Connection["request"] = (method, params) =>
+    exchange(method, () => client.request({ method, params }, ANY_RESULT, { timeout: timeoutMs }));
+
+  let tools: unknown[] | undefined;
+  async function list(name: ListName): Promise<Listing> {
+    const listing = await readPages(name, request);
+    if (name === "tools") tools = listing.items;
+    return listing;
+  }
+
+  async function callTool(name: string, args: JsonObject = {}, meta?: JsonObject): Promise<JsonObject> {
+    // A stateless server may want arguments repeated in headers, and says which in the tool's input schema.
+    if (isStateless(revision) && !tools) await list("tools").catch(() => tools = []);
+    const { inputSchema } = asObject(tools?.find((tool) => asObject(tool).name === name));
+    const toolDefinition = { name, inputSchema: asObject(inputSchema) } as Tool;
+    const params = { name, arguments: args, ...meta && { _meta: meta } };
+    const result = await exchange(
+      "tools/call",
+      () => client.callTool(params, { timeout: timeoutMs, toolDefinition }),
+    );
+    if (isObject(result)) return result;
+    throw new ConnectionError(
+      "reply",
+      `${link.label} answered tools/call with ${quote(result)}, not an object.`,
+    );
+  }
+
+  return {
+    label: link.label,
+    revision,
+    serverInfo: asObject(handshake.serverInfo ?? asObject(handshake._meta)[META.serverInfo]),
+    capabilities: asObject(handshake.capabilities),
+    instructions: asString(handshake.instructions),
+    handshake,
+    listTools: () => list("tools"),
+    list,
+    callTool,
+    request,
+    close,
+  };
+}
+
+function opener(target: Target, { fetch: send = fetch, headers, warn }: ConnectOptions): () => Link {
+  if ("url" in target) return () => openHttp(new URL(target.url), send, headers);
+  // A restarted server repeats itself.
+  let last: string | undefined;
+  return () => openStdio(target.command, (message) => message !== last && warn?.(last = message));
+}

@@ -1,0 +1,98 @@
+import { clip, oneLine, printable, quote } from "../../base/text.ts";
+import { signalGroup, spawn, stop } from "./child.ts";
+import { ConnectionError } from "./errors.ts";
+import { failure, type Link, MAX_REPLY_BYTES, requestId, tooLarge, within } from "./link.ts";
+import { isUnaddressed, seal } from "./sealed.ts";
+
+const STDERR_TAIL = { characters: 4000, lines: 20 };
+
+/** How long output may trail the child's exit: its own children can hold the pipes open for ever. */
+const DRAIN_MS = 300;
+
+/** The SDK's stdio transport hides what a diagnosis needs: junk lines, the exit status, replies it cannot parse. */
+export function openStdio(command: readonly string[], warn: (message: string) => void): Link {
+  const label = quote(command.join(" "));
+  const child = spawn(command);
+  const input = child.stdin.getWriter();
+  const reading = new AbortController();
+  const open = new Map<string, string | number>();
+  let stderr = "";
+  let junk: string | undefined;
+  let unfinished = "";
+  let fault: ConnectionError | undefined;
+
+  function evidence(): string {
+    const tail = stderr.trimEnd().split("\n").slice(-STDERR_TAIL.lines).join("\n  ");
+    const stray = junk ?? unfinished.trim();
+    return (stray && `\nIts stdout held text that is not a line of JSON-RPC: ${oneLine(stray, 200)}`) +
+      (tail && `\nIts stderr ended with:\n  ${printable(tail)}`);
+  }
+
+  function failAll(error: ConnectionError): void {
+    fault ??= error;
+    for (const id of open.values()) link.onmessage?.(failure(id, fault));
+    open.clear();
+  }
+
+  function receive(line: string): void {
+    const messages = seal(line, label);
+    if (messages.length === 0 && line !== "" && junk === undefined) {
+      junk = clip(line, 200);
+      warn(`${label} wrote to stdout what is not JSON-RPC: ${oneLine(line, 200)}\nLogs belong on stderr.`);
+    }
+    for (let message of messages) {
+      if (isUnaddressed(message) && open.size === 1) message = { ...message, id: [...open.values()][0]! };
+      if (!("method" in message)) open.delete(String(message.id));
+      link.onmessage?.(message);
+    }
+  }
+
+  function read(stream: ReadableStream<BufferSource>, write: (text: string) => void): Promise<void> {
+    return stream.pipeThrough(new TextDecoderStream())
+      .pipeTo(new WritableStream({ write }), { signal: reading.signal })
+      .catch((error) => error instanceof ConnectionError ? failAll(error) : undefined);
+  }
+
+  const drained = Promise.all([
+    read(child.stderr, (text) => stderr = (stderr + text).slice(-STDERR_TAIL.characters)),
+    read(child.stdout, (text) => {
+      const [first, ...rest] = text.split("\n");
+      const lines = [unfinished + first, ...rest];
+      unfinished = lines.pop()!;
+      if (unfinished.length > MAX_REPLY_BYTES) throw tooLarge(label);
+      for (const line of lines) receive(line.trim());
+    }).then(() => fault ? undefined : receive(unfinished.trim())).catch(failAll),
+  ]);
+
+  const gone = child.status.then(async ({ code, signal }) => {
+    signalGroup(child, "SIGTERM");
+    await within(DRAIN_MS, drained);
+    signalGroup(child, "SIGKILL");
+    reading.abort();
+    const how = signal ? `was ended by ${signal}` : `exited with status ${code}`;
+    const check = "Check that this command starts an MCP server on stdio.";
+    failAll(new ConnectionError("exit", `${label} ${how} before it answered. ${check}${evidence()}`));
+  });
+
+  const link: Link = {
+    label,
+    start: () => Promise.resolve(),
+    close: () => Promise.resolve(),
+    silenceHint: () => `Check that it speaks MCP on stdio, or allow more time with --timeout.${evidence()}`,
+    send(message) {
+      if (fault) return Promise.reject(fault);
+      const id = requestId(message);
+      if (id !== undefined) open.set(String(id), id);
+      // A write fails when the child has gone, and its exit says more than the broken pipe does.
+      input.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)).catch(() => {});
+      return Promise.resolve();
+    },
+    async end() {
+      input.close().catch(() => {});
+      await stop(child);
+      await gone;
+      link.onclose?.();
+    },
+  };
+  return link;
+}
