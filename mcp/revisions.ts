@@ -12,7 +12,7 @@ export function isStateless(revision: string): boolean {
 }
 
 export function allowsBatches(revision: Revision): boolean {
-  return revision < "2025-06-18";
+  return revision === "2025-03-26";
 }
 
 /** Whether a stream may open with an empty event and be closed early. Older clients choke on both. */

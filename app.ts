@@ -1,0 +1,107 @@
+import { NAME, VERSION } from "./base/version.ts";
+import { type Catalog, mergeCatalogs } from "./mcp/catalog.ts";
+import { McpEndpoint } from "./mcp/http/endpoint.ts";
+import { type ConnectionInfo, Visit } from "./mcp/http/visit.ts";
+import { REVISIONS } from "./mcp/revisions.ts";
+import { McpServer } from "./mcp/server.ts";
+import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
+import { MemoryRows } from "./store/memory-rows.ts";
+import { MemoryState } from "./store/memory-state.ts";
+import type { Rows, Store } from "./store/store.ts";
+import { BUILT_IN } from "./tools/built-in.ts";
+import { Tracing } from "./trace/tracing.ts";
+import { Door } from "./web/door.ts";
+import type { Service } from "./web/listen.ts";
+import { refusalResponse, refuseVisit } from "./web/refuse.ts";
+import { type Route, routeOf } from "./web/route.ts";
+
+/** How long running calls get when the lab stops. Deno Deploy kills an instance after five seconds. */
+const GRACE_MS = 3000;
+
+export interface App extends Service {
+  server: McpServer;
+  tracing: Tracing;
+}
+
+/** The wiring: settings in, fetch handler out. */
+export async function createApp(settings: LabSettings): Promise<App> {
+  const store: Store = { state: new MemoryState(), rows: new MemoryRows(mebibytes(settings.traceMb)) };
+  const server = new McpServer(await builtInCatalog(settings), {
+    ...settings,
+    revisions: REVISIONS.filter((revision) => settings.revisions.includes(revision)),
+    sessionSecret: settings.sessionSecret ?? crypto.randomUUID() + crypto.randomUUID(),
+    sessionTtlSeconds: settings.sessionTtl,
+    toolDelaySeconds: settings.toolDelay,
+    maxRequestBytes: mebibytes(settings.maxRequestMb),
+  }, store.state);
+  const tracing = openTracing(settings, store.rows);
+  const endpoint = new McpEndpoint(server);
+  const door = new Door(settings);
+  let admin: Promise<(request: Request, env: { scope: string }) => Response | Promise<Response>> | undefined;
+
+  function serveMcp(request: Request, { scope }: Route, info?: ConnectionInfo): Promise<Response> {
+    const visit = new Visit(request, "mcp", scope, tracing.recorder, info);
+    const refusal = door.checkService((name) => visit.headers[name]);
+    if (refusal) refuseVisit(visit, refusal);
+    else endpoint.serve(visit);
+    return visit.response;
+  }
+
+  async function serveOwn(request: Request, { scope, path }: Route): Promise<Response> {
+    const header = (name: string): string | null => request.headers.get(name);
+    const isAdmin = /^\/_lab(\/|$)/.test(path);
+    const refusal = isAdmin ? door.checkPrivate(header) : door.checkHost(header);
+    if (refusal) return refusalResponse(refusal);
+    if (isAdmin) {
+      admin ??= import("./web/admin.ts").then(({ adminRoutes }) => adminRoutes(store.rows).fetch);
+      return await (await admin)(request, { scope });
+    }
+    if (path === "/health" || path === "/") {
+      return Response.json({ ok: true, server: NAME, version: VERSION });
+    }
+    return refusalResponse({
+      status: 404,
+      message: `There is nothing at ${path}. The MCP endpoint is /mcp.`,
+    });
+  }
+
+  return {
+    server,
+    tracing,
+    handler(request, info) {
+      const route = routeOf(request.url);
+      if (route.path !== "/mcp") return serveOwn(request, route);
+      return door.withCors(request, () => serveMcp(request, route, info));
+    },
+    async close() {
+      await server.close(GRACE_MS);
+      endpoint.close();
+      // The replies of the calls that were cut short are on their way to the log.
+      await new Promise((resolve) => setTimeout(resolve));
+      tracing.close();
+    },
+  };
+}
+
+export function openTracing({ log, logMaxMb, logKeep, quiet }: FrontSettings, rows: Rows): Tracing {
+  const maxBytes = logMaxMb === undefined ? undefined : mebibytes(logMaxMb);
+  return new Tracing({
+    rows,
+    quiet,
+    log: log === undefined ? undefined : { path: log, maxBytes, keep: logKeep },
+  });
+}
+
+async function builtInCatalog(settings: LabSettings): Promise<Catalog> {
+  const options = {
+    wikipedia: {
+      fixture: settings.wikipediaFixture,
+      cacheTtlSeconds: settings.wikiCacheTtl,
+      cacheMaxSize: settings.wikiCacheSize,
+      fetchesPerMinute: settings.wikiFetchLimit,
+      userAgent: settings.wikiUserAgent,
+    },
+  };
+  const names = new Set(settings.tools ?? ["real-estate", "wikipedia"] as const);
+  return mergeCatalogs(await Promise.all([...names].map((name) => BUILT_IN[name](options))));
+}

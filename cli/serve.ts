@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { type App, createApp } from "../app.ts";
+import { plural } from "../base/text.ts";
+import { NAME, VERSION } from "../base/version.ts";
+import { LAB_SETTINGS } from "../settings.ts";
+import { isLoopback } from "../web/door.ts";
+import { listen } from "../web/listen.ts";
+import type { Register } from "./command.ts";
+import { commandName, untilStopped, writeStdout } from "./process.ts";
+import { addSettingFlags, readSettings } from "./settings-flags.ts";
+
+const SERVE_SETTINGS = LAB_SETTINGS.extend({
+  stdio: z.boolean({ error: "expected true or false" }).default(false).describe("serve on stdin and stdout"),
+});
+type ServeSettings = z.output<typeof SERVE_SETTINGS>;
+
+export const register: Register = (command) => {
+  addSettingFlags(command, SERVE_SETTINGS);
+  command.option("--json", "print one JSON line when ready").action(
+    async (flags: Record<string, unknown>) => {
+      const settings = readSettings(SERVE_SETTINGS, flags);
+      const app = await createApp(settings);
+      await (settings.stdio ? serveStdio(app) : serveHttp(app, settings, flags.json === true));
+    },
+  );
+};
+
+async function serveHttp(app: App, settings: ServeSettings, json: boolean): Promise<void> {
+  const stopped = untilStopped();
+  const { url, close } = await listen(app, settings);
+  const tools = app.server.served.tools;
+  if (json) {
+    console.log(
+      JSON.stringify({ url, mcp_url: `${url}/mcp`, port: Number(url.split(":").at(-1)), tools: tools.size }),
+    );
+  } else console.log(banner(app, settings, url));
+  if (!isLoopback(settings.host) && !settings.token) {
+    app.tracing.print(
+      `Warning: anyone who can reach ${settings.host} can call the tools. --token prevents that.`,
+    );
+  }
+  await stopped;
+  await close();
+}
+
+async function serveStdio(app: App): Promise<void> {
+  const { StdioConnection } = await import("../mcp/stdio.ts");
+  const connection = new StdioConnection(app.server, app.tracing.recorder, writeStdout);
+  app.tracing.print(`${NAME} ${VERSION} serves ${plural(app.server.served.tools.size, "tool")} on stdio.`);
+  await Promise.race([connection.read(Deno.stdin.readable), untilStopped()]);
+  await app.close();
+  await connection.drained();
+}
+
+function banner({ server }: App, settings: ServeSettings, url: string): string {
+  const lab = commandName();
+  const auth = settings.token ? ' -H "Authorization: Bearer $LAB_TOKEN"' : "";
+  const lines = [
+    `${NAME} ${VERSION} is running at ${url}`,
+    `  MCP    ${url}/mcp  (${plural(server.served.tools.size, "tool")})`,
+    `  Trace  ${settings.log ?? `${url}/_lab/trace  (--log FILE also writes it to a file)`}`,
+    "",
+    "Try, in another terminal:",
+    `  ${lab} list ${url}/mcp${auth}`,
+  ];
+  if (server.served.tools.has("find_municipalities")) {
+    lines.push(`  ${lab} call ${url}/mcp find_municipalities query=Yokohama${auth}`);
+  }
+  return lines.join("\n");
+}

@@ -1,0 +1,156 @@
+import { readCapped } from "../../base/body.ts";
+import { asObject } from "../../base/json.ts";
+import { formatBytes, quote } from "../../base/text.ts";
+import { checkBatch } from "../batch.ts";
+import type { Peer } from "../call.ts";
+import {
+  checkMessage,
+  idOf,
+  invalidRequest,
+  isRequest,
+  parseJson,
+  RpcError,
+  type RpcMessage,
+} from "../jsonrpc.ts";
+import { isRevision, isStateless, type Revision } from "../revisions.ts";
+import type { McpServer } from "../server.ts";
+import type { Session } from "../sessions.ts";
+import { claimedRevision, statelessPeer } from "../stateless.ts";
+import { checkHeader, checkMirroredHeaders } from "./mirrored-headers.ts";
+import { PostLink } from "./post-link.ts";
+import { SessionStreams } from "./session-streams.ts";
+import { JSON_HEADERS, type Visit } from "./visit.ts";
+
+/** Streamable HTTP: both eras of the protocol on one path. */
+export class McpEndpoint {
+  readonly #streams: SessionStreams;
+
+  constructor(private readonly server: McpServer) {
+    this.#streams = new SessionStreams(server.changes);
+  }
+
+  /** Answers through the visit. It never rejects. */
+  async serve(visit: Visit): Promise<void> {
+    let body: unknown;
+    try {
+      if (visit.request.method !== "POST") return await this.#serveSessionVerb(visit);
+      body = await this.#readBody(visit);
+      if (this.#isStateless(visit, body)) await this.#postStateless(visit, checkMessage(body));
+      else await this.#postInSession(visit, body);
+    } catch (thrown) {
+      const error = RpcError.from(thrown);
+      const allow = this.server.sessionRevisions.length > 0 ? "GET, POST, DELETE" : "POST";
+      const headers = error.status === 405 ? { ...JSON_HEADERS, allow } : JSON_HEADERS;
+      const status = error === thrown ? error.status : 500;
+      await visit.reply(status, headers, JSON.stringify(error.replyTo(idOf(body))));
+    }
+  }
+
+  close(): void {
+    this.#streams.close();
+  }
+
+  async #readBody({ request, headers, exchange }: Visit): Promise<unknown> {
+    const { maxRequestBytes, maxDepth } = this.server.settings;
+    const text = exchange.request.body = await readCapped(request, maxRequestBytes);
+    if (text === undefined) {
+      throw invalidRequest(
+        `The request is past the limit of ${formatBytes(maxRequestBytes)} (--max-request-mb).`,
+        413,
+      );
+    }
+    const type = headers["content-type"];
+    if (type !== "application/json" && !/^application\/json\s*(;|$)/i.test(type ?? "")) {
+      throw invalidRequest(
+        `Content-Type must be application/json, but it is ${type ? quote(type) : "missing"}.`,
+        415,
+      );
+    }
+    return parseJson(text, maxDepth);
+  }
+
+  /** A server that predates the stateless era must not answer with that era's errors, or no client falls back. */
+  #isStateless({ headers }: Visit, body: unknown): boolean {
+    const { speaksStateless, sessionRevisions } = this.server;
+    if (!speaksStateless) return false;
+    const named = headers["mcp-protocol-version"];
+    if (claimedRevision(body) !== undefined || (isRevision(named) && isStateless(named))) return true;
+    return sessionRevisions.length === 0 && asObject(body).method !== "initialize";
+  }
+
+  async #postStateless(visit: Visit, message: RpcMessage): Promise<void> {
+    if (!("method" in message)) {
+      throw invalidRequest("A stateless client posts no responses. Use inputResponses.");
+    }
+    if (!isRequest(message)) return await visit.reply(202, {});
+    const claimed = claimedRevision(message);
+    if (typeof claimed === "string") {
+      checkHeader("MCP-Protocol-Version", visit.headers["mcp-protocol-version"], claimed);
+    }
+    const peer = statelessPeer(asObject(message.params?._meta), this.server.settings.revisions);
+    checkMirroredHeaders(visit.headers, message, this.server.served);
+    const sse = acceptsSse(visit) || message.method === "subscriptions/listen";
+    const link = new PostLink(visit, sse, this.#streams);
+    link.calls.push(this.server.start(message, peer, link));
+    await link.finish(false);
+  }
+
+  async #postInSession(visit: Visit, body: unknown): Promise<void> {
+    const single = Array.isArray(body) ? undefined : checkMessage(body);
+    const opening = single && isRequest(single) && single.method === "initialize";
+    const peer = opening ? this.server.negotiate(single) : await this.#peerOf(visit);
+    const link = new PostLink(visit, acceptsSse(visit), this.#streams, peer.session);
+    for (const message of single ? [single] : checkBatch(body as unknown[], peer.revision)) {
+      if (isRequest(message)) link.calls.push(this.server.start(message, peer, link));
+      else this.server.accept(message, link.channel!);
+    }
+    await (link.calls.length > 0 ? link.finish(!single) : visit.reply(202, {}));
+  }
+
+  async #serveSessionVerb(visit: Visit): Promise<void> {
+    const { method } = visit.request;
+    const named = visit.headers["mcp-protocol-version"];
+    const stateless = this.server.speaksStateless && isRevision(named) && isStateless(named);
+    if ((method !== "GET" && method !== "DELETE") || stateless || this.server.sessionRevisions.length === 0) {
+      throw invalidRequest(`${method} is not allowed here. POST a JSON-RPC message.`, 405);
+    }
+    const { session } = await this.#peerOf(visit);
+    if (method === "DELETE") {
+      await this.server.sessions.update(session, () => ({ ended: true }));
+      this.server.abandon(session.key);
+      this.#streams.endSession(session.key);
+      return await visit.reply(200, {});
+    }
+    if (!acceptsSse(visit) && !(visit.headers.accept ?? "*/*").includes("*/*")) {
+      throw invalidRequest("GET opens an event stream, so Accept must include text/event-stream.", 406);
+    }
+    this.#streams.listen(session, visit);
+  }
+
+  async #peerOf({ headers, request }: Visit): Promise<Peer & { session: Session }> {
+    const { sessions, sessionRevisions } = this.server;
+    const named = headers["mcp-protocol-version"];
+    if (named !== undefined && !sessionRevisions.includes(named as Revision)) {
+      const supported = sessionRevisions.join(", ");
+      throw invalidRequest(
+        `Unsupported protocol version ${quote(named)} in MCP-Protocol-Version. Use: ${supported}.`,
+      );
+    }
+    const id = headers["mcp-session-id"];
+    if (!id) {
+      const hint = request.method === "GET"
+        ? " This is Streamable HTTP, not the older HTTP+SSE transport."
+        : "";
+      throw invalidRequest(
+        `Missing session ID: POST initialize, then send its Mcp-Session-Id header back.${hint}`,
+      );
+    }
+    const session = sessions.verify(id);
+    const { revision, capabilities } = session;
+    return { revision, capabilities, session, state: await sessions.stateOf(session) };
+  }
+}
+
+function acceptsSse({ headers }: Visit): boolean {
+  return /text\/event-stream(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i.test(headers.accept ?? "");
+}

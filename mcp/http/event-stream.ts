@@ -1,0 +1,69 @@
+import type { RpcMessage } from "../jsonrpc.ts";
+import type { Visit } from "./visit.ts";
+
+const MAX_REPLAY_LENGTH = 4 * 2 ** 20;
+const RETRY_MS = 500;
+
+export function frame(message: RpcMessage, id?: string): string {
+  return `event: message\n${id ? `id: ${id}\n` : ""}data: ${JSON.stringify(message)}\n\n`;
+}
+
+/** A session's stream of events. It outlives the HTTP response that carries it, so that a client can resume it. */
+export class EventStream {
+  readonly id: string = crypto.randomUUID().slice(0, 13);
+  /** The length of what is kept for replay. */
+  size = 0;
+  #events: string[] = [];
+  #sent = 0;
+  #visit?: Visit;
+  #ended = false;
+
+  /** `onChange` runs whenever the stream gains or loses its connection, or grows without one. */
+  constructor(readonly standalone: boolean, private readonly onChange: (stream: EventStream) => void) {}
+
+  get connected(): boolean {
+    return this.#visit !== undefined;
+  }
+
+  /** Moves the stream to a response that has just been opened, replaying the events after the given one. */
+  attach(visit: Visit, start: { after: number } | { prime: boolean }): void {
+    this.#visit?.close();
+    this.#visit = visit;
+    if ("after" in start) {
+      const missed = Math.max(0, this.#sent - start.after);
+      for (const event of this.#events.slice(Math.max(0, this.#events.length - missed))) visit.write(event);
+    } else if (start.prime) visit.write(`id: ${this.id}_0\nretry: ${RETRY_MS}\ndata: \n\n`);
+    if (this.#ended) this.detach(visit);
+    else this.onChange(this);
+  }
+
+  /** Lets go of a response, and ends it unless its row has to wait for a reply. */
+  detach(visit = this.#visit, close = true): void {
+    if (close) visit?.close();
+    if (visit === this.#visit) this.#visit = undefined;
+    this.onChange(this);
+  }
+
+  send(message: RpcMessage): void {
+    const event = this.#keep(message);
+    if (this.#visit) this.#visit.write(event);
+    else this.onChange(this);
+  }
+
+  end(last: RpcMessage[] = []): void {
+    this.#ended = true;
+    const text = last.map((message) => this.#keep(message)).join("");
+    this.#visit?.close(text);
+    this.detach(this.#visit, false);
+  }
+
+  #keep(message: RpcMessage): string {
+    const event = frame(message, `${this.id}_${++this.#sent}`);
+    this.#events.push(event);
+    this.size += event.length;
+    while (this.size > MAX_REPLAY_LENGTH && this.#events.length > 1) {
+      this.size -= this.#events.shift()!.length;
+    }
+    return event;
+  }
+}

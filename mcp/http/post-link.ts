@@ -1,0 +1,98 @@
+import type { Call, Link } from "../call.ts";
+import { CODE, isRequest, RpcError, type RpcMessage } from "../jsonrpc.ts";
+import { allowsPolling } from "../revisions.ts";
+import type { Session } from "../sessions.ts";
+import { type EventStream, frame } from "./event-stream.ts";
+import type { SessionStreams } from "./session-streams.ts";
+import { JSON_HEADERS, SSE_HEADERS, type Visit } from "./visit.ts";
+
+/**
+ * Carries the answers to one POST. A quick answer goes out as one body. The response becomes a stream only when
+ * something has to be sent first, since until then an error can still choose the status.
+ */
+export class PostLink implements Link {
+  readonly scope: string;
+  readonly headers: Record<string, string>;
+  readonly channel?: string;
+  readonly calls: Call[] = [];
+  #streaming = false;
+  /** Only a session's stream can be resumed. */
+  #resumable?: EventStream;
+
+  constructor(
+    private readonly visit: Visit,
+    private readonly sse: boolean,
+    private readonly streams: SessionStreams,
+    private readonly session?: Session,
+  ) {
+    this.scope = visit.scope;
+    this.headers = visit.headers;
+    this.channel = session?.key;
+    visit.exchange.handled = this.calls;
+    visit.onQuiet = () => sse && !visit.exchange.cut && this.#stream();
+    // Hanging up cancels a stateless request. With a session the call goes on, and can be resumed.
+    visit.onGone = () => session ? this.#resumable?.detach(visit, false) : this.calls[0]?.abort();
+  }
+
+  get address(): string {
+    return this.visit.address;
+  }
+
+  send(message: RpcMessage): boolean {
+    if (!this.sse) {
+      return this.session !== undefined && isRequest(message) && this.streams.send(this.session, message);
+    }
+    this.#stream();
+    if (this.#resumable) this.#resumable.send(message);
+    else this.visit.write(frame(message));
+    return true;
+  }
+
+  disconnect(): void {
+    if (!this.sse || !this.session || !allowsPolling(this.session.revision)) return;
+    this.#stream();
+    this.visit.exchange.cut = "server_closed";
+    this.#resumable!.detach();
+  }
+
+  /** Waits for the calls, and sends their replies. */
+  async finish(batch: boolean): Promise<void> {
+    const { calls, visit } = this;
+    for (const call of calls) await call.ended;
+    const replies = calls.flatMap((call) => call.reply ?? []);
+    if (replies.length < calls.length) visit.exchange.cut ??= "cancelled";
+    if (this.#resumable) {
+      this.#resumable.end(replies);
+      return await visit.record();
+    }
+    if (this.#streaming) return await visit.close(replies.map((reply) => frame(reply)).join(""));
+
+    const status = batch ? 200 : calls[0]!.status;
+    if (this.sse && status === 200) {
+      return await visit.reply(
+        200,
+        this.#headers(SSE_HEADERS),
+        replies.map((reply) => frame(reply)).join(""),
+      );
+    }
+    // Plain JSON has no way to send no reply.
+    const bodies = calls.map(({ reply, request }) =>
+      reply ?? new RpcError(CODE.cancelled, "The request was cancelled.").replyTo(request.id)
+    );
+    await visit.reply(status, this.#headers(JSON_HEADERS), JSON.stringify(batch ? bodies : bodies[0]));
+  }
+
+  #stream(): void {
+    if (this.#streaming) return;
+    this.#streaming = true;
+    if (this.session) {
+      this.#resumable = this.streams.open(this.session, this.visit, false, this.#headers(SSE_HEADERS));
+    } else this.visit.open();
+  }
+
+  #headers(base: Record<string, string>): Record<string, string> {
+    const [call] = this.calls;
+    const opens = this.session && call?.request.method === "initialize" && !call.reply?.error;
+    return opens ? { ...base, "mcp-session-id": this.session.id } : base;
+  }
+}

@@ -1,0 +1,126 @@
+import { type Exchange, headerRecord, keepChunk, preciseNow, type Watcher } from "../exchange.ts";
+
+export const JSON_HEADERS: Record<string, string> = { "content-type": "application/json" };
+export const SSE_HEADERS: Record<string, string> = {
+  "content-type": "text/event-stream",
+  "cache-control": "no-cache, no-transform",
+};
+
+/** Deno Deploy may stop an instance that has sent nothing for five seconds. */
+export const KEEP_ALIVE_MS = 3000;
+const LINGER_MS = 25;
+/** A client that leaves this much unread has stalled, and is dropped. */
+const MAX_UNREAD_BYTES = 32 * 2 ** 20;
+
+const encoder = new TextEncoder();
+
+/** What the host knows of a connection. */
+export interface ConnectionInfo {
+  remoteAddr?: { hostname?: string; transport: string };
+}
+
+/** One HTTP request to the lab's own servers. Whatever is sent through it is put on record first. */
+export class Visit {
+  readonly headers: Record<string, string>;
+  readonly exchange: Exchange;
+  /** Resolves with the first of `reply` and `open`. */
+  readonly response: Promise<Response>;
+  /** The client went away. */
+  onGone?: () => void;
+  /** The response has not begun in the time that a keep-alive is due. */
+  onQuiet?: () => void;
+  #respond!: (response: Response) => void;
+  #stream?: ReadableStreamDefaultController<Uint8Array>;
+  #timer: ReturnType<typeof setTimeout>;
+  #finished = false;
+
+  constructor(
+    readonly request: Request,
+    wire: Exchange["wire"],
+    readonly scope: string,
+    private readonly watcher: Watcher,
+    private readonly info?: ConnectionInfo,
+  ) {
+    const headers = this.headers = headerRecord(request.headers);
+    this.exchange = {
+      wire,
+      startedAt: preciseNow(),
+      scope: scope || undefined,
+      request: { method: request.method, url: request.url, headers },
+    };
+    this.response = new Promise((resolve) => this.#respond = resolve);
+    this.#timer = setTimeout(() => this.#linger(), LINGER_MS);
+  }
+
+  get address(): string {
+    return this.info?.remoteAddr?.hostname ?? "local";
+  }
+
+  /** Sends a whole response. */
+  async reply(status: number, headers: Record<string, string>, body?: string): Promise<void> {
+    this.exchange.response = { status, headers, body };
+    await this.record();
+    this.#respond(new Response(body, { status, headers }));
+  }
+
+  /** Begins a streamed response. */
+  open(headers: Record<string, string> = SSE_HEADERS): void {
+    headers = { ...headers, "x-accel-buffering": "no" };
+    this.exchange.response = { status: 200, headers };
+    const body = new ReadableStream<Uint8Array>(
+      { start: (controller) => void (this.#stream = controller), cancel: () => this.#gone() },
+      new ByteLengthQueuingStrategy({ highWaterMark: MAX_UNREAD_BYTES }),
+    );
+    this.#respond(new Response(body, { headers }));
+  }
+
+  write(text: string): void {
+    if (!this.#stream || this.#finished) return;
+    keepChunk(this.exchange, text);
+    this.#enqueue(text);
+  }
+
+  /** Ends a streamed response, with its last text. */
+  async close(last = ""): Promise<void> {
+    if (this.#stream && last) keepChunk(this.exchange, last);
+    await this.record();
+    if (last) this.#enqueue(last);
+    this.#stream?.close();
+    this.#stream = undefined;
+  }
+
+  /** Puts the exchange on record, once. */
+  record(): void | Promise<void> {
+    if (this.#finished) return;
+    this.#finished = true;
+    clearTimeout(this.#timer);
+    this.exchange.durationMs = preciseNow() - this.exchange.startedAt;
+    return this.watcher.finished(this.exchange);
+  }
+
+  #enqueue(text: string): void {
+    if (!this.#stream) return;
+    if (this.#stream.desiredSize! > 0) return this.#stream.enqueue(encoder.encode(text));
+    this.#stream.close();
+    this.#gone();
+  }
+
+  /** Nearly every exchange is over before this runs, and so never pays for a signal or a second timer. */
+  #linger(): void {
+    this.watcher.lingering(this.exchange);
+    this.#timer = setInterval(
+      () => this.#stream ? this.#enqueue(": keep-alive\n\n") : this.onQuiet?.(),
+      KEEP_ALIVE_MS,
+    );
+    const { signal } = this.request;
+    if (signal.aborted) this.#gone();
+    else signal.addEventListener("abort", () => this.#gone(), { once: true });
+  }
+
+  #gone(): void {
+    this.#stream = undefined;
+    if (this.#finished || this.exchange.cut) return;
+    this.exchange.cut = "client_closed";
+    this.onGone?.();
+  }
+}

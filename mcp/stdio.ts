@@ -1,0 +1,135 @@
+import { mintId } from "../base/ids.ts";
+import { asObject } from "../base/json.ts";
+import { readLines } from "../base/lines.ts";
+import { formatBytes } from "../base/text.ts";
+import { checkBatch } from "./batch.ts";
+import type { Call, Link, Peer } from "./call.ts";
+import { type Exchange, keepChunk, preciseNow, type Watcher } from "./exchange.ts";
+import {
+  checkMessage,
+  idOf,
+  invalidRequest,
+  isRequest,
+  parseJson,
+  RpcError,
+  type RpcRequest,
+} from "./jsonrpc.ts";
+import type { McpServer } from "./server.ts";
+import { claimedRevision, statelessPeer } from "./stateless.ts";
+
+/** The process is the session, so it does not expire. */
+const SESSION_TTL_MS = 10 * 365 * 86_400_000;
+
+/** The stdio transport: one JSON message a line, each way. */
+export class StdioConnection {
+  readonly #channel = mintId("stdio_");
+  readonly #unanswered = new Set<Promise<void>>();
+  #peer?: Peer;
+  #stopWatching?: () => void;
+
+  constructor(
+    private readonly server: McpServer,
+    private readonly watcher: Watcher,
+    private readonly write: (line: string) => void,
+  ) {}
+
+  /** Serves until the input ends. Calls may still be running then. */
+  async read(input: AsyncIterable<Uint8Array>): Promise<void> {
+    for await (const line of readLines(input, this.server.settings.maxRequestBytes)) {
+      if (line === null || line.trim()) await this.#receive(line);
+    }
+  }
+
+  /** Resolves once every request that was read has had its reply written. */
+  async drained(): Promise<void> {
+    await Promise.all(this.#unanswered);
+    this.#stopWatching?.();
+  }
+
+  async #receive(line: string | null): Promise<void> {
+    const { maxRequestBytes, maxDepth } = this.server.settings;
+    const calls: Call[] = [];
+    const exchange: Exchange = {
+      wire: "mcp",
+      startedAt: preciseNow(),
+      sessionId: this.#channel,
+      request: { body: line ?? undefined },
+      handled: calls,
+    };
+    let body: unknown;
+    try {
+      if (line === null) {
+        throw invalidRequest(
+          `The message is past the limit of ${formatBytes(maxRequestBytes)} (--max-request-mb).`,
+        );
+      }
+      body = parseJson(line, maxDepth);
+      const link = this.#linkFor(exchange);
+      const messages = Array.isArray(body)
+        ? checkBatch(body, (await this.#session()).revision)
+        : [checkMessage(body)];
+      for (const message of messages) {
+        if (isRequest(message)) calls.push(this.server.start(message, await this.#peerOf(message), link));
+        else this.server.accept(message, this.#channel);
+      }
+    } catch (error) {
+      return await this.#finish(exchange, RpcError.from(error).replyTo(idOf(body)));
+    }
+    const answering = this.#answer(exchange, calls, Array.isArray(body));
+    this.#unanswered.add(answering);
+    answering.then(() => this.#unanswered.delete(answering));
+  }
+
+  async #answer(exchange: Exchange, calls: Call[], batch: boolean): Promise<void> {
+    this.watcher.lingering(exchange);
+    for (const call of calls) await call.ended;
+    const replies = calls.flatMap((call) => call.reply ?? []);
+    if (replies.length < calls.length) exchange.cut = "cancelled";
+    await this.#finish(exchange, batch && replies.length > 0 ? replies : replies[0]);
+  }
+
+  async #finish(exchange: Exchange, reply: unknown): Promise<void> {
+    const line = reply === undefined ? undefined : `${JSON.stringify(reply)}\n`;
+    if (line) keepChunk(exchange, line);
+    exchange.durationMs = preciseNow() - exchange.startedAt;
+    await this.watcher.finished(exchange);
+    if (line) this.write(line);
+  }
+
+  #linkFor(exchange: Exchange): Link {
+    const send = (message: unknown): boolean => {
+      const line = `${JSON.stringify(message)}\n`;
+      keepChunk(exchange, line);
+      this.write(line);
+      return true;
+    };
+    return { scope: "", address: "stdio", headers: {}, channel: this.#channel, send };
+  }
+
+  async #peerOf(request: RpcRequest): Promise<Peer> {
+    const { server } = this;
+    const opening = request.method === "initialize";
+    const onlyStateless = server.sessionRevisions.length === 0 && !opening;
+    if (server.speaksStateless && (claimedRevision(request) !== undefined || onlyStateless)) {
+      return statelessPeer(asObject(request.params?._meta), server.settings.revisions);
+    }
+    if (opening) {
+      const peer = this.#peer = server.negotiate(request, SESSION_TTL_MS);
+      this.#stopWatching?.();
+      this.#stopWatching = server.changes.watchSession(peer.session!, "", (message) => {
+        this.write(`${JSON.stringify(message)}\n`);
+      });
+      return peer;
+    }
+    // A client may ping before the handshake.
+    if (request.method === "ping" && !this.#peer) {
+      return { revision: server.sessionRevisions.at(-1)!, capabilities: {}, state: {} };
+    }
+    return await this.#session();
+  }
+
+  async #session(): Promise<Peer> {
+    if (!this.#peer) throw invalidRequest("There is no session yet. Send initialize first.");
+    return { ...this.#peer, state: await this.server.sessions.stateOf(this.#peer.session!) };
+  }
+}

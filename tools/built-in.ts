@@ -1,0 +1,16 @@
+import type { Catalog } from "../mcp/catalog.ts";
+import type { WikipediaOptions } from "./wikipedia/catalog.ts";
+
+export interface BuiltInOptions {
+  wikipedia: WikipediaOptions;
+}
+
+export const BUILT_IN_NAMES = ["real-estate", "wikipedia"] as const;
+
+/** Each catalog is loaded only when it is asked for. */
+export const BUILT_IN: Record<typeof BUILT_IN_NAMES[number], (options: BuiltInOptions) => Promise<Catalog>> =
+  {
+    "real-estate": async () => (await import("./real-estate.ts")).realEstateCatalog(),
+    "wikipedia": async (options) =>
+      (await import("./wikipedia/catalog.ts")).wikipediaCatalog(options.wikipedia),
+  };

@@ -1,0 +1,77 @@
+import type { JsonObject } from "../base/json.ts";
+import type { ChatId } from "../mcp/chat-id.ts";
+import type { Exchange, WireRequest, WireResponse } from "../mcp/exchange.ts";
+
+/** One exchange, as a line of a trace. docs/trace.md describes each field. */
+export interface Row {
+  v: 1;
+  at: string;
+  event: string;
+  tool?: string;
+  arguments?: unknown;
+  outcome?: "success" | "empty" | "error" | "pending";
+  duration_ms?: number;
+  meta?: JsonObject;
+  result?: unknown;
+  error?: string;
+  debug?: RowIds;
+  chat_id?: string;
+  /** Shared by a `pending` row and the row that ends the same exchange. */
+  id?: string;
+  wire?: Exchange["wire"];
+  scope?: string;
+  server?: string;
+  cut?: Exchange["cut"];
+  /** On a `pending` row, the event that is still open. */
+  awaiting?: string;
+  batch?: { index: number; size: number };
+  arguments_valid?: boolean;
+  request?: WireRequest;
+  response?: WireResponse;
+}
+
+export interface RowIds {
+  chat_id?: string;
+  chat_id_source?: ChatId["source"];
+  session_id?: string;
+  message_id?: string;
+  call_id?: string;
+  call_id_source?: "meta" | "minted";
+  trace_id?: string;
+  traceparent?: string;
+  source?: string;
+  request_id?: string;
+  result_n?: number;
+}
+
+let cachedSecond = NaN;
+let cachedPrefix = "";
+
+/** ISO 8601 in UTC with microseconds. Formatting a date is slow, so it is done once a second. */
+export function timestamp(ms: number): string {
+  const second = Math.floor(ms / 1000);
+  if (second !== cachedSecond) {
+    [cachedSecond, cachedPrefix] = [second, new Date(ms).toISOString().slice(0, 20)];
+  }
+  return `${cachedPrefix}${String(Math.floor((ms - second * 1000) * 1000)).padStart(6, "0")}Z`;
+}
+
+export function roundMs(ms: number | undefined): number | undefined {
+  return ms === undefined ? undefined : Math.round(ms * 1000) / 1000;
+}
+
+/** Why an exchange failed, where no reply says so. */
+export function failureOf({ failure, cut, response }: Exchange): string | undefined {
+  if (failure) return failure;
+  if ((response?.status ?? 0) >= 300) {
+    return `HTTP ${response!.status} ${response!.body?.slice(0, 300) ?? ""}`.trim();
+  }
+  return cut && CUT_REASONS[cut];
+}
+
+const CUT_REASONS = {
+  client_closed: "The client hung up before the reply.",
+  cancelled: "The client cancelled the request.",
+  server_closed: "The server closed the stream before the reply.",
+  unreachable: "The upstream could not be reached.",
+};

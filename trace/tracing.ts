@@ -1,0 +1,53 @@
+import { printable } from "../base/text.ts";
+import type { Rows } from "../store/store.ts";
+import { LogFile, type Rotation } from "./log-file.ts";
+import { Recorder, type Sink } from "./recorder.ts";
+import { summarize } from "./summary.ts";
+
+const PRINT_EVERY_MS = 20;
+
+export interface TracingOptions {
+  rows: Rows;
+  log?: { path: string } & Rotation;
+  /** Leaves out the line for each exchange. Warnings are still printed. */
+  quiet: boolean;
+}
+
+/** Where rows go: the store, the log file and a line on stderr. */
+export class Tracing {
+  readonly recorder: Recorder;
+  readonly #file?: LogFile;
+  #unprinted: string[] = [];
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor({ rows, log, quiet }: TracingOptions) {
+    const warn = (text: string): void => this.print(`Warning: ${printable(text)}`);
+    const file = this.#file = log && new LogFile(log.path, log, warn);
+    const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
+    if (file) sinks.push((line) => file.append(line));
+    if (!quiet) sinks.push((_, row) => this.print(summarize(row)));
+    this.recorder = new Recorder(sinks, warn);
+  }
+
+  /** Lines are written in batches, since a write costs more than a call. */
+  print(line: string): void {
+    this.#unprinted.push(line);
+    this.#timer ??= setTimeout(() => this.#flush(), PRINT_EVERY_MS);
+  }
+
+  close(): void {
+    this.#file?.close();
+    this.#flush();
+  }
+
+  #flush(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const lines = this.#unprinted.splice(0);
+    try {
+      if (lines.length > 0) console.error("%s", lines.join("\n"));
+    } catch {
+      // With stderr closed there is nowhere to report to, and no reason to stop serving.
+    }
+  }
+}

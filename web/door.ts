@@ -1,0 +1,127 @@
+import { quote } from "../base/text.ts";
+import { sameSecret } from "../mcp/signer.ts";
+
+export interface DoorSettings {
+  host: string;
+  token?: string;
+  allowHost: string[];
+  corsOrigin: string[];
+}
+
+export interface Refusal {
+  status: number;
+  message: string;
+  headers?: Record<string, string>;
+}
+
+type HeaderOf = (name: string) => string | null | undefined;
+
+/** Docker Desktop's name for the host. It is not in public DNS, so no outside page can have it as its origin. */
+const DOCKER_HOST = "host.docker.internal";
+
+/** Decides who gets in: the Host, Origin and token checks, and CORS. */
+export class Door {
+  /** Whether the lab listens on loopback alone. */
+  readonly local: boolean;
+  #lastGoodHost?: string;
+
+  constructor(private readonly settings: DoorSettings) {
+    this.local = isLoopback(settings.host);
+  }
+
+  /** For the MCP and model routes. Behind `tap`, Authorization belongs to the upstream, so it cannot hold the token. */
+  checkService(header: HeaderOf, bearer = true): Refusal | undefined {
+    return this.checkHost(header) ?? this.#checkOrigin(header, true) ?? this.#checkToken(header, bearer);
+  }
+
+  /** For whatever shows or changes the trace. Away from loopback that is closed until there is a token. */
+  checkPrivate(header: HeaderOf, bearer = true): Refusal | undefined {
+    if (!this.local && !this.settings.token) {
+      return {
+        status: 403,
+        message: "Away from loopback this route needs a token. Start the lab with --token.",
+      };
+    }
+    return this.checkHost(header) ?? this.#checkOrigin(header, false) ?? this.#checkToken(header, bearer);
+  }
+
+  /** A page that has rebound its own name to this address still sends that name. */
+  checkHost(header: HeaderOf): Refusal | undefined {
+    const host = header("host");
+    const { allowHost } = this.settings;
+    if (!host || host === this.#lastGoodHost || (!this.local && allowHost.length === 0)) return;
+    const name = host.toLowerCase().replace(/:\d*$/, "");
+    const allowed = allowHost.some((entry) => ["*", name, host.toLowerCase()].includes(entry.toLowerCase()));
+    if (allowed || isLoopback(name) || name === DOCKER_HOST) return void (this.#lastGoodHost = host);
+    return {
+      status: 403,
+      message: `The Host ${quote(host)} is not allowed. If it is yours, add it with --allow-host.`,
+    };
+  }
+
+  /** Lets the pages of the configured origins read the response, and answers their preflight. */
+  withCors(request: Request, serve: () => Promise<Response>): Response | Promise<Response> {
+    const headers = this.#corsHeaders(request);
+    if (!headers) return serve();
+    if (request.method === "OPTIONS") return new Response(null, { status: 204, headers });
+    return serve().then((response) => {
+      for (const [name, value] of Object.entries(headers)) response.headers.set(name, value);
+      return response;
+    });
+  }
+
+  #corsHeaders(request: Request): Record<string, string> | undefined {
+    if (this.settings.corsOrigin.length === 0) return;
+    const origin = request.headers.get("origin");
+    if (origin === null || !this.#configured(origin)) return;
+    const headers = {
+      "access-control-allow-origin": origin,
+      "access-control-expose-headers": "Mcp-Session-Id, MCP-Protocol-Version, WWW-Authenticate, Retry-After",
+      "vary": "Origin",
+    };
+    return request.method !== "OPTIONS" ? headers : {
+      ...headers,
+      "access-control-allow-methods": "GET, POST, DELETE, OPTIONS",
+      // Echoed, because Mcp-Param-* names are open-ended.
+      "access-control-allow-headers": request.headers.get("access-control-request-headers") ??
+        "Content-Type, Accept, Authorization, Mcp-Session-Id, MCP-Protocol-Version, Last-Event-ID",
+      "access-control-max-age": "86400",
+    };
+  }
+
+  #configured(origin: string): boolean {
+    return this.settings.corsOrigin.some((allowed) => allowed === "*" || allowed === origin.toLowerCase());
+  }
+
+  #checkOrigin(header: HeaderOf, othersMayCall: boolean): Refusal | undefined {
+    const origin = header("origin");
+    if (origin === null || origin === undefined) return;
+    const url = URL.parse(origin);
+    if (url && url.host === header("host")?.toLowerCase()) return;
+    if (othersMayCall && (this.#configured(origin) || (this.local && url && isLoopback(url.hostname)))) {
+      return;
+    }
+    const hint = othersMayCall
+      ? "If it is yours, add it with --cors-origin."
+      : "Only the lab's own pages may use this route.";
+    return { status: 403, message: `The Origin ${quote(origin)} is not allowed. ${hint}` };
+  }
+
+  #checkToken(header: HeaderOf, bearer: boolean): Refusal | undefined {
+    const { token } = this.settings;
+    if (!token) return;
+    const given = header("x-lab-token") ??
+      (bearer ? /^Bearer +(\S+)$/i.exec(header("authorization") ?? "")?.[1] : undefined);
+    if (given && sameSecret(token, given)) return;
+    const how = bearer ? "Authorization: Bearer TOKEN" : "X-Lab-Token: TOKEN";
+    return {
+      status: 401,
+      message: `The lab's token is ${given ? "wrong" : "missing"}. Send the header "${how}".`,
+      headers: bearer ? { "www-authenticate": given ? 'Bearer error="invalid_token"' : "Bearer" } : undefined,
+    };
+  }
+}
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost\.?|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+}

@@ -1,0 +1,60 @@
+import { reasonOf, UserError } from "../base/errors.ts";
+import type { ConnectionInfo } from "../mcp/http/visit.ts";
+
+export type Handler = (request: Request, info?: ConnectionInfo) => Response | Promise<Response>;
+
+export interface Service {
+  handler: Handler;
+  /** Ends streams and running calls, and then the log. */
+  close(): Promise<void>;
+}
+
+export interface Listening extends AsyncDisposable {
+  /** The base URL, without a final slash. */
+  url: string;
+  close(): Promise<void>;
+}
+
+/** How long a client that has stalled may hold up the end. */
+const LAST_BYTES_MS = 1000;
+
+/** Hosts a service on a port. Closing the result closes the service too. */
+export async function listen(
+  service: Service,
+  { host, port }: { host: string; port: number },
+): Promise<Listening> {
+  let server: Deno.HttpServer<Deno.NetAddr>;
+  try {
+    server = Deno.serve({
+      hostname: host.replace(/^\[|\]$/g, ""),
+      port,
+      onListen() {},
+      onError: (error) => Response.json({ error: reasonOf(error) }, { status: 500 }),
+    }, service.handler);
+  } catch (error) {
+    await service.close();
+    throw new UserError(
+      error instanceof Deno.errors.AddrInUse
+        ? `Cannot listen on ${host}:${port}: the port is already in use. Stop what uses it, or choose another with --port.`
+        : `Cannot listen on ${host}:${port}: ${reasonOf(error)}. Check --host and --port.`,
+    );
+  }
+  const name = ["0.0.0.0", "::", "[::]"].includes(host)
+    ? "127.0.0.1"
+    : /^[^[].*:|^:/.test(host)
+    ? `[${host}]`
+    : host;
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => closing ??= stop(server, service);
+  return { url: `http://${name}:${server.addr.port}`, close, [Symbol.asyncDispose]: close };
+}
+
+async function stop(server: Deno.HttpServer, service: Service): Promise<void> {
+  const drained = server.shutdown();
+  await service.close();
+  const late = Promise.withResolvers<void>();
+  const timer = setTimeout(late.resolve, LAST_BYTES_MS);
+  await Promise.race([drained, late.promise]);
+  clearTimeout(timer);
+  server.unref();
+}

@@ -1,0 +1,15 @@
+export interface Route {
+  /** Empty outside `/scope/{name}/`. */
+  scope: string;
+  /** Without the scope, the query or a final slash. */
+  path: string;
+}
+
+/** Cuts the URL by hand, since parsing it would cost a tenth of a whole call. */
+export function routeOf(url: string): Route {
+  const query = url.indexOf("?");
+  let path = url.slice(url.indexOf("/", "https://".length), query === -1 ? undefined : query);
+  if (path.length > 1 && path.endsWith("/")) path = path.slice(0, -1);
+  const scoped = path.startsWith("/scope/") ? /^\/scope\/([^/]{1,200})(\/.*)?$/.exec(path) : null;
+  return scoped ? { scope: scoped[1]!, path: scoped[2] ?? "/" } : { scope: "", path };
+}
