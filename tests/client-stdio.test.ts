@@ -51,6 +51,7 @@ Deno.test("a server that cannot start, exits or stays silent is explained", asyn
     connect({ command: ["no-such-mcp-server"] }),
     /"no-such-mcp-server": command not found/,
   );
+  await assert.rejects(connect({ command: ["yes"] }), /over 10000 lines in a row/);
   await assert.rejects(connect({ command: [import.meta.filename] }), /permission denied/);
   await assert.rejects(
     connect(stdioMisfit("crash")),

@@ -144,6 +144,10 @@ function advice({ url, headers, method }: Asked, { status, headers: got }: Respo
     return `Try again later${got.has("retry-after") ? ` (Retry-After: ${got.get("retry-after")})` : ""}.`;
   }
   if (status >= 502 && status <= 504) return "Check that the server behind the proxy is running.";
+  if (method === "server/discover") return "It may speak only older revisions: try without --revision.";
+  if (status === 500 && method === "initialize") {
+    return "Check the server's log. If server/discover crashed it, restart it and pin an older --revision.";
+  }
   if (status >= 500 || method !== "initialize") return "Check the server's log.";
   return "Check the server's log, and that the URL is a Streamable HTTP MCP endpoint.";
 }

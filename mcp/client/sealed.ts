@@ -37,7 +37,8 @@ const sources = new WeakMap<object, string>();
 
 /** The JSON-RPC messages in a text, ready for the SDK. There are none in a text that is something else. */
 export function seal(text: string, label: string): JSONRPCMessage[] {
-  const parsed = tryParse(text);
+  // A parse that throws is slow, and junk can come by the thousand lines.
+  const parsed = /^\s*[{[]/.test(text) ? tryParse(text) : undefined;
   if (parsed !== undefined && nestsDeeperThan(text, DEFAULT_MAX_DEPTH)) {
     throw new ConnectionError(
       "reply",

@@ -4,7 +4,11 @@ import { ConnectionError } from "./errors.ts";
 import { failure, type Link, MAX_REPLY_BYTES, requestId, tooLarge, within } from "./link.ts";
 import { isUnaddressed, seal } from "./sealed.ts";
 
+const CHECK_COMMAND = "Check that this command starts an MCP server on stdio.";
 const STDERR_TAIL = { characters: 4000, lines: 20 };
+
+/** A program that only floods its output is no server, and reading on would starve the timeout. */
+const MAX_JUNK_IN_A_ROW = 10_000;
 
 /** How long output may trail the child's exit: its own children can hold the pipes open for ever. */
 const DRAIN_MS = 300;
@@ -18,6 +22,7 @@ export function openStdio(command: readonly string[], warn: (message: string) =>
   const open = new Map<string, string | number>();
   let stderr = "";
   let junk: string | undefined;
+  let junkInARow = 0;
   let unfinished = "";
   let fault: ConnectionError | undefined;
 
@@ -36,6 +41,11 @@ export function openStdio(command: readonly string[], warn: (message: string) =>
 
   function receive(line: string): void {
     const messages = seal(line, label);
+    junkInARow = messages.length === 0 ? junkInARow + 1 : 0;
+    if (junkInARow > MAX_JUNK_IN_A_ROW) {
+      const what = `over ${MAX_JUNK_IN_A_ROW} lines in a row that are not JSON-RPC`;
+      throw new ConnectionError("reply", `${label} wrote ${what}. ${CHECK_COMMAND}${evidence()}`);
+    }
     if (messages.length === 0 && line !== "" && junk === undefined) {
       junk = clip(line, 200);
       warn(`${label} wrote to stdout what is not JSON-RPC: ${oneLine(line, 200)}\nLogs belong on stderr.`);
@@ -70,8 +80,7 @@ export function openStdio(command: readonly string[], warn: (message: string) =>
     signalGroup(child, "SIGKILL");
     reading.abort();
     const how = signal ? `was ended by ${signal}` : `exited with status ${code}`;
-    const check = "Check that this command starts an MCP server on stdio.";
-    failAll(new ConnectionError("exit", `${label} ${how} before it answered. ${check}${evidence()}`));
+    failAll(new ConnectionError("exit", `${label} ${how} before it answered. ${CHECK_COMMAND}${evidence()}`));
   });
 
   const link: Link = {
