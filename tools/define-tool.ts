@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { formatPath, type JsonObject, valueAt } from "../base/json.ts";
+import { asObject, formatPath, type JsonObject, valueAt } from "../base/json.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import { type Awaitable, type CallContext, dataResult, type Tool, type ToolResult } from "../mcp/catalog.ts";
 
@@ -42,12 +42,13 @@ export function defineContentTool<Shape extends z.ZodRawShape>(
   { input, run, ...definition }: ToolSpec<Shape> & { run: Handler<Shape, ToolResult> },
 ): Tool {
   const schema = z.strictObject(input);
+  const inputSchema = jsonSchema(schema, "input");
   return {
-    definition: { ...definition, inputSchema: jsonSchema(schema, "input") },
+    definition: { ...definition, inputSchema },
     parse(args) {
       const parsed = schema.safeParse(args);
       if (parsed.success) return { value: parsed.data };
-      return { problems: parsed.error.issues.flatMap((issue) => describe(issue, args, Object.keys(input))) };
+      return { problems: parsed.error.issues.flatMap((issue) => describe(issue, args, inputSchema)) };
     },
     call: (args, context) => run(args as z.output<z.ZodObject<Shape>>, context),
   };
@@ -65,8 +66,13 @@ function jsonSchema(schema: z.ZodType, io: "input" | "output"): JsonObject {
   return rest;
 }
 
-function describe(issue: z.core.$ZodIssue, args: JsonObject, known: string[]): string[] {
+function describe(issue: z.core.$ZodIssue, args: JsonObject, inputSchema: JsonObject): string[] {
+  const advertised = issue.path.reduce<JsonObject>(
+    (schema, key) => asObject(typeof key === "number" ? schema.items : valueAt(schema, ["properties", key])),
+    inputSchema,
+  );
   if (issue.code === "unrecognized_keys") {
+    const known = Object.keys(asObject(advertised.properties));
     return issue.keys.slice(0, 10).map((key) =>
       `${quote(formatPath([...issue.path, key]))} is not a parameter.` +
       (didYouMean(key, known) || ` The parameters are: ${known.join(", ") || "none"}.`)
@@ -75,7 +81,7 @@ function describe(issue: z.core.$ZodIssue, args: JsonObject, known: string[]): s
   const field = quote(formatPath(issue.path));
   const value = valueAt(args, issue.path);
   const wanted = issue.code === "invalid_type"
-    ? `expected ${issue.expected === "int" ? "integer" : issue.expected}`
+    ? `expected ${advertised.type ?? issue.expected}`
     : issue.message.replace(/^Invalid \w+: /, "");
   return [
     value === undefined ? `${field} is missing: ${wanted}.` : `${field} is ${quote(value)}: ${wanted}.`,

@@ -6,7 +6,7 @@ export type AdminEnv = { Bindings: { scope: string } };
 
 /** The routes under `/_lab/`. The front door has checked the caller, and cut the scope off the path. */
 export function adminRoutes(rows: Rows): Hono<AdminEnv> {
-  const app = new Hono<AdminEnv>({ strict: false, getPath: (request) => pathIn(request.url) });
+  const app = new Hono<AdminEnv>({ getPath: (request: Request) => pathIn(request.url) });
   app.get("/trace", async ({ env }) => {
     const lines = async function* (): AsyncIterable<string> {
       for await (const { line } of rows.read(env.scope)) yield `${line}\n`;
