@@ -101,7 +101,9 @@ async function builtInCatalog(settings: LabSettings): Promise<Catalog> {
       fetchesPerMinute: settings.wikiFetchLimit,
       userAgent: settings.wikiUserAgent,
     },
+    qaData: settings.qaData,
   };
   const names = new Set(settings.tools ?? ["real-estate", "wikipedia"] as const);
+  if (settings.qaData !== undefined) names.add("qa");
   return mergeCatalogs(await Promise.all([...names].map((name) => BUILT_IN[name](options))));
 }

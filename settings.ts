@@ -66,6 +66,7 @@ export const LAB_SETTINGS = FRONT_SETTINGS.extend({
     "Wikipedia fetches a minute for each client; 0 is no limit",
   ),
   wikiUserAgent: text.optional().describe("the User-Agent sent to Wikipedia"),
+  qaData: text.optional().describe("serve the QA tools from test_cases.json and bugs.json in this folder"),
 });
 
 /** The settings of `serve`, with its flags in camel case. All are optional. */

@@ -3,9 +3,10 @@ import type { WikipediaOptions } from "./wikipedia/catalog.ts";
 
 export interface BuiltInOptions {
   wikipedia: WikipediaOptions;
+  qaData?: string;
 }
 
-export const BUILT_IN_NAMES = ["real-estate", "wikipedia"] as const;
+export const BUILT_IN_NAMES = ["real-estate", "wikipedia", "qa"] as const;
 
 /** Each catalog is loaded only when it is asked for. */
 export const BUILT_IN: Record<typeof BUILT_IN_NAMES[number], (options: BuiltInOptions) => Promise<Catalog>> =
@@ -13,4 +14,5 @@ export const BUILT_IN: Record<typeof BUILT_IN_NAMES[number], (options: BuiltInOp
     "real-estate": async () => (await import("./real-estate.ts")).realEstateCatalog(),
     "wikipedia": async (options) =>
       (await import("./wikipedia/catalog.ts")).wikipediaCatalog(options.wikipedia),
+    "qa": async (options) => (await import("./qa/catalog.ts")).qaCatalog(options.qaData),
   };
