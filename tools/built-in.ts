@@ -6,7 +6,7 @@ export interface BuiltInOptions {
   qaData?: string;
 }
 
-export const BUILT_IN_NAMES = ["real-estate", "wikipedia", "qa"] as const;
+export const BUILT_IN_NAMES = ["real-estate", "wikipedia", "qa", "conformance"] as const;
 
 /** Each catalog is loaded only when it is asked for. */
 export const BUILT_IN: Record<typeof BUILT_IN_NAMES[number], (options: BuiltInOptions) => Promise<Catalog>> =
@@ -15,4 +15,5 @@ export const BUILT_IN: Record<typeof BUILT_IN_NAMES[number], (options: BuiltInOp
     "wikipedia": async (options) =>
       (await import("./wikipedia/catalog.ts")).wikipediaCatalog(options.wikipedia),
     "qa": async (options) => (await import("./qa/catalog.ts")).qaCatalog(options.qaData),
+    "conformance": async () => (await import("./conformance/catalog.ts")).conformanceCatalog(),
   };
