@@ -17,8 +17,10 @@ export interface Exchange {
   cut?: "client_closed" | "cancelled" | "server_closed" | "unreachable";
   /** What went wrong where the wire does not say. */
   failure?: string;
-  /** Stands in for the session header on stdio. */
+  /** Stands in for the session header on stdio and on a WebSocket. */
   sessionId?: string;
+  /** A stretch of a WebSocket's messages. A socket that lives long is reported as several exchanges. */
+  frames?: Frame[];
   /** What the lab's own MCP server knows about each request. Without it, the bodies are parsed. */
   handled?: Handled[];
 }
@@ -40,6 +42,14 @@ export interface WireResponse {
   chunks?: [ms: number, length: number][];
   /** How many UTF-16 units past the limit were left out of the body. */
   omitted?: number;
+}
+
+export interface Frame {
+  /** From the start of the exchange. */
+  ms: number;
+  from: "client" | "server";
+  /** Absent for a binary message. */
+  text?: string;
 }
 
 export interface Handled {

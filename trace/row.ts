@@ -1,6 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import type { ChatId } from "../mcp/chat-id.ts";
-import type { Exchange, WireRequest, WireResponse } from "../mcp/exchange.ts";
+import type { Exchange, Frame, WireRequest, WireResponse } from "../mcp/exchange.ts";
 
 /** One exchange, as a line of a trace. docs/trace.md describes each field. */
 export interface Row {
@@ -28,6 +28,7 @@ export interface Row {
   arguments_valid?: boolean;
   request?: WireRequest;
   response?: WireResponse;
+  frames?: Frame[];
 }
 
 export interface RowIds {

@@ -1,0 +1,79 @@
+import type { JsonObject } from "../../base/json.ts";
+
+/** Also the `event` of a row on that wire. */
+export type WireName = "chat.completions" | "responses" | "messages" | "ollama.chat" | "realtime";
+
+/** One request to a model and its reply, in a form that is the same for every provider. */
+export interface Round {
+  wire: WireName;
+  model?: string;
+  stream: boolean;
+  /** The functions that the client would have to run. A provider's own tools, such as web search, are left out. */
+  tools: OfferedTool[];
+  toolChoice: "auto" | "none" | "required" | { name: string };
+  /** The system prompt and the history, as far as this request shows them. */
+  messages: Message[];
+  /** The id of an earlier reply whose history the provider holds, so that `messages` has only what is new. */
+  continues?: string;
+  /** The request demands JSON of a given form, as background jobs and judges do. */
+  structured: boolean;
+  /** Absent where nothing came back. */
+  reply?: Reply;
+}
+
+export interface OfferedTool {
+  name: string;
+  description?: string;
+  parameters?: JsonObject;
+}
+
+export interface Message {
+  role: "system" | "user" | "assistant" | "tool";
+  /** The text parts, joined. */
+  text: string;
+  /** How many images, sounds and files it holds. */
+  media: number;
+  /** On an assistant message. */
+  calls: ToolCall[];
+  /** On a tool message. Ollama has the name alone. */
+  callId?: string;
+  toolName?: string;
+}
+
+export interface ToolCall {
+  id?: string;
+  name: string;
+  /** The arguments as text, whether or not it parses. Where the wire had an object, its JSON. */
+  arguments: string;
+}
+
+export interface Reply {
+  id?: string;
+  /** For speech, its transcript. */
+  text: string;
+  reasoning: string;
+  /** Whether it holds sound or an image, so that no text is not no answer. */
+  media: boolean;
+  /** The calls that the model meant, however odd their envelope. */
+  calls: ToolCall[];
+  /** Absent where the reply broke off before it gave a reason. */
+  finish?: "stop" | "tool_calls" | "length" | "filtered";
+  usage?: { input?: number; output?: number };
+  /** A refusal: an HTTP error, or an error inside a 200 or a stream. */
+  error?: { status?: number; message: string; code?: string; param?: string };
+  oddities: Oddity[];
+}
+
+/** What joining a stream hides, and what only some clients cope with. */
+export type Oddity =
+  | "delta_without_index"
+  | "index_reused"
+  | "call_without_id"
+  | "call_id_reused"
+  | "call_without_name"
+  | "name_repeated"
+  | "stop_finish"
+  | "finish_without_calls"
+  | "arguments_not_text"
+  | "unreadable_chunk"
+  | "unfinished_stream";
