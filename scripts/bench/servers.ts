@@ -1,0 +1,83 @@
+import { fileURLToPath } from "node:url";
+import { readLines } from "../../base/lines.ts";
+import { sleep } from "../../base/sleep.ts";
+
+export const PEERS = fileURLToPath(new URL("peers/", import.meta.url));
+export const MAIN = fileURLToPath(new URL("../../main.ts", import.meta.url));
+
+export interface Contender {
+  name: string;
+  runtime: "deno" | "node";
+  /** The script and its arguments. The port follows them. */
+  args: string[];
+  stateless?: boolean;
+}
+
+export interface Figures {
+  cpuUs: number;
+  rss: number;
+  heap: number;
+}
+
+export interface Running extends AsyncDisposable {
+  port: number;
+  spawnedAt: number;
+  figures(collect?: boolean): Promise<Figures>;
+}
+
+export function lab(name: string, flags: string[] = [], stateless = false): Contender {
+  return { name, runtime: "deno", args: [MAIN, "serve", ...flags, "--port"], stateless };
+}
+
+export function peer(name: string, file: string, more: Partial<Contender> = {}): Contender {
+  return { name, runtime: "deno", args: [`${PEERS}${file}.mjs`], ...more };
+}
+
+/** Starts a server in a fresh process, and waits for its port. */
+export async function start({ name, runtime, args }: Contender, probed = true): Promise<Running> {
+  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const { port } = listener.addr;
+  listener.close();
+  const probe = runtime === "deno" ? ["--v8-flags=--expose-gc", "--preload"] : ["--expose-gc", "--import"];
+  const spawnedAt = performance.now();
+  const child = new Deno.Command(runtime === "deno" ? Deno.execPath() : "node", {
+    args: [
+      ...runtime === "deno" ? ["run", "-A"] : [],
+      ...probed ? [...probe, `${PEERS}probe.mjs`] : [],
+      ...args,
+      `${port}`,
+    ],
+    stdin: "null",
+    stdout: "piped",
+    stderr: "null",
+  }).spawn();
+  let exited = false;
+  child.status.then(() => exited = true);
+  while (!await isOpen(port)) {
+    if (exited) throw new Error(`${name} did not start. Try: ${runtime} ${args.join(" ")} 8000`);
+    await sleep(1);
+  }
+  const lines = readLines(child.stdout, 2 ** 20);
+  return {
+    port,
+    spawnedAt,
+    async figures(collect = false): Promise<Figures> {
+      child.kill(collect ? "SIGHUP" : "SIGUSR2");
+      for (let line = await lines.next(); !line.done; line = await lines.next()) {
+        if (line.value?.startsWith("probe ")) return JSON.parse(line.value.slice("probe ".length));
+      }
+      throw new Error(`${name} exited.`);
+    },
+    async [Symbol.asyncDispose](): Promise<void> {
+      if (!exited) child.kill("SIGKILL");
+      await child.status;
+    },
+  };
+}
+
+function isOpen(port: number): Promise<boolean> {
+  return Deno.connect({ hostname: "127.0.0.1", port }).then(
+    (connection) => (connection.close(), true),
+    () => false,
+  );
+}
