@@ -1,15 +1,7 @@
-import { asArray, asObject, isObject, type JsonObject, valueAt } from "../base/json.ts";
+import { type JsonObject, valueAt } from "../base/json.ts";
+import { branchesOf } from "../mcp/schema-branches.ts";
 
-/** A schema and all that it refers to or combines, each once. References outside the document are not followed. */
-export function branchesOf(schema: unknown, root: unknown): JsonObject[] {
-  const found = new Set<JsonObject>(isObject(schema) ? [schema] : []);
-  for (const { $ref, anyOf, oneOf, allOf } of found) {
-    for (const next of [resolve($ref, root), ...[anyOf, oneOf, allOf].flatMap(asArray)]) {
-      if (isObject(next)) found.add(next);
-    }
-  }
-  return [...found];
-}
+export { branchesOf };
 
 /** The branches that describe one argument of a tool. */
 export function branchesOfArgument(inputSchema: unknown, name: string): JsonObject[] {
@@ -39,10 +31,4 @@ export function typeOfValue(value: unknown): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
   return Number.isInteger(value) ? "integer" : typeof value;
-}
-
-function resolve(ref: unknown, root: unknown): unknown {
-  if (typeof ref !== "string" || !/^#(\/|$)/.test(ref)) return undefined;
-  const path = ref.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-  return valueAt(asObject(root), path);
 }

@@ -1,4 +1,5 @@
-import { asArray, asObject, isObject, type JsonObject, valueAt } from "../base/json.ts";
+import { asArray, isObject, type JsonObject, valueAt } from "../base/json.ts";
+import { branchesOf } from "./schema-branches.ts";
 
 const NUMERIC = /^[+-]?\d+(\.\d+)?([eE][+-]?\d+)?$/;
 
@@ -7,7 +8,7 @@ const NUMERIC = /^[+-]?\d+(\.\d+)?([eE][+-]?\d+)?$/;
  * that and takes no string. Nothing else is converted: `true` is no integer, and a number is no string.
  */
 export function coerce(value: unknown, schema: unknown, root: unknown = schema): unknown {
-  const branches = flatten(schema, root, new Set());
+  const branches = branchesOf(schema, root);
   if (typeof value === "string") return fromString(value, branches);
   if (Array.isArray(value)) {
     return value.map((item, i) => coerce(item, { anyOf: branches.map((b) => itemSchema(b, i)) }, root));
@@ -37,24 +38,4 @@ function fromString(value: string, branches: JsonObject[]): unknown {
 
 function itemSchema(schema: JsonObject, index: number): unknown {
   return asArray(schema.prefixItems ?? schema.items)[index] ?? schema.items;
-}
-
-/** The schema and all that it includes by composition or local reference. */
-function flatten(schema: unknown, root: unknown, seen: Set<unknown>): JsonObject[] {
-  if (!isObject(schema) || seen.has(schema)) return [];
-  seen.add(schema);
-  const parts = [
-    resolveRef(schema, root),
-    ...asArray(schema.anyOf),
-    ...asArray(schema.oneOf),
-    ...asArray(schema.allOf),
-  ];
-  return [schema, ...parts.flatMap((part) => flatten(part, root, seen))];
-}
-
-/** What a schema's `$ref` points to within its own document. */
-export function resolveRef(schema: unknown, root: unknown): unknown {
-  const ref = asObject(schema).$ref;
-  if (typeof ref !== "string" || !/^#(\/|$)/.test(ref)) return undefined;
-  return valueAt(root, ref.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~")));
 }
