@@ -52,14 +52,10 @@ export function networkFault(label: string, error: unknown): ConnectionError {
 }
 
 export function badStatus(label: string, asked: Asked, response: Response, body: string): ConnectionError {
-  const said = summarize(body);
-  return new ConnectionError(
-    "status",
-    `${label} answered ${asked.method} with HTTP ${response.status}${said && ` (${said})`}. ${
-      advice(asked, response)
-    }`,
-    response.status,
-  );
+  const said = summarize(body).replace(/\.+$/, "");
+  const fault = `${label} answered ${asked.method} with HTTP ${response.status}${said && ` (${said})`}.`;
+  const check = response.status === 401 ? loginAdvice(asked, response, said) : advice(asked, response);
+  return new ConnectionError("status", `${fault} ${check}`, response.status);
 }
 
 /** For a successful status, or an event, that holds no answer to the request. */
@@ -122,14 +118,6 @@ function advice({ url, headers, method }: Asked, { status, headers: got }: Respo
     }. If that is the MCP endpoint, give that URL; ` +
       "if it is a login page, send a token with -H.";
   }
-  if (status === 401) {
-    const challenge = got.has("www-authenticate")
-      ? ` It asks for: ${oneLine(got.get("www-authenticate")!, 200)}`
-      : "";
-    return headers.has("authorization")
-      ? `Check that the Authorization header is right and has not expired.${challenge}`
-      : `Send credentials, such as -H "Authorization: Bearer TOKEN".${challenge}`;
-  }
   if (status === 403) return "Check the token's rights, and which hosts and origins the server allows.";
   if (status === 404 && headers.has("mcp-session-id")) {
     return "The session is gone: the server restarted, or its instances do not share sessions.";
@@ -150,6 +138,19 @@ function advice({ url, headers, method }: Asked, { status, headers: got }: Respo
   }
   if (status >= 500 || method !== "initialize") return "Check the server's log.";
   return "Check the server's log, and that the URL is a Streamable HTTP MCP endpoint.";
+}
+
+/** Leaves out what the server has said already. */
+function loginAdvice({ headers }: Asked, response: Response, said: string): string {
+  const challenge = response.headers.get("www-authenticate") ?? "";
+  const asks = /^(bearer)?$/i.test(challenge) ? "" : ` It asks for: ${oneLine(challenge, 200)}`;
+  const namesHeader = /authorization: /i.test(said);
+  if (headers.has("authorization")) {
+    const what = namesHeader ? "its value" : "the Authorization header";
+    return `Check that ${what} is right and has not expired.${asks}`;
+  }
+  if (namesHeader) return `Add that header with -H.${asks}`;
+  return `Send credentials, such as -H "Authorization: Bearer TOKEN".${asks}`;
 }
 
 function isHtml(body: string): boolean {
