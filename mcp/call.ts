@@ -44,6 +44,7 @@ export class Call implements CallContext, Handled {
   #over = false;
   #end!: () => void;
   #abort?: AbortController;
+  #beforeEnd?: (() => void)[];
 
   constructor(
     readonly server: McpServer,
@@ -73,10 +74,16 @@ export class Call implements CallContext, Handled {
     return (this.#abort ??= new AbortController()).signal;
   }
 
+  /** Runs while the link can still carry a message. */
+  beforeEnd(action: () => void): void {
+    (this.#beforeEnd ??= []).push(action);
+  }
+
   /** Only the first ending counts. */
   end(reply: RpcReply | undefined, status = 200): void {
     if (this.#over) return;
     this.#over = true;
+    this.#beforeEnd?.forEach((action) => action());
     this.reply = reply;
     this.status = status;
     this.#end();
@@ -108,6 +115,7 @@ export class Call implements CallContext, Handled {
   }
 
   async ask<Key extends string>(questions: Record<Key, Question>): Promise<Record<Key, JsonObject>> {
+    if (this.#over) throw new Error("The request has ended, so it can ask nothing more.");
     const entries = Object.entries<Question>(questions);
     const answers = isStateless(this.revision)
       ? answersFromRetry(this, entries)

@@ -17,6 +17,7 @@ const LISTS = ["tools", "prompts", "resources"] as const;
 /** Carries changes of the catalog to the clients that listen, in the form of each one's revision. */
 export class Changes {
   readonly #listeners = new Set<Listener>();
+  #stopped = false;
 
   constructor(private readonly sessions: Sessions) {}
 
@@ -50,6 +51,7 @@ export class Changes {
     const notifications: JsonObject = Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true]));
     if (uris.length > 0) notifications.resourceSubscriptions = uris;
     call.notify("notifications/subscriptions/acknowledged", { _meta, notifications });
+    if (this.#stopped) return Promise.resolve({ _meta });
     return new Promise((resolve) => {
       const remove = this.#add({
         scope: call.link.scope,
@@ -65,6 +67,7 @@ export class Changes {
   }
 
   stop(): void {
+    this.#stopped = true;
     for (const listener of this.#listeners) listener.stop?.();
   }
 

@@ -63,8 +63,9 @@ export function isRequest(message: RpcMessage): message is RpcRequest {
   return "method" in message && "id" in message;
 }
 
+/** A larger integer would come back rounded, as the answer to some other request. */
 export function isId(value: unknown): value is RpcId {
-  return typeof value === "string" || Number.isInteger(value);
+  return typeof value === "string" || Number.isSafeInteger(value);
 }
 
 /** The id to put in a refusal of something that may not be a message. */
@@ -96,7 +97,9 @@ function envelopeProblem({ jsonrpc, id, method, params, result, error }: JsonObj
     return isObject(result) || isObject(error) ? undefined : `it has no "method", "result" or "error"`;
   }
   if (typeof method !== "string") return `"method" must be a string, got ${quote(method)}`;
-  if (id !== undefined && !isId(id)) return `"id" must be a string or an integer, got ${quote(id)}`;
+  if (id !== undefined && !isId(id)) {
+    return `"id" must be a string or an integer below 2^53, got ${quote(id)}`;
+  }
   if (params !== undefined && !isObject(params)) return `"params" must be an object, got ${quote(params)}`;
 }
 

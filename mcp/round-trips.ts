@@ -4,16 +4,9 @@ import { quote } from "../base/text.ts";
 import type { Call } from "./call.ts";
 import type { Question } from "./catalog.ts";
 import { CODE, invalidParams, optionalObject, RpcError } from "./jsonrpc.ts";
-import { missingCapabilities } from "./questions.ts";
+import { answerProblem, missingCapabilities } from "./questions.ts";
 
 const STATE_TTL_MS = 60 * 60_000;
-
-/** The field without which an answer is no answer. */
-const ANSWER_FIELD = {
-  "elicitation/create": "action",
-  "sampling/createMessage": "content",
-  "roots/list": "roots",
-};
 
 /** Thrown through a handler to end a stateless request with questions for the client. */
 export class InputRequired extends Error {
@@ -25,13 +18,12 @@ export class InputRequired extends Error {
 /** The answers that the client sent along. Any that are missing end the request, to be repeated with them. */
 export function answersFromRetry(call: Call, questions: [string, Question][]): JsonObject[] {
   const responses = optionalObject(call.params, "inputResponses");
-  for (const [key, { method }] of questions) {
+  for (const [key, question] of questions) {
     const answer = valueAt(responses, [key]);
     if (answer === undefined || Object.hasOwn(call.answers, key)) continue;
-    if (!isObject(answer) || !(ANSWER_FIELD[method] in answer)) {
-      throw invalidParams(
-        `inputResponses.${key} is not a result of ${method}: it has no "${ANSWER_FIELD[method]}".`,
-      );
+    const problem = answerProblem(question, answer);
+    if (problem) {
+      throw invalidParams(`inputResponses.${key} is not a result of ${question.method}: it ${problem}.`);
     }
     call.answers[key] = answer;
   }
@@ -39,8 +31,8 @@ export function answersFromRetry(call: Call, questions: [string, Question][]): J
   if (open.length === 0) return questions.map(([key]) => call.answers[key] as JsonObject);
 
   const requiredCapabilities = missingCapabilities(call.capabilities, open);
-  if (Object.keys(requiredCapabilities).length > 0) {
-    const message = `This request needs the client capabilities ${quote(requiredCapabilities)}.`;
+  if (requiredCapabilities) {
+    const message = `This request needs the client capabilities ${quote(requiredCapabilities, 200)}.`;
     throw new RpcError(CODE.missingCapability, message, 400, { requiredCapabilities });
   }
   const state = Buffer.from(JSON.stringify([call.server.now() + STATE_TTL_MS, call.answers])).toString(

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../base/json.ts";
+import { asString, isObject, type JsonObject } from "../base/json.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import type { State } from "../store/store.ts";
 import { Call, type Link, type Peer } from "./call.ts";
@@ -13,7 +13,7 @@ import { earlierAnswers, InputRequired } from "./round-trips.ts";
 import { Served } from "./served.ts";
 import { Sessions } from "./sessions.ts";
 import { Signer } from "./signer.ts";
-import { unsupportedRevision } from "./stateless.ts";
+import { noHandshake } from "./stateless.ts";
 
 export interface McpSettings {
   /** Oldest first. */
@@ -41,6 +41,7 @@ export class McpServer {
   readonly sessionRevisions: readonly Revision[];
   served: Served;
   readonly #running = new Set<Call>();
+  #closed = false;
 
   constructor(
     catalog: Catalog,
@@ -58,9 +59,10 @@ export class McpServer {
 
   /** Opens the session that an `initialize` request asks for. */
   negotiate({ params = {} }: RpcRequest, ttlMs?: number): Peer {
+    const newest = this.sessionRevisions.at(-1);
+    if (!newest) throw noHandshake(asString(params.protocolVersion) ?? "", this.settings.revisions);
     const asked = requireString(params, "protocolVersion");
-    const revision = this.sessionRevisions.find((known) => known === asked) ?? this.sessionRevisions.at(-1);
-    if (!revision) throw unsupportedRevision(asked, this.settings.revisions);
+    const revision = this.sessionRevisions.find((known) => known === asked) ?? newest;
     const session = this.sessions.open(revision, optionalObject(params, "capabilities"), ttlMs);
     return { revision, capabilities: session.capabilities, session, state: {} };
   }
@@ -97,15 +99,19 @@ export class McpServer {
   /** Ends subscriptions, gives running calls a moment, and answers the rest with an error. */
   async close(graceMs: number): Promise<void> {
     this.changes.stop();
-    const error = new RpcError(CODE.internal, "The server is shutting down.");
-    const timer = setTimeout(() => {
-      for (const call of this.#running) call.abort(error.replyTo(call.request.id), 503);
-    }, graceMs);
-    await Promise.all([...this.#running].map((call) => call.ended));
+    const cutShort = (): void => {
+      this.#closed = true;
+      for (const call of this.#running) call.abort(shuttingDown().replyTo(call.request.id), 503);
+    };
+    const timer = setTimeout(cutShort, graceMs);
+    // A set's iterator also visits the calls that arrive in the meantime.
+    for (const call of this.#running) await call.ended;
     clearTimeout(timer);
+    this.#closed = true;
   }
 
   async #answer(call: Call): Promise<JsonObject> {
+    if (this.#closed) throw shuttingDown();
     const name = call.request.method;
     const stateless = isStateless(call.revision);
     const method = METHODS.get(name);
@@ -125,14 +131,22 @@ export class McpServer {
     let result: JsonObject;
     try {
       if (method.asks) call.answers = earlierAnswers(call);
-      result = { resultType: "complete", ...await method.answer(call) };
+      result = await method.answer(call);
+      // A malformed result goes out as it is, since a mock may have planted it.
+      if (!isObject(result)) return result;
+      result = { resultType: "complete", ...result };
       // The catalog can be edited at any time, so nothing may be cached.
       if (method.cacheable) Object.assign(result, { ttlMs: 0, cacheScope: "private" });
     } catch (error) {
       if (!(error instanceof InputRequired)) throw error;
       result = error.result;
     }
-    result._meta = { [META.serverInfo]: this.served.info, ...result._meta as JsonObject };
+    const { _meta = {} } = result;
+    if (isObject(_meta)) result._meta = { [META.serverInfo]: this.served.info, ..._meta };
     return result;
   }
+}
+
+function shuttingDown(): RpcError {
+  return new RpcError(CODE.internal, "The server is shutting down.", 503);
 }

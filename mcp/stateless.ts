@@ -26,15 +26,22 @@ export function statelessPeer(meta: JsonObject, supported: readonly Revision[]):
   return { revision, capabilities, state: { logLevel } };
 }
 
-export function unsupportedRevision(requested: string, supported: readonly Revision[]): RpcError {
+/** An older client can show its user nothing but this message, so it names what is spoken. */
+export function noHandshake(requested: string, supported: readonly Revision[]): RpcError {
+  const message = `This server speaks only ${supported.join(", ")}, which has no initialize. ` +
+    "Send server/discover, or use a newer client.";
+  return versionError(message, requested, supported);
+}
+
+function unsupportedRevision(requested: string, supported: readonly Revision[]): RpcError {
   const hint = supported.includes(requested as Revision) ? " That one begins with initialize." : "";
-  const message = `Unsupported protocol version ${quote(requested)}. Supported: ${
-    supported.join(", ")
-  }.${hint}`;
-  return new RpcError(CODE.unsupportedVersion, message, 400, {
-    supported: supported.toReversed(),
-    requested,
-  });
+  const message = `Unsupported protocol version ${quote(requested)}. Supported: ${supported.join(", ")}.`;
+  return versionError(message + hint, requested, supported);
+}
+
+function versionError(message: string, requested: string, supported: readonly Revision[]): RpcError {
+  const data = { supported: supported.toReversed(), requested };
+  return new RpcError(CODE.unsupportedVersion, message, 400, data);
 }
 
 function badMeta(key: string, wanted: string): RpcError {

@@ -2,9 +2,9 @@ import { mintId } from "../base/ids.ts";
 import { asObject } from "../base/json.ts";
 import { readLines } from "../base/lines.ts";
 import { formatBytes } from "../base/text.ts";
-import { checkBatch } from "./batch.ts";
+import { checkBatch, noBatches } from "./batch.ts";
 import type { Call, Link, Peer } from "./call.ts";
-import { type Exchange, keepChunk, preciseNow, type Watcher } from "./exchange.ts";
+import { type Exchange, type Handled, keepChunk, preciseNow, type Watcher } from "./exchange.ts";
 import {
   checkMessage,
   idOf,
@@ -12,6 +12,7 @@ import {
   isRequest,
   parseJson,
   RpcError,
+  type RpcNotification,
   type RpcRequest,
 } from "./jsonrpc.ts";
 import type { McpServer } from "./server.ts";
@@ -49,13 +50,7 @@ export class StdioConnection {
   async #receive(line: string | null): Promise<void> {
     const { maxRequestBytes, maxDepth } = this.server.settings;
     const calls: Call[] = [];
-    const exchange: Exchange = {
-      wire: "mcp",
-      startedAt: preciseNow(),
-      sessionId: this.#channel,
-      request: { body: line ?? undefined },
-      handled: calls,
-    };
+    const exchange = this.#exchange(line ?? undefined, calls);
     let body: unknown;
     try {
       if (line === null) {
@@ -65,12 +60,12 @@ export class StdioConnection {
       }
       body = parseJson(line, maxDepth);
       const link = this.#linkFor(exchange);
-      const messages = Array.isArray(body)
-        ? checkBatch(body, (await this.#session()).revision)
-        : [checkMessage(body)];
-      for (const message of messages) {
-        if (isRequest(message)) calls.push(this.server.start(message, await this.#peerOf(message), link));
-        else this.server.accept(message, this.#channel);
+      const batch = Array.isArray(body) ? body : undefined;
+      const batchPeer = batch && await this.#batchPeer();
+      for (const message of batchPeer ? checkBatch(batch, batchPeer.revision) : [checkMessage(body)]) {
+        if (isRequest(message)) {
+          calls.push(this.server.start(message, batchPeer ?? await this.#peerOf(message), link));
+        } else this.server.accept(message, this.#channel);
       }
     } catch (error) {
       return await this.#finish(exchange, RpcError.from(error).replyTo(idOf(body)));
@@ -96,6 +91,15 @@ export class StdioConnection {
     if (line) this.write(line);
   }
 
+  /** No request carries such a message, so it is an exchange of its own. */
+  #announce(message: RpcNotification): Promise<void> {
+    return this.#finish(this.#exchange(undefined, [{ request: message }]), message);
+  }
+
+  #exchange(body: string | undefined, handled: Handled[]): Exchange {
+    return { wire: "mcp", startedAt: preciseNow(), sessionId: this.#channel, request: { body }, handled };
+  }
+
   #linkFor(exchange: Exchange): Link {
     const send = (message: unknown): boolean => {
       const line = `${JSON.stringify(message)}\n`;
@@ -116,9 +120,11 @@ export class StdioConnection {
     if (opening) {
       const peer = this.#peer = server.negotiate(request, SESSION_TTL_MS);
       this.#stopWatching?.();
-      this.#stopWatching = server.changes.watchSession(peer.session!, "", (message) => {
-        this.write(`${JSON.stringify(message)}\n`);
-      });
+      this.#stopWatching = server.changes.watchSession(
+        peer.session!,
+        "",
+        (message) => this.#announce(message),
+      );
       return peer;
     }
     // A client may ping before the handshake.
@@ -126,6 +132,13 @@ export class StdioConnection {
       return { revision: server.sessionRevisions.at(-1)!, capabilities: {}, state: {} };
     }
     return await this.#session();
+  }
+
+  /** Only a session can send a batch, so all its members are that session's. */
+  #batchPeer(): Promise<Peer> {
+    const { sessionRevisions, settings } = this.server;
+    if (sessionRevisions.length === 0) throw noBatches(settings.revisions.at(-1)!);
+    return this.#session();
   }
 
   async #session(): Promise<Peer> {

@@ -1,17 +1,9 @@
 import { readCapped } from "../../base/body.ts";
 import { asObject } from "../../base/json.ts";
 import { formatBytes, quote } from "../../base/text.ts";
-import { checkBatch } from "../batch.ts";
+import { checkBatch, noBatches } from "../batch.ts";
 import type { Peer } from "../call.ts";
-import {
-  checkMessage,
-  idOf,
-  invalidRequest,
-  isRequest,
-  parseJson,
-  RpcError,
-  type RpcMessage,
-} from "../jsonrpc.ts";
+import { checkMessage, idOf, invalidRequest, isRequest, parseJson, RpcError } from "../jsonrpc.ts";
 import { isRevision, isStateless, type Revision } from "../revisions.ts";
 import type { McpServer } from "../server.ts";
 import type { Session } from "../sessions.ts";
@@ -26,7 +18,7 @@ export class McpEndpoint {
   readonly #streams: SessionStreams;
 
   constructor(private readonly server: McpServer) {
-    this.#streams = new SessionStreams(server.changes);
+    this.#streams = new SessionStreams(server.changes, () => server.now());
   }
 
   /** Answers through the visit. It never rejects. */
@@ -35,7 +27,7 @@ export class McpEndpoint {
     try {
       if (visit.request.method !== "POST") return await this.#serveSessionVerb(visit);
       body = await this.#readBody(visit);
-      if (this.#isStateless(visit, body)) await this.#postStateless(visit, checkMessage(body));
+      if (this.#isStateless(visit, body)) await this.#postStateless(visit, body);
       else await this.#postInSession(visit, body);
     } catch (thrown) {
       const error = RpcError.from(thrown);
@@ -78,7 +70,9 @@ export class McpEndpoint {
     return sessionRevisions.length === 0 && asObject(body).method !== "initialize";
   }
 
-  async #postStateless(visit: Visit, message: RpcMessage): Promise<void> {
+  async #postStateless(visit: Visit, body: unknown): Promise<void> {
+    if (Array.isArray(body)) throw noBatches(this.server.settings.revisions.at(-1)!);
+    const message = checkMessage(body);
     if (!("method" in message)) {
       throw invalidRequest("A stateless client posts no responses. Use inputResponses.");
     }
@@ -124,7 +118,7 @@ export class McpEndpoint {
     if (!acceptsSse(visit) && !(visit.headers.accept ?? "*/*").includes("*/*")) {
       throw invalidRequest("GET opens an event stream, so Accept must include text/event-stream.", 406);
     }
-    this.#streams.listen(session, visit);
+    await this.#streams.listen(session, visit);
   }
 
   async #peerOf({ headers, request }: Visit): Promise<Peer & { session: Session }> {

@@ -25,21 +25,30 @@ export class EventStream {
     return this.#visit !== undefined;
   }
 
+  /** How many events it has sent. That is also the number of the last. */
+  get sent(): number {
+    return this.#sent;
+  }
+
+  get ended(): boolean {
+    return this.#ended;
+  }
+
   /** Moves the stream to a response that has just been opened, replaying the events after the given one. */
   attach(visit: Visit, start: { after: number } | { prime: boolean }): void {
-    this.#visit?.close();
+    if (this.#visit) release(this.#visit, "client_closed");
     this.#visit = visit;
     if ("after" in start) {
-      const missed = Math.max(0, this.#sent - start.after);
+      const missed = this.#sent - start.after;
       for (const event of this.#events.slice(Math.max(0, this.#events.length - missed))) visit.write(event);
     } else if (start.prime) visit.write(`id: ${this.id}_0\nretry: ${RETRY_MS}\ndata: \n\n`);
     if (this.#ended) this.detach(visit);
     else this.onChange(this);
   }
 
-  /** Lets go of a response, and ends it unless its row has to wait for a reply. */
-  detach(visit = this.#visit, close = true): void {
-    if (close) visit?.close();
+  /** Lets go of a response. The stream goes on without it. */
+  detach(visit = this.#visit): void {
+    if (visit) release(visit, "server_closed");
     if (visit === this.#visit) this.#visit = undefined;
     this.onChange(this);
   }
@@ -54,7 +63,8 @@ export class EventStream {
     this.#ended = true;
     const text = last.map((message) => this.#keep(message)).join("");
     this.#visit?.close(text);
-    this.detach(this.#visit, false);
+    this.#visit = undefined;
+    this.onChange(this);
   }
 
   #keep(message: RpcMessage): string {
@@ -66,4 +76,11 @@ export class EventStream {
     }
     return event;
   }
+}
+
+/** Ends a response. The row of a POST stays open, so that it holds the reply when that comes. */
+function release(visit: Visit, cut: "client_closed" | "server_closed"): void {
+  if (visit.request.method !== "POST") return void visit.close();
+  visit.exchange.cut ??= cut;
+  visit.endStream();
 }

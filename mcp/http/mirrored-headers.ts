@@ -7,6 +7,7 @@ import type { Served } from "../served.ts";
 /** The parameter that `Mcp-Name` mirrors. */
 const NAME_PARAMETER = new Map([["tools/call", "name"], ["prompts/get", "name"], ["resources/read", "uri"]]);
 const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
+const DECIMAL = /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/;
 
 type Mirror = { header: string; path: string[] };
 const mirrorsBySchema = new WeakMap<JsonObject, Mirror[]>();
@@ -27,23 +28,23 @@ export function checkMirroredHeaders(
   if (!isObject(schema)) return;
   if (!mirrorsBySchema.has(schema)) mirrorsBySchema.set(schema, mirrorsOf(schema, []));
   for (const { header, path } of mirrorsBySchema.get(schema)!) {
-    checkHeader(
-      header,
-      decoded(header, headers[header.toLowerCase()]),
-      valueAt(params.arguments, path) ?? undefined,
-    );
+    const value = valueAt(params.arguments, path);
+    checkHeader(header, decoded(header, headers[header.toLowerCase()]), value);
   }
 }
 
 export function checkHeader(header: string, given: string | undefined, value: unknown): void {
-  if (given === value) return;
+  if (agrees(given, value)) return;
   if (given === undefined) throw mismatch(`the ${header} header is missing. Set it to ${quote(value)}`);
-  if (typeof value === "number" ? given !== "" && Number(given) === value : given === JSON.stringify(value)) {
-    if (typeof value !== "string") return;
-  }
-  throw mismatch(
-    `${header} is ${quote(given)}, but the body has ${value === undefined ? "no value" : quote(value)}`,
-  );
+  const body = value === undefined ? "no value" : quote(value);
+  throw mismatch(`${header} is ${quote(given)}, but the body has ${body}`);
+}
+
+function agrees(given: string | undefined, value: unknown): boolean {
+  if (typeof value === "string" || typeof value === "boolean") return given === String(value);
+  if (typeof value === "number") return DECIMAL.test(given ?? "") && Number(given) === value;
+  // No header can carry anything else. The tool's own check says what is wrong with such a value.
+  return given === undefined;
 }
 
 function decoded(header: string, value: string | undefined): string | undefined {

@@ -31,7 +31,7 @@ export class PostLink implements Link {
     visit.exchange.handled = this.calls;
     visit.onQuiet = () => sse && !visit.exchange.cut && this.#stream();
     // Hanging up cancels a stateless request. With a session the call goes on, and can be resumed.
-    visit.onGone = () => session ? this.#resumable?.detach(visit, false) : this.calls[0]?.abort();
+    visit.onGone = () => session ? this.#resumable?.detach(visit) : this.calls[0]?.abort();
   }
 
   get address(): string {
@@ -40,7 +40,10 @@ export class PostLink implements Link {
 
   send(message: RpcMessage): boolean {
     if (!this.sse) {
-      return this.session !== undefined && isRequest(message) && this.streams.send(this.session, message);
+      // Questions and their withdrawals can take the GET stream. Progress and logs belong to the request's own.
+      const asking = isRequest(message) ||
+        ("method" in message && message.method === "notifications/cancelled");
+      return asking && this.session !== undefined && this.streams.send(this.session, message);
     }
     this.#stream();
     if (this.#resumable) this.#resumable.send(message);
@@ -51,7 +54,6 @@ export class PostLink implements Link {
   disconnect(): void {
     if (!this.sse || !this.session || !allowsPolling(this.session.revision)) return;
     this.#stream();
-    this.visit.exchange.cut = "server_closed";
     this.#resumable!.detach();
   }
 

@@ -9,9 +9,12 @@ import type { Visit } from "./visit.ts";
 
 const PARKED_BYTES = 16 * 2 ** 20;
 const STREAM_OVERHEAD_BYTES = 4096;
+/** A timer cannot hold much more. A stream that outlives this is ended, and its client opens another. */
+const MAX_LIFETIME_MS = 24 * 86_400_000;
 
 interface Entry {
   streams: Set<EventStream>;
+  expiry: ReturnType<typeof setTimeout>;
   stopWatching?: () => void;
 }
 
@@ -25,7 +28,7 @@ export class SessionStreams {
     dispose: (key, stream, reason) => reason === "evict" && this.#forget(key, stream),
   });
 
-  constructor(private readonly changes: Changes) {}
+  constructor(private readonly changes: Changes, private readonly now: () => number) {}
 
   /** Turns a response into a new stream of the session. */
   open(session: Session, visit: Visit, standalone: boolean, headers?: Record<string, string>): EventStream {
@@ -34,8 +37,7 @@ export class SessionStreams {
       const known = this.#bySession.get(session.key)?.streams.has(changed);
       if (known && !changed.connected) this.#parked.set(changed, session.key);
     });
-    const entry = this.#bySession.get(session.key) ?? { streams: new Set() };
-    this.#bySession.set(session.key, entry);
+    const entry = this.#bySession.get(session.key) ?? this.#addEntry(session);
     entry.streams.add(stream);
     if (standalone) {
       entry.stopWatching ??= this.changes.watchSession(
@@ -50,12 +52,15 @@ export class SessionStreams {
   }
 
   /** Answers a GET: a new standalone stream, or the one that `Last-Event-ID` belongs to. */
-  listen(session: Session, visit: Visit): void {
+  listen(session: Session, visit: Visit): void | Promise<void> {
     const lastEventId = visit.headers["last-event-id"];
-    const stream = lastEventId ? this.#resume(session, visit, lastEventId) : this.open(session, visit, true);
-    visit.onGone = () => stream.detach(visit);
-    // Some clients and proxies report no response until its first byte.
-    visit.write(": open\n\n");
+    if (!lastEventId) return this.#hold(this.open(session, visit, true), visit);
+    const { stream, after } = this.#find(session, lastEventId);
+    // An empty stream would have the client try again for ever. 204 is how SSE says stop.
+    if (stream.ended && after === stream.sent) return visit.reply(204, {});
+    visit.open();
+    stream.attach(visit, { after });
+    this.#hold(stream, visit);
   }
 
   /** Sends on one standalone stream of the session: the newest that is connected, else the newest. */
@@ -80,25 +85,35 @@ export class SessionStreams {
     for (const key of this.#bySession.keys()) this.endSession(key);
   }
 
-  #resume(session: Session, visit: Visit, lastEventId: string): EventStream {
-    const [id, after = ""] = lastEventId.split("_");
-    const stream = [...this.#bySession.get(session.key)?.streams ?? []].find((candidate) =>
-      candidate.id === id
+  #hold(stream: EventStream, visit: Visit): void {
+    visit.onGone = () => stream.detach(visit);
+    // Some clients and proxies report no response until its first byte.
+    visit.write(": open\n\n");
+  }
+
+  #addEntry({ key, expiresAt }: Session): Entry {
+    const expiry = setTimeout(() => this.endSession(key), Math.min(expiresAt - this.now(), MAX_LIFETIME_MS));
+    Deno.unrefTimer(expiry);
+    const entry: Entry = { streams: new Set(), expiry };
+    this.#bySession.set(key, entry);
+    return entry;
+  }
+
+  #find(session: Session, lastEventId: string): { stream: EventStream; after: number } {
+    const [, id, after] = /^(.+)_(\d+)$/.exec(lastEventId) ?? [];
+    const streams = [...this.#bySession.get(session.key)?.streams ?? []];
+    const stream = streams.find((candidate) => candidate.id === id);
+    if (stream && Number(after) <= stream.sent) return { stream, after: Number(after) };
+    throw invalidRequest(
+      `Cannot resume after event ${quote(lastEventId)}: this instance knows no such event.`,
     );
-    if (!stream || !/^\d+$/.test(after)) {
-      throw invalidRequest(
-        `Cannot resume after event ${quote(lastEventId)}: this instance holds no such stream.`,
-      );
-    }
-    visit.open();
-    stream.attach(visit, { after: Number(after) });
-    return stream;
   }
 
   #forget(key: string, stream: EventStream): void {
     const entry = this.#bySession.get(key);
     entry?.streams.delete(stream);
     if (entry?.streams.size !== 0) return;
+    clearTimeout(entry.expiry);
     entry.stopWatching?.();
     this.#bySession.delete(key);
   }

@@ -85,6 +85,11 @@ export class Visit {
     if (this.#stream && last) keepChunk(this.exchange, last);
     await this.record();
     if (last) this.#enqueue(last);
+    this.endStream();
+  }
+
+  /** Ends a streamed response, and leaves the exchange to be put on record later. */
+  endStream(): void {
     this.#stream?.close();
     this.#stream = undefined;
   }

@@ -1,9 +1,9 @@
-import { isObject, type JsonObject } from "../../base/json.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import type { Call } from "../call.ts";
 import type { Prompt } from "../catalog.ts";
 import { invalidParams, optionalObject, requireString } from "../jsonrpc.ts";
-import { blockFor } from "./content.ts";
+import { fitPromptResult } from "./content.ts";
 
 export async function getPrompt(call: Call): Promise<JsonObject> {
   const prompt = findPrompt(call, requireString(call.params, "name"));
@@ -16,11 +16,7 @@ export async function getPrompt(call: Call): Promise<JsonObject> {
   for (const { name, required } of prompt.definition.arguments ?? []) {
     if (required && !Object.hasOwn(args, name)) throw invalidParams(`Argument ${quote(name)} is missing.`);
   }
-  const result = await prompt.get(args as Record<string, string>, call);
-  const messages = result.messages.map((message) =>
-    isObject(message.content) ? { ...message, content: blockFor(call.revision, message.content) } : message
-  );
-  return { ...result, messages };
+  return fitPromptResult(call.revision, await prompt.get(args as Record<string, string>, call));
 }
 
 export function findPrompt({ server: { served } }: Call, name: string): Prompt {

@@ -10,7 +10,7 @@ import { coerce } from "../coerce.ts";
 import { invalidParams, optionalObject, requireString, RpcError } from "../jsonrpc.ts";
 import { isStateless } from "../revisions.ts";
 import { InputRequired } from "../round-trips.ts";
-import { blockFor } from "./content.ts";
+import { fitToolResult } from "./content.ts";
 
 const MAX_PROBLEMS_SHOWN = 10;
 
@@ -29,9 +29,7 @@ export async function callTool(call: Call): Promise<ToolResult> {
       const problems = parsed.problems.slice(0, MAX_PROBLEMS_SHOWN).join(" ");
       return errorResult(`Invalid arguments for ${name}: ${problems}`);
     }
-    const result = await tool.call(parsed.value, call);
-    if (call.revision >= "2025-06-18") return result;
-    return { ...result, content: result.content.map((block) => blockFor(call.revision, block)) };
+    return fitToolResult(call.revision, await tool.call(parsed.value, call));
   } catch (error) {
     if (error instanceof RpcError || error instanceof InputRequired) throw error;
     return errorResult(reasonOf(error));
