@@ -1,6 +1,6 @@
 import { reasonOf } from "../base/errors.ts";
 import { type Exchange, preciseNow, type Watcher } from "../mcp/exchange.ts";
-import { mcpRows } from "./mcp-rows.ts";
+import { rowsOf } from "./model-rows.ts";
 import { REDACTED, redactedLine } from "./redact.ts";
 import type { Row } from "./row.ts";
 
@@ -41,7 +41,7 @@ export class Recorder implements Watcher {
     const failed = (error: unknown): void => this.warn(`Cannot record an exchange: ${reasonOf(error)}`);
     const writes: Promise<void>[] = [];
     try {
-      for (const row of mcpRows(exchange)) {
+      for (const row of rowsOf(exchange)) {
         row.id = row.batch ? `${id}.${row.batch.index}` : id;
         if (pending) markPending(row);
         const line = redactedLine(row);

@@ -60,6 +60,7 @@ export function redactedLine(row: Row): string {
   }
   // Every other field of the row is read from these.
   const sources = [request?.url, request?.body, response?.body, response?.headers?.location, row.error];
+  for (const frame of row.frames ?? []) sources.push(frame.text);
   const unsent = response?.body === undefined && row.result !== undefined;
   return unsent || sources.some((text) => text && MAY_HOLD_SECRET.test(text)) ? redactJson(line) : line;
 }

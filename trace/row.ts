@@ -26,6 +26,19 @@ export interface Row {
   awaiting?: string;
   batch?: { index: number; size: number };
   arguments_valid?: boolean;
+  model?: string;
+  stream?: boolean;
+  /** The tools offered to the model. */
+  tool_names?: string[];
+  /** The start of the last user message. */
+  user?: string;
+  /** The names of the tools that the model called. */
+  called?: string[];
+  call_ids?: string[];
+  /** The call ids in the history that the model was sent. */
+  inbound_call_ids?: string[];
+  /** Users' messages hold placeholders, so nothing can be concluded from their words. */
+  user_text_omitted?: boolean;
   request?: WireRequest;
   response?: WireResponse;
   frames?: Frame[];
@@ -38,6 +51,7 @@ export interface RowIds {
   message_id?: string;
   call_id?: string;
   call_id_source?: "meta" | "minted";
+  completion_id?: string;
   trace_id?: string;
   traceparent?: string;
   source?: string;

@@ -7,6 +7,10 @@ export function summarize(row: Row): string {
   let line = `${row.at} ${level} event=${word(row.event)}`;
   if (row.awaiting) line += ` awaiting=${word(row.awaiting)}`;
   if (row.tool !== undefined) line += ` tool=${word(row.tool)}`;
+  if (row.model !== undefined) line += ` model=${word(row.model)}`;
+  if (row.tool_names) line += ` offered=${row.tool_names.length}`;
+  if (row.called?.length) line += ` called=${word(row.called.join(","))}`;
+  if (row.frames) line += ` frames=${row.frames.length}`;
   if (row.outcome) line += ` outcome=${row.outcome}`;
   if ((row.response?.status ?? 0) >= 300) line += ` status=${row.response!.status}`;
   if (row.duration_ms !== undefined) line += ` ms=${Math.round(row.duration_ms * 10) / 10}`;
@@ -16,5 +20,5 @@ export function summarize(row: Row): string {
 }
 
 function word(text: string): string {
-  return /^[\w./:-]{1,80}$/.test(text) ? text : oneLine(JSON.stringify(text), 80);
+  return /^[\w.,/:-]{1,80}$/.test(text) ? text : oneLine(JSON.stringify(text), 80);
 }

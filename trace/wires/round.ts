@@ -77,3 +77,23 @@ export type Oddity =
   | "arguments_not_text"
   | "unreadable_chunk"
   | "unfinished_stream";
+
+/** A round on a Realtime socket. `messages` is the conversation as it stood when the response was created. */
+export interface RealtimeRound extends Round {
+  /**
+   * `session_refused`: an error in answer to `session.update`, with the tools that it tried to declare.
+   * `error`: any other error outside a response.
+   * `unanswered`: input or tool outputs that no response followed. It has no reply.
+   */
+  kind: "response" | "session_refused" | "error" | "unanswered";
+  /** On the clock of the times that the decoder was fed. */
+  startedAt: number;
+  endedAt: number;
+  toolsFrom: "session" | "response";
+  /** False where the session's tools had been sent, and the server had not confirmed them. */
+  acknowledged: boolean;
+  /** Tools declared after this response was created. It can grow until the next response is created. */
+  lateTools: string[];
+  /** The client, or the user by speaking, stopped the response. */
+  cancelled?: boolean;
+}
