@@ -9,7 +9,7 @@ import type { Link } from "./link.ts";
 import { negotiate } from "./negotiate.ts";
 import { type Listing, type ListName, readPages } from "./pages.ts";
 import { explain, unseal } from "./sealed.ts";
-import { openStdio } from "./stdio.ts";
+import { openStdio, type StdioListener } from "./stdio.ts";
 
 /** A Streamable HTTP endpoint, or a program and its arguments. */
 export type Target = { url: string | URL } | { command: readonly string[] };
@@ -17,6 +17,8 @@ export type Target = { url: string | URL } | { command: readonly string[] };
 export interface ConnectOptions {
   /** Gets every HTTP request, and its responses are read as they are. */
   fetch?: Fetch;
+  /** What `fetch` is to HTTP: called for each child process, to watch its lines. */
+  listen?: () => StdioListener;
   headers?: HeadersInit;
   /** For the handshake, and then for each request. */
   timeoutMs?: number;
@@ -38,6 +40,8 @@ export interface Connection {
   readonly instructions?: string;
   /** The whole result of `server/discover` or `initialize`. */
   readonly handshake: JsonObject;
+  /** Aborts when the connection is closed, for work that has no use without it. */
+  readonly closed: AbortSignal;
   listTools(): Promise<Listing>;
   list(name: ListName): Promise<Listing>;
   callTool(name: string, args?: JsonObject, meta?: JsonObject): Promise<JsonObject>;
@@ -59,7 +63,8 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
   let link = open();
   let closing: Promise<void> | undefined;
   const closed = Promise.withResolvers<never>();
-  closed.promise.catch(() => {});
+  const ended = new AbortController();
+  closed.promise.catch((error) => ended.abort(error));
   const close = (): Promise<void> => {
     signal?.removeEventListener("abort", close);
     closed.reject(new ConnectionError("closed", `The connection to ${link.label} was closed.`));
@@ -128,6 +133,7 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
     capabilities: asObject(handshake.capabilities),
     instructions: asString(handshake.instructions),
     handshake,
+    closed: ended.signal,
     listTools: () => list("tools"),
     list,
     callTool,
@@ -136,9 +142,9 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
   };
 }
 
-function opener(target: Target, { fetch: send = fetch, headers, warn }: ConnectOptions): () => Link {
+function opener(target: Target, { fetch: send = fetch, headers, warn, listen }: ConnectOptions): () => Link {
   if ("url" in target) return () => openHttp(new URL(target.url), send, headers);
   // A restarted server repeats itself.
   let last: string | undefined;
-  return () => openStdio(target.command, (message) => message !== last && warn?.(last = message));
+  return () => openStdio(target.command, (message) => message !== last && warn?.(last = message), listen?.());
 }

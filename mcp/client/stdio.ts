@@ -13,8 +13,20 @@ const MAX_JUNK_IN_A_ROW = 10_000;
 /** How long output may trail the child's exit: its own children can hold the pipes open for ever. */
 const DRAIN_MS = 300;
 
+/** Sees the lines of one child process as they pass. */
+export interface StdioListener {
+  sent(line: string): void;
+  received(line: string): void;
+  /** No further answer can come. */
+  failed(reason: string): void;
+}
+
 /** The SDK's stdio transport hides what a diagnosis needs: junk lines, the exit status, replies it cannot parse. */
-export function openStdio(command: readonly string[], warn: (message: string) => void): Link {
+export function openStdio(
+  command: readonly string[],
+  warn: (message: string) => void,
+  listener?: StdioListener,
+): Link {
   const label = quote(command.join(" "));
   const child = spawn(command);
   const input = child.stdin.getWriter();
@@ -35,11 +47,13 @@ export function openStdio(command: readonly string[], warn: (message: string) =>
 
   function failAll(error: ConnectionError): void {
     fault ??= error;
+    listener?.failed(fault.message);
     for (const id of open.values()) link.onmessage?.(failure(id, fault));
     open.clear();
   }
 
   function receive(line: string): void {
+    if (line !== "") listener?.received(line);
     const messages = seal(line, label);
     junkInARow = messages.length === 0 ? junkInARow + 1 : 0;
     if (junkInARow > MAX_JUNK_IN_A_ROW) {
@@ -92,8 +106,10 @@ export function openStdio(command: readonly string[], warn: (message: string) =>
       if (fault) return Promise.reject(fault);
       const id = requestId(message);
       if (id !== undefined) open.set(String(id), id);
+      const line = JSON.stringify(message);
+      listener?.sent(line);
       // A write fails when the child has gone, and its exit says more than the broken pipe does.
-      input.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)).catch(() => {});
+      input.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
       return Promise.resolve();
     },
     async end() {
