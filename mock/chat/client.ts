@@ -1,0 +1,64 @@
+import { asObject, asString } from "../../base/json.ts";
+import { plural } from "../../base/text.ts";
+import { connect, type Connection, type ConnectOptions, type Target } from "../../mcp/client/connect.ts";
+import type { Listing } from "../../mcp/client/pages.ts";
+import { Loop, type TurnOptions } from "./loop.ts";
+import { captureOptions } from "./mcp-capture.ts";
+import type { ListedTool } from "./offer.ts";
+import { Tape, type TapeOptions } from "./tape.ts";
+import type { Turn } from "./types.ts";
+
+/** The reference client on one MCP connection. It lists once, and then runs any number of turns, also at once. */
+export class ChatClient implements AsyncDisposable {
+  readonly tools: readonly ListedTool[];
+  /** Why the model may not be offered all that the server has. */
+  readonly #gaps: string[];
+
+  /** Where the handshake or the listing fails, this throws, and `sink` has had the rows. */
+  static async connect(target: Target, options: ConnectOptions & TapeOptions = {}): Promise<ChatClient> {
+    const setup = new Tape(options);
+    let connection: Connection | undefined;
+    try {
+      connection = await connect(target, { ...options, ...captureOptions(setup, options.fetch) });
+      return await ChatClient.over(connection, setup);
+    } catch (error) {
+      await connection?.close();
+      await setup.settle();
+      throw error;
+    }
+  }
+
+  /** For a connection that was opened with `captureOptions(setup)`. */
+  static async over(connection: Connection, setup: Tape): Promise<ChatClient> {
+    const listing = await connection.listTools();
+    await setup.settle();
+    return new ChatClient(connection, setup, listing);
+  }
+
+  private constructor(readonly connection: Connection, readonly setup: Tape, { items, incomplete }: Listing) {
+    this.tools = items.map(asObject).filter((tool): tool is ListedTool => Boolean(asString(tool.name)));
+    const unusable = items.length - new Set(this.tools.map((tool) => tool.name)).size;
+    this.#gaps = incomplete ? [incomplete] : [];
+    if (unusable > 0) {
+      this.#gaps.push(`Left out ${plural(unusable, "listed tool")} with no name or a repeated one.`);
+    }
+  }
+
+  /** A failure of the model or of a call is a finding of the turn. Bad options and an abort throw. */
+  async turn(options: TurnOptions): Promise<Turn> {
+    const tape = new Tape({ ...this.setup.options, chatId: options.chatId ?? this.setup.options.chatId });
+    const loop = new Loop(this.connection, tape, { ...options, tools: options.tools ?? this.tools });
+    for (const message of this.#gaps) loop.note({ kind: "incomplete_list", message });
+    const turn = await loop.run().finally(() => tape.settle());
+    return { ...turn, rows: [...this.setup.rows, ...tape.rows] };
+  }
+
+  async close(): Promise<void> {
+    await this.connection.close();
+    await this.setup.settle();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,92 @@
+import { UserError } from "../../base/errors.ts";
+import { asObject, asString } from "../../base/json.ts";
+import { oneLine, quote } from "../../base/text.ts";
+import { networkFault } from "../../mcp/client/http-faults.ts";
+import { parseCaptured } from "../../trace/mcp-messages.ts";
+import { REDACTED } from "../../trace/redact.ts";
+import { BodyError, type WholeResponse } from "./fetch-whole.ts";
+
+/** No usable reply came. The message names the endpoint and says what to check. */
+export class ModelError extends UserError {
+  override name = "ModelError";
+
+  constructor(
+    readonly kind: "unreachable" | "timeout" | "refused" | "reply",
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+interface Failure {
+  label: string;
+  apiKey?: string;
+  timeoutMs: number;
+  timedOut: boolean;
+  /** What the SDK threw, if anything. */
+  error: unknown;
+  response?: WholeResponse;
+}
+
+const CHECK_LOG = "Check the model server's log.";
+
+const ADVICE: Record<number, string> = {
+  401: "Check the key, which is read from the variable that --api-key-env names (OPENAI_API_KEY by default).",
+  403: "Check the key's rights, and which hosts the endpoint allows.",
+  404: "Check --model-name, and the path in --model.",
+  405: "Check the path in --model.",
+  413: "Offer fewer tools, or send a shorter history.",
+  429: "Check the quota, or try again later.",
+};
+
+export function explainFailure({ label, apiKey, timeoutMs, timedOut, error, response }: Failure): ModelError {
+  const { cause, error: streamed } = asObject(error);
+  if (timedOut) {
+    const what = `Timed out: ${label} did not finish its reply within ${timeoutMs / 1000} s.`;
+    return new ModelError(
+      "timeout",
+      `${what} Check the model server's log, or allow more time with --timeout.`,
+    );
+  }
+  if (cause instanceof BodyError) return new ModelError("reply", `${label} ${cause.message}. ${CHECK_LOG}`);
+  if (!response) return new ModelError("unreachable", networkFault(label, cause ?? error).message);
+
+  // An endpoint may echo the key that it refuses. A short one is a placeholder, and may be a word of the text.
+  const shown = (text: string): string =>
+    oneLine(apiKey && apiKey.length >= 8 ? text.replaceAll(apiKey, REDACTED) : text, 500).trim();
+  const { status, text } = response;
+  const body = asObject(parseCaptured(text));
+  const stated = streamed ?? body.error;
+  if (status >= 300 || stated) {
+    const said = shown(messageOf(stated ?? body.message ?? body.detail) ?? describeBody(text));
+    const how = status >= 300 ? `HTTP ${status}` : "an error";
+    return new ModelError("refused", `${label} answered with ${how} (${said}). ${advice(response)}`, status);
+  }
+  return new ModelError("reply", `${label} answered with ${shown(describeBody(text))}. ${misfit(text)}`);
+}
+
+function messageOf(error: unknown): string | undefined {
+  if (error === undefined) return;
+  return asString(error) ?? asString(asObject(error).message) ?? quote(error, 2000);
+}
+
+function describeBody(text: string): string {
+  if (text.trim() === "") return "an empty body";
+  return /^\s*</.test(text) ? "an HTML page" : text;
+}
+
+function advice({ status, headers }: WholeResponse): string {
+  const location = headers.get("location")?.replace(/\?.*/s, "");
+  if (status < 400 && location) {
+    return `It redirects to ${oneLine(location, 200)}. If that is right, give that URL.`;
+  }
+  const isBadRequest = status >= 400 && status < 500;
+  return ADVICE[status] ?? (isBadRequest ? "--log FILE keeps the request that it refused." : CHECK_LOG);
+}
+
+function misfit(text: string): string {
+  if (/^data:/m.test(text)) return `That is not a well-formed reply to this request. ${CHECK_LOG}`;
+  if (text.includes('"choices"')) return "If it cannot stream, add --no-stream.";
+  return "Check that --model is an OpenAI-compatible endpoint, which often ends in /v1.";
+}

@@ -1,0 +1,54 @@
+import { UserError } from "../../base/errors.ts";
+import { asString, type JsonObject } from "../../base/json.ts";
+import { didYouMean, quote } from "../../base/text.ts";
+
+/** A tool as an MCP server lists it. Only its name is known to be sound. */
+export type ListedTool = JsonObject & { name: string };
+
+export interface Offer {
+  /** The `tools` of a request. Schemas are passed on untouched. */
+  functions: JsonObject[];
+  /** The server's name for each name that the model sees. */
+  names: Map<string, string>;
+}
+
+const MAX_NAME = 64;
+
+/** Offers the tools in their order. Of several with one name, the first counts. */
+export function offerTools(tools: readonly ListedTool[]): Offer {
+  const originals = new Set(tools.map((tool) => tool.name));
+  const waiting = new Set(originals);
+  const offer: Offer = { functions: [], names: new Map() };
+  let clashes = 1;
+  for (const { name, description, inputSchema } of tools) {
+    if (!waiting.delete(name)) continue;
+    const stem = name.replace(/[^\w-]/gu, "_").slice(0, MAX_NAME);
+    let legal = stem;
+    // A name that is legal as it stands is never given to another tool.
+    while (legal !== name && (originals.has(legal) || offer.names.has(legal))) {
+      const suffix = `_${++clashes}`;
+      legal = stem.slice(0, MAX_NAME - suffix.length) + suffix;
+    }
+    offer.names.set(legal, name);
+    offer.functions.push({
+      type: "function",
+      function: { name: legal, description: asString(description), parameters: inputSchema ?? undefined },
+    });
+  }
+  return offer;
+}
+
+/** The `tool_choice` for auto, none, required, or the server's name of a tool. */
+export function toolChoiceOf(choice: string | undefined, { names }: Offer): string | JsonObject | undefined {
+  if (choice === undefined || choice === "auto" || choice === "none") return choice;
+  if (names.size === 0) {
+    throw new UserError(`The tool choice is ${quote(choice)}, but there is no tool to offer.`);
+  }
+  if (choice === "required") return choice;
+  const found = [...names].find(([, original]) => original === choice);
+  if (found) return { type: "function", function: { name: found[0] } };
+  const hint = didYouMean(choice, [...names.values(), "auto", "none", "required"]);
+  throw new UserError(
+    `The tool choice ${quote(choice)} is not auto, none, required or an offered tool.${hint}`,
+  );
+}
