@@ -83,11 +83,13 @@ export async function createApp(settings: LabSettings): Promise<App> {
   };
 }
 
-export function openTracing({ log, logMaxMb, logKeep, quiet }: FrontSettings, rows: Rows): Tracing {
+export function openTracing(settings: FrontSettings, rows: Rows): Tracing {
+  const { log, logMaxMb, logKeep, quiet, omitUserText } = settings;
   const maxBytes = logMaxMb === undefined ? undefined : mebibytes(logMaxMb);
   return new Tracing({
     rows,
     quiet,
+    omitUserText,
     log: log === undefined ? undefined : { path: log, maxBytes, keep: logKeep },
   });
 }

@@ -41,6 +41,7 @@ export const FRONT_SETTINGS = z.strictObject({
   logKeep: whole(0, 1000).default(3).describe("how many rotated logs to keep"),
   traceMb: number(0.01, 4096).default(64).describe("memory for the newest rows"),
   quiet: flag.describe("print no line for each exchange"),
+  omitUserText: flag.describe("keep the text of users' messages out of the model wire's rows"),
   maxRequestMb: number(0.0001, 256).default(8).describe("the largest MCP request"),
 });
 

@@ -5,11 +5,10 @@ import type { Exchange } from "../mcp/exchange.ts";
 import { mcpRows } from "./mcp-rows.ts";
 import { failureOf, roundMs, type Row, type RowIds, timestamp } from "./row.ts";
 import { decodeRound } from "./wires/decode.ts";
-import { isRealtime, pathOf } from "./wires/detect.ts";
+import { isModelList, isRealtime } from "./wires/detect.ts";
 import type { Reply, Round } from "./wires/round.ts";
 
 const MAX_USER_LENGTH = 200;
-const MODEL_LIST = /\/(?:models(?:\/.+)?|api\/tags)$/;
 
 /** The rows of an exchange on either wire, not yet redacted. */
 export function rowsOf(exchange: Exchange): Row[] {
@@ -49,7 +48,7 @@ function modelRow(exchange: Exchange): Row {
 function eventOf({ request, response, frames }: Exchange): string {
   if (frames) return isRealtime(request, frames) ? "realtime" : "websocket";
   if ((response?.status ?? 0) >= 400) return "refused";
-  return request.method === "GET" && MODEL_LIST.test(pathOf(request.url)) ? "models" : "http";
+  return isModelList(request) ? "models" : "http";
 }
 
 function errorOf(exchange: Exchange, round: Round | undefined): string | undefined {

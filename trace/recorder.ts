@@ -1,6 +1,7 @@
 import { reasonOf } from "../base/errors.ts";
 import { type Exchange, preciseNow, type Watcher } from "../mcp/exchange.ts";
 import { rowsOf } from "./model-rows.ts";
+import { omitUserText } from "./omit-user-text.ts";
 import { REDACTED, redactedLine } from "./redact.ts";
 import type { Row } from "./row.ts";
 
@@ -15,7 +16,11 @@ export class Recorder implements Watcher {
   readonly #idPrefix = `${crypto.randomUUID().slice(0, 8)}-`;
   #count = 0;
 
-  constructor(private readonly sinks: Sink[], private readonly warn: (text: string) => void) {}
+  constructor(
+    private readonly sinks: Sink[],
+    private readonly warn: (text: string) => void,
+    private readonly options: { omitUserText?: boolean } = {},
+  ) {}
 
   lingering(exchange: Exchange): void {
     const id = this.#nextId();
@@ -41,7 +46,9 @@ export class Recorder implements Watcher {
     const failed = (error: unknown): void => this.warn(`Cannot record an exchange: ${reasonOf(error)}`);
     const writes: Promise<void>[] = [];
     try {
-      for (const row of rowsOf(exchange)) {
+      const omit = this.options.omitUserText && exchange.wire === "model";
+      for (const row of rowsOf(omit ? omitUserText(exchange) : exchange)) {
+        if (omit) row.user_text_omitted = true;
         row.id = row.batch ? `${id}.${row.batch.index}` : id;
         if (pending) markPending(row);
         const line = redactedLine(row);

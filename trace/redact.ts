@@ -1,4 +1,5 @@
 import { backslashesBefore } from "../base/json.ts";
+import { maskAcrossDeltas, type Span } from "./redact-deltas.ts";
 import type { Row } from "./row.ts";
 
 export const REDACTED = "[REDACTED]";
@@ -10,7 +11,8 @@ const OPEN_HEADER =
 
 const SECRET_NAME =
   String.raw`(?:[\w-]{0,40}?(?:pass(?:word|wd|phrase)|secret|(?:api|access|secret|private)[-_]?key|` +
-  String.raw`(?:access|refresh|auth|api|bearer|session|bot|github|gh|lab|[-_]id|\bid)[-_]?token)|` +
+  String
+    .raw`(?:access|refresh|auth(?:orization)?|api|bearer|session|bot|github|gh|lab|[-_]id|\bid)[-_]?token)|` +
   String.raw`authorization|cookie|code_verifier|token)`;
 /** A JSON member with a secret's name and a string value, at any depth of JSON within JSON strings. */
 const SECRET_MEMBER = new RegExp(String.raw`"(${SECRET_NAME})(\\{0,31})"\s{0,8}:\s{0,8}\2"`, "gi");
@@ -25,7 +27,8 @@ const SECRET_SHAPES = new RegExp(
       .raw`(?:(?<![\w-])|(?<=\\[nrt]))(?:sk-[\w-]{16,}|sk-(?=[\w-]*\d)[\w-]{8,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|` +
     String
       .raw`glpat-[\w-]{16,}|xox[abprs]-[\w-]{10,}|[sr]k_live_\w{10,}|hf_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|` +
-    String.raw`AIza[\w-]{30,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)`,
+    String
+      .raw`AIza[\w-]{30,}|ek_[A-Za-z0-9]{20,}|gsk_\w{30,}|xai-\w{30,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)`,
     String.raw`(?<=Bearer )(?:[\w.~+/-]{20,}|(?=[\w.~+/-]{0,19}\d)[\w.~+/-]{6,})=*`,
     String.raw`(?<=://[^\s/:@"\\]{0,100}:)[^\s/@"\\]{1,200}(?=@)`,
     String.raw`(?<=PRIVATE KEY-----)(?:[A-Za-z0-9+/=]|\\+[nr]){40,}`,
@@ -34,13 +37,14 @@ const SECRET_SHAPES = new RegExp(
 );
 /** Text without any of these holds nothing that the patterns above would find. */
 const MAY_HOLD_SECRET =
-  /pass|secret|key|token|auth|cookie|verifier|sig|bearer|sk-|gh._|pat[-_]|xox|k_live|hf_|akia|aiza|eyj|@/i;
+  /pass|secret|key|token(?!s)|auth|cookie|verifier|sig|bearer|[es]k[-_]|xai-|gh._|pat[-_]|xox|k_live|hf_|akia|aiza|eyj|@/i;
 
 const MIN_ECHO_LENGTH = 8;
 const secretHeaders = new Map<string, boolean>();
 
 /** A row as JSON text with no credential in it. */
 export function redactedLine(row: Row): string {
+  if (row.wire === "model") row = withoutSplitSecrets(row);
   const { request, response } = row;
   const secrets: string[] = [];
   const requestHeaders = redactHeaders(request?.headers, secrets);
@@ -68,6 +72,25 @@ export function redactedLine(row: Row): string {
 /** Removes credentials from JSON text, which stays valid JSON. */
 export function redactJson(json: string): string {
   return redactMembers(json).replace(SECRET_PARAMETER, `$1${REDACTED}`).replace(SECRET_SHAPES, REDACTED);
+}
+
+/** A model streams a few characters at a time, so no single delta shows a secret's name or shape. */
+function withoutSplitSecrets(row: Row): Row {
+  const { response, frames } = row;
+  const texts = frames ? frames.map(({ text }) => text ?? "") : [response?.body ?? ""];
+  const masked = maskAcrossDeltas(texts, secretSpans, REDACTED);
+  if (masked === texts) return row;
+  if (!frames) return { ...row, response: { ...response, body: masked[0] } };
+  return { ...row, frames: frames.map((frame, i) => frame.text ? { ...frame, text: masked[i] } : frame) };
+}
+
+function secretSpans(json: string): Span[] {
+  if (!MAY_HOLD_SECRET.test(json)) return [];
+  const matches = [...json.matchAll(SECRET_PARAMETER), ...json.matchAll(SECRET_SHAPES)];
+  const spans = matches.map((
+    { index, 0: whole, 1: name = "" },
+  ): Span => [index + name.length, index + whole.length]);
+  return [...memberSpans(json), ...spans].sort((a, b) => a[0] - b[0]);
 }
 
 function echoOf(secret: string): RegExp {
@@ -99,19 +122,27 @@ function isSecretHeader(name: string): boolean {
 function redactMembers(json: string): string {
   let output = "";
   let copied = 0;
+  for (const [start, end] of memberSpans(json)) {
+    output += json.slice(copied, start) + REDACTED;
+    copied = end;
+  }
+  return output + json.slice(copied);
+}
+
+function memberSpans(json: string): Span[] {
+  const spans: Span[] = [];
   for (const match of json.matchAll(SECRET_MEMBER)) {
     const start = match.index + match[0].length;
-    if (match.index < copied) continue;
+    if (match.index < (spans.at(-1)?.[1] ?? 0)) continue;
     const end = endOfString(json, start, match[2]!.length);
     // A short `token` is a word or a ticker symbol more often than a credential.
     const least = match[1]!.toLowerCase() === "token" ? MIN_ECHO_LENGTH : 1;
     if (
       end - start < least || /^(?:(?:Bearer|Basic|Token) *)?(?:\[REDACTED\])?$/i.test(json.slice(start, end))
     ) continue;
-    output += json.slice(copied, start) + REDACTED;
-    copied = end;
+    spans.push([start, end]);
   }
-  return output + json.slice(copied);
+  return spans;
 }
 
 /** Where a string ends whose quotes carry so many backslashes, or where a string around it ends first. */

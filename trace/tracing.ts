@@ -11,6 +11,7 @@ export interface TracingOptions {
   log?: { path: string } & Rotation;
   /** Leaves out the line for each exchange. Warnings are still printed. */
   quiet: boolean;
+  omitUserText?: boolean;
 }
 
 /** Where rows go: the store, the log file and a line on stderr. */
@@ -20,13 +21,13 @@ export class Tracing {
   #unprinted: string[] = [];
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor({ rows, log, quiet }: TracingOptions) {
+  constructor({ rows, log, quiet, omitUserText }: TracingOptions) {
     const warn = (text: string): void => this.print(`Warning: ${printable(text)}`);
     const file = this.#file = log && new LogFile(log.path, log, warn);
     const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
     if (file) sinks.push((line) => file.append(line));
     if (!quiet) sinks.push((_, row) => this.print(summarize(row)));
-    this.recorder = new Recorder(sinks, warn);
+    this.recorder = new Recorder(sinks, warn, { omitUserText });
   }
 
   /** Lines are written in batches, since a write costs more than a call. */

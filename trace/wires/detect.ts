@@ -39,6 +39,10 @@ export function detectWire(request: WireRequest, body: JsonObject, reply = ""): 
   return REPLY_SIGNS.find(([pattern]) => pattern.test(start))?.[1] ?? wireByShape(request, body);
 }
 
+export function isModelList({ method, url }: WireRequest): boolean {
+  return method === "GET" && /\/(?:models(?:\/.+)?|api\/tags)$/.test(pathOf(url));
+}
+
 /** Whether a stretch of a WebSocket speaks Realtime, whatever its path. */
 export function isRealtime(request: WireRequest | undefined, frames: Pick<Frame, "text">[]): boolean {
   return pathOf(request?.url).endsWith("/realtime") ||
