@@ -1,8 +1,10 @@
 import { createApp } from "./app.ts";
+import type { ChatOptions, DirectOptions } from "./mock/chat/send.ts";
+import type { Turn as ChatTurn } from "./mock/chat/types.ts";
 import { checkSettings, LAB_SETTINGS, type LabOptions } from "./settings.ts";
 import { type Handler, listen, type Listening } from "./web/listen.ts";
 
-export type { LabOptions };
+export type { ChatOptions, ChatTurn, DirectOptions, LabOptions };
 
 /** The whole lab as a fetch handler. Closing it ends its streams and its log. */
 export type LabHandler = Handler & AsyncDisposable & { close(): Promise<void> };
@@ -23,4 +25,16 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const settings = checkSettings(LAB_SETTINGS, { port: 0, quiet: true, ...options });
   const listening = await listen(await createApp(settings), settings);
   return { ...listening, mcpUrl: `${listening.url}/mcp` };
+}
+
+/** One turn of the reference client: list, offer, call, feed back, answer. Calls carry `source: "chat"`. */
+export async function sendViaChat(options: ChatOptions): Promise<ChatTurn> {
+  const { sendChat } = await import("./mock/chat/send.ts");
+  return await sendChat(options, createHandler);
+}
+
+/** One tool call with no model, tagged `source: "direct"`. It gives the result as the server sent it. */
+export async function sendDirect(options: DirectOptions): Promise<Record<string, unknown>> {
+  const { sendCall } = await import("./mock/chat/send.ts");
+  return await sendCall(options, createHandler);
 }
