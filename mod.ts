@@ -2,6 +2,8 @@ import { createApp } from "./app.ts";
 import type { ChatOptions, DirectOptions } from "./mock/chat/send.ts";
 import type { Turn as ChatTurn } from "./mock/chat/types.ts";
 import { checkSettings, LAB_SETTINGS, type LabOptions } from "./settings.ts";
+import { type ReadOptions, readTrace as readEntries } from "./trace/read/read-trace.ts";
+import type { Row } from "./trace/row.ts";
 import { type Handler, listen, type Listening } from "./web/listen.ts";
 
 export type { ChatOptions, ChatTurn, DirectOptions, LabOptions };
@@ -37,4 +39,9 @@ export async function sendViaChat(options: ChatOptions): Promise<ChatTurn> {
 export async function sendDirect(options: DirectOptions): Promise<Record<string, unknown>> {
   const { sendCall } = await import("./mock/chat/send.ts");
   return await sendCall(options, createHandler);
+}
+
+/** The rows of a trace or HAR file, or of a running lab. A line that holds no row is reported and skipped. */
+export async function* readTrace(source: string | URL, options?: ReadOptions): AsyncIterable<Row> {
+  for await (const { row } of readEntries(source, options)) yield row;
 }

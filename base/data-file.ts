@@ -75,12 +75,12 @@ async function readBytes(path: string, maxBytes: number): Promise<Uint8Array | u
   return await new Blob(chunks).bytes();
 }
 
-function whyUnreadable(error: unknown): string {
+export function whyUnreadable(error: unknown): string {
   return error instanceof Deno.errors.NotFound ? "there is no such file. Check the path" : reasonOf(error);
 }
 
 /** Without a byte order mark, UTF-16 shows in the zero byte of its first ASCII character. */
-function encodingOf([first, second]: Uint8Array): string {
+export function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "UTF-16LE";
   if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "UTF-16BE";
   return "UTF-8";

@@ -1,0 +1,67 @@
+import { asString } from "../../base/json.ts";
+import type { Exchange } from "../../mcp/exchange.ts";
+import { messagesIn } from "../mcp-messages.ts";
+import { wireOf } from "../wires/decode.ts";
+import { isModelList, isRealtime } from "../wires/detect.ts";
+import type { Captured } from "./har-entry.ts";
+
+const MCP_METHOD =
+  /^(?:initialize$|ping$|(?:server|tools|prompts|resources|notifications|completion|logging|subscriptions|tasks)\/)/;
+const MCP_PATH = /\/mcp(?:\/sse)?$/;
+const OAUTH_PATH = /\/\.well-known\/(?:oauth-|openid-configuration)/;
+
+/** Tells MCP from model from neither. An exchange that shows nothing itself goes by others to the same URL. */
+export function wireFinder(captures: Captured[]): (capture: Captured) => Exchange["wire"] | undefined {
+  const shown = new Map(captures.map((capture) => [capture, wireShownBy(capture)]));
+  const on = (wire: Exchange["wire"]): Captured[] =>
+    captures.filter((capture) => shown.get(capture) === wire);
+  const mcp = captures.filter((capture) => shown.get(capture) === "mcp" || isProbe(capture));
+  const mcpPlaces = new Set(mcp.map(placeOf));
+  const mcpOrigins = new Set(mcp.map(originOf));
+  const modelOrigins = new Set(on("model").map(originOf));
+
+  return (capture) => {
+    const { request, response } = capture;
+    const wire = shown.get(capture);
+    if (wire) return wire;
+    // A browser's preflight matters only where it fails.
+    if (request.method === "OPTIONS" && response && (response.status ?? 0) < 300) return undefined;
+    const place = placeOf(capture);
+    if (mcpPlaces.has(place) && !isPage(capture)) return "mcp";
+    if (
+      OAUTH_PATH.test(place) && (mcpOrigins.has(originOf(capture)) || place.includes("protected-resource"))
+    ) {
+      return "mcp";
+    }
+    return isModelList(request) && modelOrigins.has(originOf(capture)) ? "model" : undefined;
+  };
+}
+
+function wireShownBy({ request, response, frames }: Captured): Exchange["wire"] | undefined {
+  if (frames) return isRealtime(request, frames) ? "model" : undefined;
+  const { headers = {}, body } = request;
+  if ("mcp-session-id" in headers || "mcp-protocol-version" in headers) return "mcp";
+  const messages = body?.includes('"jsonrpc"') ? messagesIn(body) : [];
+  if (messages.some(({ method }) => MCP_METHOD.test(asString(method) ?? ""))) return "mcp";
+  // The older SSE transport opens with this event.
+  if (/^event: ?endpoint\r?$/m.test(response?.body?.slice(0, 200) ?? "")) return "mcp";
+  return wireOf(request) ? "model" : undefined;
+}
+
+/** A client that never got as far as a handshake leaves only the URL to go by. */
+function isProbe(capture: Captured): boolean {
+  return MCP_PATH.test(placeOf(capture)) && !isPage(capture);
+}
+
+function isPage({ request }: Captured): boolean {
+  return request.method === "GET" && /text\/html|image\//.test(request.headers?.accept ?? "");
+}
+
+/** The URL without its query and final slash. */
+function placeOf({ request }: Captured): string {
+  return request.url!.replace(/[?#].*/s, "").replace(/\/$/, "");
+}
+
+function originOf({ request }: Captured): string | undefined {
+  return URL.parse(request.url!)?.origin;
+}

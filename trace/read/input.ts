@@ -1,0 +1,79 @@
+import { Buffer } from "node:buffer";
+import { encodingOf, whyUnreadable } from "../../base/data-file.ts";
+import { fileURLToPath } from "node:url";
+import { UserError } from "../../base/errors.ts";
+import { labTrace } from "./lab-trace.ts";
+
+export interface ReadOptions {
+  /** Told of each line that is skipped. The default writes to stderr. */
+  warn?: (message: string) => void;
+  /** For a running lab that was started with `--token`. */
+  token?: string;
+}
+
+/** Where a trace comes from. */
+export interface Input {
+  name: string;
+  /** The file's path, where it is a file. */
+  path?: string;
+  bytes(): AsyncIterable<Uint8Array>;
+}
+
+const CHUNK_BYTES = 2 ** 16;
+
+/** A file, `-` for stdin, or the URL of a running lab. */
+export function inputOf(source: string | URL, options: ReadOptions): Input {
+  const text = String(source);
+  if (text === "-") return { name: "stdin", bytes: () => Deno.stdin.readable };
+  if (/^https?:\/\//i.test(text)) return labTrace(text, options);
+  const path = /^file:\/\//i.test(text) ? fileURLToPath(text) : text;
+  return { name: path, path, bytes: () => fileBytes(path) };
+}
+
+async function* fileBytes(path: string): AsyncGenerator<Uint8Array> {
+  try {
+    using file = await Deno.open(path);
+    if ((await file.stat()).isDirectory) throw new Error("it is a folder. Name the files in it");
+    while (true) {
+      const chunk = new Uint8Array(CHUNK_BYTES);
+      const size = await file.read(chunk);
+      if (size === null) return;
+      yield chunk.subarray(0, size);
+    }
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${whyUnreadable(error)}.`);
+  }
+}
+
+/** The start of a stream, read until `enough` holds or it ends, and the whole stream again. */
+export async function peek(
+  bytes: AsyncIterable<Uint8Array>,
+  enough: (head: Buffer) => boolean,
+): Promise<[head: Buffer, whole: AsyncIterable<Uint8Array>]> {
+  const rest = bytes[Symbol.asyncIterator]();
+  let head = Buffer.alloc(0);
+  let ended = false;
+  while (!ended && !enough(head)) {
+    const next = await rest.next();
+    if (next.done) ended = true;
+    else head = Buffer.concat([head, next.value]);
+  }
+  async function* whole(): AsyncGenerator<Uint8Array> {
+    try {
+      yield head;
+      if (!ended) yield* { [Symbol.asyncIterator]: () => rest };
+    } finally {
+      await rest.return?.();
+    }
+  }
+  return [head, whole()];
+}
+
+/** PowerShell's `>` writes UTF-16. */
+export async function* asUtf8(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const [head, whole] = await peek(bytes, ({ length }) => length >= 2);
+  const encoding = encodingOf(head);
+  if (encoding === "UTF-8") return yield* whole;
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of whole) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+}

@@ -1,0 +1,110 @@
+import { UserError } from "../../base/errors.ts";
+import { readLines } from "../../base/lines.ts";
+import { formatBytes, plural, printable } from "../../base/text.ts";
+import type { Row } from "../row.ts";
+import { asUtf8, type Input, inputOf, peek, type ReadOptions } from "./input.ts";
+import { merge, withTimes } from "./merge.ts";
+import { parseLine } from "./parse-line.ts";
+
+export type { ReadOptions };
+
+export interface TraceEntry {
+  /** Its `at` is empty where the source gives no time. */
+  row: Row;
+  /** The number of the line, or of the HAR entry, from 1. */
+  position: number;
+  /** The file's path, `stdin`, or the URL of a lab's trace. */
+  source: string;
+}
+
+/** Room for a model request of 64 MiB and its reply, both escaped as JSON. */
+const MAX_LINE_BYTES = 160 * 2 ** 20;
+const MAX_WARNINGS = 10;
+const SNIFF_BYTES = 4096;
+const NOTHING = /^\s*(?:$|#|\/\/)/;
+const HAR_START = /^(?:\/\*[^]*?\*\/\s*)?\{[^{}]*"log"\s*:\s*\{/;
+
+/** The rows of a file, of stdin (`-`) or of a running lab, in their order. docs/reading-traces.md has the formats. */
+export function readTrace(source: string | URL, options: ReadOptions = {}): AsyncIterable<TraceEntry> {
+  const warn = options.warn ?? ((message: string) => console.error(printable(`Warning: ${message}`)));
+  return readInput(inputOf(source, { ...options, warn }), warn);
+}
+
+/** Several sources as one, merged by time. Each keeps its own order. */
+export function readTraces(sources: (string | URL)[], options?: ReadOptions): AsyncIterable<TraceEntry> {
+  return mergeEntries([...new Set(sources.map(String))].map((source) => readTrace(source, options)));
+}
+
+export function mergeEntries(traces: AsyncIterable<TraceEntry>[]): AsyncIterable<TraceEntry> {
+  if (traces.length === 1) return traces[0]!;
+  return merge(traces.map((entries) => withTimes(entries, ({ row }) => row.at)));
+}
+
+/** `other` may claim a line that is no row. */
+export async function* readInput<Other = never>(
+  input: Input,
+  warn: (message: string) => void,
+  other?: (line: string, position: number) => Other | undefined,
+): AsyncGenerator<TraceEntry | Other> {
+  const source = input.name;
+  const [head, bytes] = await peek(asUtf8(input.bytes()), ({ length }) => length >= SNIFF_BYTES);
+  if (isHar(head.toString("utf8", 0, SNIFF_BYTES))) {
+    return yield* (await import("./har.ts")).readHar(source, bytes, warn);
+  }
+  const skips = new Skips(source, warn);
+  let position = 0;
+  for await (const line of readLines(bytes, MAX_LINE_BYTES)) {
+    position++;
+    if (line !== null && NOTHING.test(line)) continue;
+    const row = line === null
+      ? `it is longer than the limit of ${formatBytes(MAX_LINE_BYTES)}`
+      : parseLine(line);
+    const entry = typeof row !== "string" ? { row, position, source } : line && other?.(line, position);
+    if (entry) {
+      skips.sawRow();
+      yield entry;
+    } else skips.add(position, row as string);
+  }
+  skips.end();
+}
+
+function isHar(head: string): boolean {
+  const content = head.replace(/^\s*(?:#|\/\/).*$/gm, "").trimStart();
+  return HAR_START.test(content) && !/^\{\s*"v"/.test(content);
+}
+
+/** Holds its warnings until there is a row, since a file with none gets one error instead. */
+class Skips {
+  #count = 0;
+  #held: [place: string, reason: string][] | undefined = [];
+
+  constructor(private readonly source: string, private readonly warn: (message: string) => void) {}
+
+  add(position: number, reason: string): void {
+    if (++this.#count > MAX_WARNINGS) return;
+    const place = `${this.source}:${position}`;
+    if (this.#held) this.#held.push([place, reason]);
+    else this.#report(place, reason);
+  }
+
+  sawRow(): void {
+    this.#held?.forEach(([place, reason]) => this.#report(place, reason));
+    this.#held = undefined;
+  }
+
+  end(): void {
+    const [place, reason] = this.#held?.[0] ?? [];
+    if (place) {
+      throw new UserError(
+        `Cannot read ${place}: ${reason}. No line holds a row. A trace is JSON Lines (one row a line) or HAR.`,
+      );
+    }
+    if (this.#count > MAX_WARNINGS) {
+      this.warn(`${this.source}: skipped ${plural(this.#count, "line")} in all.`);
+    }
+  }
+
+  #report(place: string, reason: string): void {
+    this.warn(`Skipped ${place}: ${reason}.`);
+  }
+}
