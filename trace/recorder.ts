@@ -2,7 +2,7 @@ import { reasonOf } from "../base/errors.ts";
 import { type Exchange, preciseNow, type Watcher } from "../mcp/exchange.ts";
 import { rowsOf } from "./model-rows.ts";
 import { omitUserText } from "./omit-user-text.ts";
-import { REDACTED, redactedLine } from "./redact.ts";
+import { redacted } from "./redact.ts";
 import type { Row } from "./row.ts";
 
 const PENDING_AFTER_MS = 1000;
@@ -51,8 +51,7 @@ export class Recorder implements Watcher {
         if (omit) row.user_text_omitted = true;
         row.id = row.batch ? `${id}.${row.batch.index}` : id;
         if (pending) markPending(row);
-        const line = redactedLine(row);
-        const clean: Row = line.includes(REDACTED) ? JSON.parse(line) : row;
+        const { line, row: clean } = redacted(row);
         for (const sink of this.sinks) {
           const write = sink(line, clean);
           if (write) writes.push(write.catch(failed));

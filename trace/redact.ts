@@ -14,27 +14,46 @@ const SECRET_NAME =
   String
     .raw`(?:access|refresh|auth(?:orization)?|api|bearer|session|bot|github|gh|lab|[-_]id|\bid)[-_]?token)|` +
   String.raw`authorization|cookie|code_verifier|token)`;
+// Each pattern starts with plain text and only then looks behind it, which is several times faster to scan for.
+const NAME_ENDING = "(?:word|wd|phrase|secret|key|token|ization|cookie|verifier)";
 /** A JSON member with a secret's name and a string value, at any depth of JSON within JSON strings. */
-const SECRET_MEMBER = new RegExp(String.raw`"(${SECRET_NAME})(\\{0,31})"\s{0,8}:\s{0,8}\2"`, "gi");
-const SECRET_PARAMETER = new RegExp(
-  String.raw`((?:[?&]|\bbody":")(?:${SECRET_NAME}|key|sig|[\w-]{0,20}signature)=)[^&#\s"\\]+`,
+const SECRET_MEMBER = new RegExp(
+  String.raw`${NAME_ENDING}(?<="(${SECRET_NAME}))(\\{0,31})"\s{0,8}:\s{0,8}\2"`,
   "gi",
 );
-const SECRET_SHAPES = new RegExp(
-  [
-    // Not within a word, though a letter may be the tail of an escape such as \n.
-    String
-      .raw`(?:(?<![\w-])|(?<=\\[nrt]))(?:sk-[\w-]{16,}|sk-(?=[\w-]*\d)[\w-]{8,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|` +
-    String
-      .raw`glpat-[\w-]{16,}|xox[abprs]-[\w-]{10,}|[sr]k_live_\w{10,}|hf_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|` +
-    String
-      .raw`AIza[\w-]{30,}|ek_[A-Za-z0-9]{20,}|gsk_\w{30,}|xai-\w{30,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)`,
-    String.raw`(?<=Bearer )(?:[\w.~+/-]{20,}|(?=[\w.~+/-]{0,19}\d)[\w.~+/-]{6,})=*`,
-    String.raw`(?<=://[^\s/:@"\\]{0,100}:)[^\s/@"\\]{1,200}(?=@)`,
-    String.raw`(?<=PRIVATE KEY-----)(?:[A-Za-z0-9+/=]|\\+[nr]){40,}`,
-  ].join("|"),
-  "g",
+const SECRET_PARAMETER = new RegExp(
+  String.raw`=(?<=(?:[?&]|\bbody":")(?:${SECRET_NAME}|key|sig|[\w-]{0,20}signature)=)([^&#\s"\\]+)`,
+  "gi",
 );
+/** How well-known keys start, and how they go on. */
+const KEY_SHAPES: [start: string, rest: RegExp][] = [
+  ["sk-", /[\w-]{16,}|(?=[\w-]*\d)[\w-]{8,}/],
+  ["gh[pousr]_", /\w{20,}/],
+  ["github_pat_", /\w{20,}/],
+  ["glpat-", /[\w-]{16,}/],
+  ["xox[abprs]-", /[\w-]{10,}/],
+  ["[sr]k_live_", /\w{10,}/],
+  ["hf_", /[A-Za-z0-9]{30,}/],
+  ["ek_", /[A-Za-z0-9]{20,}/],
+  ["gsk_", /\w{30,}/],
+  ["xai-", /\w{30,}/],
+  ["AKIA", /[A-Z0-9]{16}/],
+  ["AIza", /[\w-]{30,}/],
+  ["eyJ", /[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/],
+];
+/** In each of these the secret is the one group, else the whole match. */
+const SECRET_SHAPES = [
+  SECRET_PARAMETER,
+  new RegExp(
+    // Not within a word, though a letter may be the tail of an escape such as \n.
+    KEY_SHAPES.map(([start, rest]) => String.raw`${start}(?<=(?:^|[^\w-]|\\[nrt])${start})(?:${rest.source})`)
+      .join("|"),
+    "g",
+  ),
+  /Bearer ((?:[\w.~+/-]{20,}|(?=[\w.~+/-]{0,19}\d)[\w.~+/-]{6,})=*)/g,
+  /:\/\/[^\s/:@"\\]{0,100}:([^\s/@"\\]{1,200})(?=@)/g,
+  /PRIVATE KEY-----((?:[A-Za-z0-9+/=]|\\+[nr]){40,})/g,
+];
 /** Text without any of these holds nothing that the patterns above would find. */
 const MAY_HOLD_SECRET =
   /pass|secret|key|token(?!s)|auth|cookie|verifier|sig|bearer|[es]k[-_]|xai-|gh._|pat[-_]|xox|k_live|hf_|akia|aiza|eyj|@/i;
@@ -44,6 +63,11 @@ const secretHeaders = new Map<string, boolean>();
 
 /** A row as JSON text with no credential in it. */
 export function redactedLine(row: Row): string {
+  return redacted(row).line;
+}
+
+/** A row with no credential in it, and its JSON text. */
+export function redacted(row: Row): { line: string; row: Row } {
   if (row.wire === "model") row = withoutSplitSecrets(row);
   const { request, response } = row;
   const secrets: string[] = [];
@@ -53,7 +77,8 @@ export function redactedLine(row: Row): string {
     row = { ...row, request: { ...request, headers: requestHeaders } };
     if (response) row.response = { ...response, headers: responseHeaders };
   }
-  let line = JSON.stringify(row);
+  const plain = JSON.stringify(row);
+  let line = plain;
   // An upstream may echo the credential that it refuses. A placeholder that is a plain word stays, to spare the text.
   for (const secret of secrets) {
     if (
@@ -66,12 +91,19 @@ export function redactedLine(row: Row): string {
   const sources = [request?.url, request?.body, response?.body, response?.headers?.location, row.error];
   for (const frame of row.frames ?? []) sources.push(frame.text);
   const unsent = response?.body === undefined && row.result !== undefined;
-  return unsent || sources.some((text) => text && MAY_HOLD_SECRET.test(text)) ? redactJson(line) : line;
+  if (unsent || sources.some((text) => text && MAY_HOLD_SECRET.test(text))) line = redactJson(line);
+  return { line, row: line === plain ? row : JSON.parse(line) };
 }
 
 /** Removes credentials from JSON text, which stays valid JSON. */
 export function redactJson(json: string): string {
-  return redactMembers(json).replace(SECRET_PARAMETER, `$1${REDACTED}`).replace(SECRET_SHAPES, REDACTED);
+  let output = "";
+  let copied = 0;
+  for (const [start, end] of secretSpans(json)) {
+    if (start >= copied) output += json.slice(copied, start) + REDACTED;
+    copied = Math.max(copied, end);
+  }
+  return output + json.slice(copied);
 }
 
 /** A model streams a few characters at a time, so no single delta shows a secret's name or shape. */
@@ -85,12 +117,13 @@ function withoutSplitSecrets(row: Row): Row {
 }
 
 function secretSpans(json: string): Span[] {
-  if (!MAY_HOLD_SECRET.test(json)) return [];
-  const matches = [...json.matchAll(SECRET_PARAMETER), ...json.matchAll(SECRET_SHAPES)];
-  const spans = matches.map((
-    { index, 0: whole, 1: name = "" },
-  ): Span => [index + name.length, index + whole.length]);
-  return [...memberSpans(json), ...spans].sort((a, b) => a[0] - b[0]);
+  const spans = memberSpans(json);
+  for (const pattern of SECRET_SHAPES) {
+    for (const { index, 0: whole, 1: secret = whole } of json.matchAll(pattern)) {
+      spans.push([index + whole.length - secret.length, index + whole.length]);
+    }
+  }
+  return spans.sort((a, b) => a[0] - b[0]);
 }
 
 function echoOf(secret: string): RegExp {
@@ -117,16 +150,6 @@ function isSecretHeader(name: string): boolean {
     if (secretHeaders.size < 1000) secretHeaders.set(name, secret);
   }
   return secret;
-}
-
-function redactMembers(json: string): string {
-  let output = "";
-  let copied = 0;
-  for (const [start, end] of memberSpans(json)) {
-    output += json.slice(copied, start) + REDACTED;
-    copied = end;
-  }
-  return output + json.slice(copied);
 }
 
 function memberSpans(json: string): Span[] {
