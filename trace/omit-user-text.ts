@@ -25,7 +25,7 @@ const SHAPE_KEYS = new Set(
   ["role", "type", "object", "status", "id", "item_id", "event_id", "detail", "format", "media_type", "ttl"],
 );
 const OTHER_ROLES = new Set<unknown>(["system", "developer", "assistant", "tool", "function"]);
-const SPEECH_EVENT = /^input_audio_buffer\.append$|input_audio_transcription\.(?!failed)/;
+const SPEECH_EVENT = /input_audio_buffer\.append$|input_(?:audio_transcription|transcript)\.(?!failed)/;
 
 /** A copy of a model exchange in which users' words and media are placeholders of the same length. */
 export function omitUserText(exchange: Exchange): Exchange {
@@ -44,7 +44,7 @@ export function omitUserText(exchange: Exchange): Exchange {
     return { ...exchange, request: withoutBody(request), response: kept ? response : withoutBody(response) };
   }
   const clean = { ...exchange, request: { ...request, body: JSON.stringify(omission.within(body)) } };
-  if (response?.body && (refused || response.body.includes('"error"'))) {
+  if (response?.body && (refused || /"error"\s*:\s*[{"]/.test(response.body))) {
     clean.response = { ...response, body: omission.withoutEchoes(response.body) };
   }
   return clean;

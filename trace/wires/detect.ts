@@ -45,8 +45,10 @@ export function isModelList({ method, url }: WireRequest): boolean {
 
 /** Whether a stretch of a WebSocket speaks Realtime, whatever its path. */
 export function isRealtime(request: WireRequest | undefined, frames: Pick<Frame, "text">[]): boolean {
-  return pathOf(request?.url).endsWith("/realtime") ||
-    frames.some(({ text }) => REALTIME_EVENT.test(text ?? ""));
+  const path = pathOf(request?.url);
+  // Responses over a WebSocket shares some event names, and nothing else.
+  if (path.endsWith("/responses")) return false;
+  return path.endsWith("/realtime") || frames.some(({ text }) => REALTIME_EVENT.test(text ?? ""));
 }
 
 function wireByShape({ url, headers }: WireRequest, body: JsonObject): WireName | undefined {

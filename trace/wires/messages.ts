@@ -12,7 +12,7 @@ import {
 import type { Message, Reply, Round, ToolCall } from "./round.ts";
 
 /** The client runs these, although Anthropic defines all but the first two. */
-const CLIENT_TOOL = /^(?:$|custom|bash|text_editor|computer|memory)/;
+const CLIENT_TOOL = /^(?:$|custom$|(?:bash|text_editor|computer|memory)_\d)/;
 
 const FINISHES = new Map<unknown, Reply["finish"]>([
   ["tool_use", "tool_calls"],

@@ -18,7 +18,9 @@ export function decodeResponsesRequest(body: JsonObject): Round {
     wire: "responses",
     model: asString(body.model),
     stream: body.stream === true,
-    tools: functionTools(body.tools),
+    tools: [body, ...asArray(input).filter(isObject).filter(addsTools)].flatMap(({ tools }) =>
+      functionTools(tools)
+    ),
     toolChoice: toolChoiceOf(body.tool_choice),
     messages: [...systemMessages(body.instructions), ...history],
     continues: asString(body.previous_response_id) ?? asString(conversation) ??
@@ -34,6 +36,10 @@ export function readResponsesReply(events: JsonObject[], reply: Reply): void {
     output.add(isWhole ? { type: "response.completed", response: event } : event);
   }
   output.fill(reply);
+}
+
+function addsTools({ type }: JsonObject): boolean {
+  return type === "additional_tools" || type === "tool_search_output";
 }
 
 /** Calls are items of their own on the wire. Here they join the assistant message before them. */
@@ -55,5 +61,5 @@ export function itemMessage(item: JsonObject): Message | undefined {
   if (item.type === "function_call_output" || item.type === "custom_tool_call_output") {
     return toolMessage(item.output, item.call_id);
   }
-  return item.role === undefined ? undefined : messageOf(item.role, item.content);
+  return item.role === undefined || addsTools(item) ? undefined : messageOf(item.role, item.content);
 }
