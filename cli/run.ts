@@ -9,6 +9,8 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register:
   serve: ["Serve MCP tools (the default command)", () => import("./serve.ts")],
   list: ["List the tools of any MCP server", () => import("./list.ts")],
   call: ["Call one tool of any MCP server", () => import("./call.ts")],
+  chat: ["Run one turn as a chat client, and show each hop", () => import("./chat.ts")],
+  trace: ["List, show and search traces", () => import("./trace.ts")],
 };
 
 const PROGRAM_WORDS = ["help", "-h", "--help", "-V", "--version"];

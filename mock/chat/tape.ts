@@ -15,6 +15,7 @@ export interface TapeOptions {
   /** Gets each row once, as it is made. */
   sink?: Sink;
   warn?: (message: string) => void;
+  omitUserText?: boolean;
 }
 
 /** The rows of one stretch of a client's work: its handshake, or a turn. */
@@ -25,14 +26,16 @@ export class Tape implements Watcher {
   readonly #open = new Map<Exchange, PromiseWithResolvers<void>>();
 
   constructor(readonly options: TapeOptions = {}) {
-    const { chatId = mintId("chat_"), sink, warn = () => {} } = options;
+    const { chatId = mintId("chat_"), sink, warn = () => {}, omitUserText } = options;
     if (!/^[!-~]{1,200}$/.test(chatId)) {
       const rule = "It goes in a header, so it is 1 to 200 characters of ASCII without spaces.";
       throw new UserError(`Cannot use the chat id ${quote(chatId)}. ${rule}`);
     }
     this.chatId = chatId;
-    const keep: Sink = (line, row) => void (row.event !== "pending" && this.#rows.push(JSON.parse(line)));
-    this.#recorder = new Recorder(sink ? [keep, sink] : [keep], warn);
+    const keep: Sink = (line, row) => {
+      if (row.event !== "pending") this.#rows.push(JSON.parse(line));
+    };
+    this.#recorder = new Recorder(sink ? [keep, sink] : [keep], warn, { omitUserText });
   }
 
   /** The finished exchanges, in the order in which they began. */

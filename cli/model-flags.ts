@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import { UserError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import { baseUrl, DEFAULT_MODEL_TIMEOUT_MS, type EndpointOptions } from "../mock/chat/endpoint.ts";
+import { positiveSeconds } from "./command.ts";
+
+export interface ModelFlags {
+  model?: string;
+  modelName?: string;
+  apiKeyEnv?: string;
+  timeout: number;
+}
+
+/** A command that already has --timeout keeps the one flag for both wires, with the model's longer default. */
+export function addModelFlags(command: Command): Command {
+  command
+    .option("--model <url>", "an OpenAI-compatible endpoint, such as http://127.0.0.1:11434/v1")
+    .option("--model-name <name>", "the model (default: the only one listed, or lab-model on a lab)")
+    .option("--api-key-env <name>", "the variable that holds the endpoint's key (default: OPENAI_API_KEY)");
+  const seconds = DEFAULT_MODEL_TIMEOUT_MS / 1000;
+  const shared = command.options.find((option) => option.long === "--timeout");
+  if (!shared) {
+    return command.option("--timeout <seconds>", "wait this long for each answer", positiveSeconds, seconds);
+  }
+  shared.default(seconds);
+  return command.setOptionValueWithSource("timeout", seconds, "default");
+}
+
+/** What `openModel` takes. Without --model, the endpoint is `fallback`, which is given no key. */
+export function readModelFlags(
+  flags: ModelFlags,
+  fallback?: Pick<EndpointOptions, "url" | "fetch">,
+): EndpointOptions {
+  const common = { name: flags.modelName, timeoutMs: flags.timeout * 1000 };
+  if (flags.model !== undefined) {
+    baseUrl(flags.model);
+    return { ...common, url: flags.model, apiKey: readKey(flags.apiKeyEnv) };
+  }
+  if (!fallback) throw new UserError("Give the model's endpoint, such as --model http://127.0.0.1:11434/v1.");
+  if (flags.apiKeyEnv !== undefined) throw new UserError("--api-key-env needs --model URL.");
+  return { ...common, ...fallback };
+}
+
+/** A local endpoint needs no key, so only a variable that was named has to be set. */
+function readKey(variable: string | undefined): string | undefined {
+  if (variable === undefined) return Deno.env.get("OPENAI_API_KEY")?.trim() || undefined;
+  const key = /^\w+$/.test(variable) && Deno.env.get(variable)?.trim();
+  if (key) return key;
+  // What does not look like a variable's name may be the key itself, and is not repeated.
+  throw new UserError(
+    /^[A-Z_][A-Z\d_]*$/.test(variable)
+      ? `The variable ${quote(variable)}, which --api-key-env names, is not set.`
+      : "--api-key-env names no variable that is set. It takes a name such as OPENAI_API_KEY, not the key.",
+  );
+}
