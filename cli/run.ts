@@ -7,6 +7,7 @@ import type { Register } from "./command.ts";
 /** Each command is loaded on demand, so that none pays for another's dependencies. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register: Register }>]> = {
   serve: ["Serve MCP tools (the default command)", () => import("./serve.ts")],
+  tap: ["Stand between a real client and real servers, and record", () => import("./tap.ts")],
   list: ["List the tools of any MCP server", () => import("./list.ts")],
   call: ["Call one tool of any MCP server", () => import("./call.ts")],
   chat: ["Run one turn as a chat client, and show each hop", () => import("./chat.ts")],

@@ -1,0 +1,89 @@
+import { Agent, type ClientRequest, type IncomingMessage, request as httpRequest } from "node:http";
+import { Agent as TlsAgent, request as httpsRequest } from "node:https";
+import type { Socket } from "node:net";
+import { reasonOf } from "../../base/errors.ts";
+import { endToEnd } from "./headers.ts";
+import type { Destination } from "./router.ts";
+
+export const MAX_HEADER_BYTES = 256 * 1024;
+const CONNECT_SECONDS = 10;
+/** Shorter than common servers' own limits. Reusing a connection as it is closed would be a fault of the tap's making. */
+const IDLE_MS = 1500;
+
+const CAUSES: Record<string, string> = {
+  ECONNREFUSED: "the connection was refused. Is it running?",
+  ENOTFOUND: "its name was not found.",
+  EAI_AGAIN: "its name could not be looked up.",
+};
+
+/** Opens requests to upstreams. `fetch` would not do: it adds headers, decompresses and tidies paths. */
+export class Dialer {
+  readonly #plain = new Agent({ keepAlive: true, timeout: IDLE_MS });
+  readonly #tls = new TlsAgent({ keepAlive: true, timeout: IDLE_MS });
+
+  /** `onConnect` runs once the upstream has been reached. */
+  open(
+    from: IncomingMessage,
+    { upstream: { url }, target }: Destination,
+    onConnect: () => void,
+  ): ClientRequest {
+    const secure = url.protocol === "https:";
+    const headers = headersFor(from, url);
+    const framed = "content-length" in from.headers || "transfer-encoding" in from.headers;
+    const bare = !framed && from.method !== "GET";
+    const request = (secure ? httpsRequest : httpRequest)({
+      agent: secure ? this.#tls : this.#plain,
+      host: url.hostname.replace(/^\[|\]$/g, ""),
+      port: url.port || undefined,
+      method: from.method,
+      path: target,
+      headers: bare ? undefined : headers,
+      setHost: false,
+      maxHeaderSize: MAX_HEADER_BYTES,
+    });
+    if (bare) {
+      // Only headers that are set one by one can be kept from announcing a body that the client did not.
+      for (let i = 0; i < headers.length; i += 2) request.appendHeader(headers[i]!, headers[i + 1]!);
+      request.removeHeader("content-length");
+      request.removeHeader("transfer-encoding");
+    }
+    request.once("socket", (socket: Socket) => {
+      if (request.reusedSocket) return onConnect();
+      socket.setNoDelay(true);
+      const late = (): unknown =>
+        request.destroy(new Error(`no connection within ${CONNECT_SECONDS} seconds`));
+      const timer = setTimeout(late, CONNECT_SECONDS * 1000);
+      socket.once("close", () => clearTimeout(timer)).once(secure ? "secureConnect" : "connect", () => {
+        clearTimeout(timer);
+        onConnect();
+      });
+    });
+    return request;
+  }
+
+  close(): void {
+    this.#plain.destroy();
+    this.#tls.destroy();
+  }
+}
+
+export function isWebSocket({ headers, method }: IncomingMessage): boolean {
+  return method === "GET" && headers.upgrade?.toLowerCase() === "websocket";
+}
+
+export function causeOf(error: Error & { code?: string }): string {
+  if (error.code?.startsWith("HPE_")) return `its answer is not valid HTTP (${error.message}).`;
+  return CAUSES[error.code ?? ""] ?? `${reasonOf(error) || error.code}.`;
+}
+
+function headersFor(from: IncomingMessage, url: URL): string[] {
+  const { connection, "transfer-encoding": coding, upgrade } = from.headers;
+  const isTaps = (name: string): boolean => name === "host" || name === "x-lab-token";
+  const headers = endToEnd(from.rawHeaders, connection, (name, value) => isTaps(name) ? undefined : value);
+  headers.unshift("Host", url.host);
+  if (coding) headers.push("Transfer-Encoding", coding);
+  if (isWebSocket(from) && /upgrade/i.test(connection ?? "")) {
+    headers.push("Connection", "Upgrade", "Upgrade", upgrade!);
+  }
+  return headers;
+}

@@ -1,0 +1,95 @@
+import type { IncomingMessage } from "node:http";
+import { type Exchange, keepChunk, preciseNow, type Watcher } from "../../mcp/exchange.ts";
+import { BodyText } from "./body-text.ts";
+import { type Channel, rpcMessages } from "./channel.ts";
+import { EventLog } from "./event-log.ts";
+import { recordOf } from "./headers.ts";
+import { type Ending, Stretches } from "./stretches.ts";
+
+export interface HttpLogOptions extends Pick<Exchange, "wire" | "scope" | "server"> {
+  url: string;
+  /** How much of the request's text is kept. */
+  maxRequest: number;
+  /** Where the reply will come, if not in the response. */
+  channel?: Channel;
+}
+
+/** The record of one HTTP exchange, made from copies of what passes. Await each step before its bytes go on. */
+export class HttpLog {
+  readonly exchange: Exchange;
+  readonly stretches: Stretches;
+  readonly #requestText: BodyText;
+  #responseText?: BodyText;
+  #events?: EventLog;
+  #adopted = false;
+  #ended?: Promise<void>;
+
+  constructor(watcher: Watcher, { method, rawHeaders }: IncomingMessage, private options: HttpLogOptions) {
+    const { wire, scope, server, url } = options;
+    const headers = recordOf(rawHeaders);
+    this.exchange = { wire, scope, server, startedAt: preciseNow(), request: { method, url, headers } };
+    this.stretches = new Stretches(watcher, this.exchange);
+    this.#requestText = new BodyText(headers);
+  }
+
+  get awaitsReply(): boolean {
+    return !this.#ended && (this.#events?.awaitsReply ?? true);
+  }
+
+  async requestChunk(bytes: Uint8Array): Promise<void> {
+    const { request } = this.exchange;
+    // Past the limit a compressed body is not worth inflating.
+    if (request.omitted || this.#ended) return void (request.omitted = (request.omitted ?? 0) + bytes.length);
+    const text = await this.#requestText.read(bytes);
+    const kept = text.slice(0, this.options.maxRequest - (request.body?.length ?? 0));
+    if (kept) request.body = (request.body ?? "") + kept;
+    request.omitted = text.length - kept.length + this.#requestText.skipped || undefined;
+  }
+
+  async requestEnd(): Promise<void> {
+    const { channel } = this.options;
+    if (!channel || this.#ended || this.exchange.response) return;
+    this.#adopted = await channel.adopt(this.exchange, rpcMessages(this.exchange.request.body));
+    if (this.#adopted) this.stretches.release();
+  }
+
+  begin(
+    status: number,
+    headers: Record<string, string>,
+    onEndpoint?: (to: string, channel: Channel) => void,
+  ): void {
+    this.exchange.response = { status, headers, ...this.exchange.response };
+    this.#responseText = new BodyText(headers);
+    if (onEndpoint && !this.#adopted && /^text\/event-stream/i.test(headers["content-type"] ?? "")) {
+      this.#events = new EventLog(this.stretches, onEndpoint);
+    }
+  }
+
+  async responseChunk(bytes: Uint8Array): Promise<void> {
+    if (this.#ended || this.#isAccepted()) return;
+    const text = await this.#responseText!.read(bytes);
+    if (!text || this.#ended) return;
+    if (this.#events) await this.#events.add(text);
+    else keepChunk(this.exchange, text);
+  }
+
+  /** Only the first ending counts. */
+  end(ending: Ending = {}): Promise<void> {
+    return this.#ended ??= this.#end(ending);
+  }
+
+  async #end({ cut, failure = this.#responseText?.failure }: Ending): Promise<void> {
+    this.#requestText.close();
+    this.#responseText?.close();
+    const skipped = this.#responseText?.skipped;
+    if (skipped) this.exchange.response!.omitted = skipped;
+    if (this.#events) await this.#events.end({ cut, failure });
+    else if (!this.#adopted) await this.stretches.flush({ cut, failure });
+    else if (!this.#isAccepted()) await this.options.channel!.end(this.exchange, { cut, failure });
+  }
+
+  /** On the old SSE transport the response is only a receipt. */
+  #isAccepted(): boolean {
+    return this.#adopted && (this.exchange.response?.status ?? Infinity) < 300;
+  }
+}

@@ -1,0 +1,94 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { sleep } from "../../base/sleep.ts";
+import { formatBytes } from "../../base/text.ts";
+import { within } from "../../mcp/client/link.ts";
+import type { Exchange, Watcher } from "../../mcp/exchange.ts";
+import { Dialer } from "./dial.ts";
+import { HttpLog } from "./http-log.ts";
+import { pump } from "./pump.ts";
+import { answerWith, type Refusal } from "./refusal.ts";
+import { EARLY_ANSWER_MS, type Limit, Relay } from "./relay.ts";
+import { type Destination, Router, split } from "./router.ts";
+import type { Upstream } from "./upstreams.ts";
+
+type Wire = Exchange["wire"];
+
+/** Enough to show what was refused, without letting a stranger fill the trace. */
+const MAX_REFUSED_CHARACTERS = 64 * 1024;
+const LIMIT_FLAGS = { mcp: "--max-request-mb", model: "--max-model-request-mb" };
+
+/** Passes HTTP requests and WebSockets to the upstreams, and reports each exchange. */
+export class HttpTap {
+  readonly #router: Router;
+  readonly #dialer = new Dialer();
+  readonly #running = new Set<Relay>();
+  readonly #limits: Record<Wire, Limit>;
+  /** The wire of a request that has no route. */
+  readonly #fallbackWire: Wire;
+
+  constructor(upstreams: Upstream[], private readonly watcher: Watcher, maxBytes: Record<Wire, number>) {
+    this.#router = new Router(upstreams);
+    this.#limits = { mcp: limitOf("mcp", maxBytes.mcp), model: limitOf("model", maxBytes.model) };
+    this.#fallbackWire = upstreams.at(-1)!.wire;
+  }
+
+  /** With a `refusal` from the front door, the request is only put on record. */
+  async serve(request: IncomingMessage, response: ServerResponse, refusal?: Refusal): Promise<void> {
+    const router = this.#router;
+    const destination = router.route(request.url!);
+    if ("status" in destination) return await this.#refuse(request, response, refusal ?? destination);
+    const limit = this.#limits[destination.upstream.wire];
+    if (Number(request.headers["content-length"]) > limit.bytes) refusal ??= limit.refusal;
+    if (refusal) return await this.#refuse(request, response, refusal, destination);
+    const log = this.#openLog(request, destination, limit.bytes);
+    const relay = new Relay({ router, request, destination }, response, log);
+    this.#running.add(relay);
+    await relay.run(this.#dialer, limit);
+    this.#running.delete(relay);
+  }
+
+  /** Gives calls that await a reply some time, and then breaks off all that is open. */
+  async close(graceMs: number): Promise<void> {
+    const deadline = performance.now() + graceMs;
+    while (performance.now() < deadline && [...this.#running].some((relay) => relay.awaitsReply)) {
+      await sleep(20);
+    }
+    await Promise.all([...this.#running].map((relay) => {
+      return relay.abort({
+        cut: "server_closed",
+        failure: relay.awaitsReply ? "The tap was stopped." : undefined,
+      });
+    }));
+    this.#dialer.close();
+  }
+
+  async #refuse(
+    request: IncomingMessage,
+    response: ServerResponse,
+    refusal: Refusal,
+    to?: Destination,
+  ): Promise<void> {
+    const log = this.#openLog(request, to && { ...to, channel: undefined }, MAX_REFUSED_CHARACTERS);
+    const read = pump(request, undefined, (bytes) => log.requestChunk(bytes));
+    await within(EARLY_ANSWER_MS, read);
+    await answerWith(refusal, response, log);
+  }
+
+  #openLog(request: IncomingMessage, destination: Destination | undefined, maxRequest: number): HttpLog {
+    const target = request.url!;
+    if (!destination) {
+      const wire = /\/mcp\b|\/\.well-known\/oauth-/.test(target) ? "mcp" : this.#fallbackWire;
+      const url = target.startsWith("/") ? `http://${request.headers.host}${target}` : target;
+      return new HttpLog(this.watcher, request, { wire, url, maxRequest });
+    }
+    const { upstream: { wire, server, url: { origin } }, scope, channel } = destination;
+    // The query of the configured URL stays out, since it may be a key under any name.
+    const url = origin + split(destination.target)[0] + split(target)[1];
+    return new HttpLog(this.watcher, request, { wire, server, scope, channel, url, maxRequest });
+  }
+}
+
+function limitOf(wire: Wire, bytes: number): Limit {
+  const message = `The request is past the tap's limit of ${formatBytes(bytes)} (${LIMIT_FLAGS[wire]}).`;
+  return { bytes, refusal: { status: 413, message } };
+}

@@ -1,0 +1,32 @@
+import { Buffer } from "node:buffer";
+import type { ServerResponse } from "node:http";
+import { CODE, idOf, RpcError } from "../../mcp/jsonrpc.ts";
+import { parseCaptured } from "../mcp-messages.ts";
+import type { HttpLog } from "./http-log.ts";
+import type { Ending } from "./stretches.ts";
+
+export interface Refusal {
+  status: number;
+  message: string;
+}
+
+/** An answer of the tap's own, in the error format of the wire and on the record. */
+export async function answerWith(
+  { status, message }: Refusal,
+  response: ServerResponse,
+  log: HttpLog,
+  ending?: Ending,
+): Promise<void> {
+  const { wire, request } = log.exchange;
+  const code = status >= 500 ? CODE.internal : CODE.invalidRequest;
+  const type = status >= 500 ? "api_error" : "invalid_request_error";
+  const document = wire === "mcp"
+    ? new RpcError(code, message).replyTo(idOf(parseCaptured(request.body)))
+    : { error: { message, type, param: null, code: null } };
+  const body = Buffer.from(JSON.stringify(document));
+  const headers = { "content-type": "application/json", "content-length": String(body.length) };
+  log.begin(status, headers);
+  await log.responseChunk(body);
+  await log.end(ending);
+  response.writeHead(status, headers).end(body);
+}
