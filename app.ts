@@ -1,9 +1,11 @@
+import { resolve as absolute } from "node:path";
 import { NAME, VERSION } from "./base/version.ts";
 import { type Catalog, mergeCatalogs } from "./mcp/catalog.ts";
 import { McpEndpoint } from "./mcp/http/endpoint.ts";
 import { type ConnectionInfo, Visit } from "./mcp/http/visit.ts";
 import { REVISIONS } from "./mcp/revisions.ts";
 import { McpServer } from "./mcp/server.ts";
+import type { ModelSettings } from "./mock/model/endpoint.ts";
 import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "./store/memory-rows.ts";
 import { MemoryState } from "./store/memory-state.ts";
@@ -34,9 +36,14 @@ export async function createApp(settings: LabSettings): Promise<App> {
     toolDelaySeconds: settings.toolDelay,
     maxRequestBytes: mebibytes(settings.maxRequestMb),
   }, store.state);
+  const model = await modelSettings(settings);
   const tracing = openTracing(settings, store.rows);
+  const { log, modelLog } = settings;
+  const apart = modelLog !== undefined && (log === undefined || absolute(log) !== absolute(modelLog));
+  const modelTracing = apart ? openTracing({ ...settings, log: modelLog }, store.rows) : tracing;
   const endpoint = new McpEndpoint(server);
   const door = new Door(settings);
+  let modelModule: Promise<typeof import("./mock/model/endpoint.ts")> | undefined;
   let admin: Promise<(request: Request, env: { scope: string }) => Response | Promise<Response>> | undefined;
 
   function serveMcp(request: Request, { scope }: Route, info?: ConnectionInfo): Promise<Response> {
@@ -45,6 +52,19 @@ export async function createApp(settings: LabSettings): Promise<App> {
     if (refusal) refuseVisit(visit, refusal);
     else endpoint.serve(visit);
     return visit.response;
+  }
+
+  async function serveModel(
+    request: Request,
+    { scope, path }: Route,
+    info?: ConnectionInfo,
+  ): Promise<Response> {
+    const loaded = await (modelModule ??= import("./mock/model/endpoint.ts"));
+    const visit = new Visit(request, "model", scope, modelTracing.recorder, info);
+    const refusal = door.checkService((name) => visit.headers[name]);
+    if (refusal) refuseVisit(visit, refusal);
+    else loaded.serveModel(visit, path, model);
+    return await visit.response;
   }
 
   async function serveOwn(request: Request, { scope, path }: Route): Promise<Response> {
@@ -61,7 +81,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
     }
     return refusalResponse({
       status: 404,
-      message: `There is nothing at ${path}. The MCP endpoint is /mcp.`,
+      message: `There is nothing at ${path}. The MCP endpoint is /mcp, and the model is under /v1.`,
     });
   }
 
@@ -70,6 +90,9 @@ export async function createApp(settings: LabSettings): Promise<App> {
     tracing,
     handler(request, info) {
       const route = routeOf(request.url);
+      if (route.path.startsWith("/v1/")) {
+        return door.withCors(request, () => serveModel(request, route, info));
+      }
       if (route.path !== "/mcp") return serveOwn(request, route);
       return door.withCors(request, () => serveMcp(request, route, info));
     },
@@ -79,6 +102,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
       // The replies of the calls that were cut short are on their way to the log.
       await new Promise((resolve) => setTimeout(resolve));
       tracing.close();
+      modelTracing.close();
     },
   };
 }
@@ -92,6 +116,12 @@ export function openTracing(settings: FrontSettings, rows: Rows): Tracing {
     omitUserText,
     log: log === undefined ? undefined : { path: log, maxBytes, keep: logKeep },
   });
+}
+
+async function modelSettings(settings: LabSettings): Promise<ModelSettings> {
+  const { modelName: name, maxModelRequestMb, maxDepth, corpus: folder } = settings;
+  const corpus = folder ? await (await import("./mock/model/corpus.ts")).loadCorpus(folder) : undefined;
+  return { name, maxRequestBytes: mebibytes(maxModelRequestMb), maxDepth, corpus };
 }
 
 async function builtInCatalog(settings: LabSettings): Promise<Catalog> {

@@ -14,6 +14,8 @@ export type LabHandler = Handler & AsyncDisposable & { close(): Promise<void> };
 /** A lab that listens on a port. */
 export interface Lab extends Listening {
   mcpUrl: string;
+  /** The base URL for an OpenAI client. */
+  modelUrl: string;
 }
 
 /** The lab without a socket, for `Deno.serve` or for calling directly. It reads no environment variable. */
@@ -26,7 +28,7 @@ export async function createHandler(options: LabOptions = {}): Promise<LabHandle
 export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const settings = checkSettings(LAB_SETTINGS, { port: 0, quiet: true, ...options });
   const listening = await listen(await createApp(settings), settings);
-  return { ...listening, mcpUrl: `${listening.url}/mcp` };
+  return { ...listening, mcpUrl: `${listening.url}/mcp`, modelUrl: `${listening.url}/v1` };
 }
 
 /** One turn of the reference client: list, offer, call, feed back, answer. Calls carry `source: "chat"`. */

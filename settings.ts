@@ -67,6 +67,10 @@ export const LAB_SETTINGS = FRONT_SETTINGS.extend({
     "Wikipedia fetches a minute for each client; 0 is no limit",
   ),
   wikiUserAgent: text.optional().describe("the User-Agent sent to Wikipedia"),
+  modelName: text.default("lab-model").describe("the name of the mock model"),
+  modelLog: text.optional().describe("append the mock model's rows to this file, and not to the log"),
+  maxModelRequestMb: number(0.0001, 256).default(64).describe("the largest model request"),
+  corpus: text.optional().describe("the mock model answers the Markdown headings in this folder"),
   qaData: text.optional().describe("serve the QA tools from test_cases.json and bugs.json in this folder"),
 });
 

@@ -30,8 +30,9 @@ async function serveHttp(app: App, settings: ServeSettings, json: boolean): Prom
   const { url, close } = await listen(app, settings);
   const tools = app.server.served.tools;
   if (json) {
+    const port = Number(url.split(":").at(-1));
     console.log(
-      JSON.stringify({ url, mcp_url: `${url}/mcp`, port: Number(url.split(":").at(-1)), tools: tools.size }),
+      JSON.stringify({ url, mcp_url: `${url}/mcp`, model_url: `${url}/v1`, port, tools: tools.size }),
     );
   } else console.log(banner(app, settings, url));
   if (!isLoopback(settings.host) && !settings.token) {
@@ -58,6 +59,7 @@ function banner({ server }: App, settings: ServeSettings, url: string): string {
   const lines = [
     `${NAME} ${VERSION} is running at ${url}`,
     `  MCP    ${url}/mcp  (${plural(server.served.tools.size, "tool")})`,
+    `  Model  ${url}/v1  (${settings.modelName})`,
     `  Trace  ${settings.log ?? `${url}/_lab/trace  (--log FILE also writes it to a file)`}`,
     "",
     "Try, in another terminal:",

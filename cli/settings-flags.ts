@@ -7,6 +7,8 @@ const VARIABLES: Record<string, string[]> = {
   host: ["MCP_HOST"],
   port: ["MCP_PORT", "PORT"],
   log: ["MCP_TOOLCALL_LOG"],
+  modelLog: ["OPENAI_MOCK_LOG"],
+  modelName: ["OPENAI_MOCK_MODEL"],
   toolDelay: ["MCP_TOOL_DELAY_SECONDS"],
   sessionSecret: ["MCP_SESSION_SECRET"],
   sessionTtl: ["MCP_SESSION_TTL_SECONDS"],

@@ -1,0 +1,69 @@
+import { asObject, type JsonObject } from "../../base/json.ts";
+import type { Section } from "../../base/markdown-sections.ts";
+import type { Round } from "../../trace/wires/round.ts";
+import { answerFrom, withoutCall } from "./answer.ts";
+import { backgroundReply } from "./background.ts";
+import { closeAnswer, exactAnswer, missAnswer } from "./corpus.ts";
+import { asNative } from "./open-webui.ts";
+import { type Call, nextCalls } from "./plan.ts";
+import { flatten, sample } from "./schema.ts";
+import { turnOf } from "./turn.ts";
+
+/** What the model means to say, before any wire format or quirk. */
+export interface Intent {
+  text: string;
+  calls: Call[];
+  /** The text answers from the results of tools. */
+  fromResults?: boolean;
+}
+
+export interface DecideOptions {
+  /** Whether one reply may hold several calls. */
+  parallel?: boolean;
+  /** The text must be JSON: valid by this schema, or any object where that is absent. */
+  json?: { schema?: JsonObject };
+  corpus?: readonly Section[];
+}
+
+/** The reply to a request. The same request always gets the same one. */
+export function decide(round: Round, options: DecideOptions = {}): Intent {
+  const native = asNative(round);
+  if (native) {
+    const calls = converse(native, options).calls.map((call) => ({
+      name: call.name,
+      parameters: call.arguments,
+    }));
+    return { text: JSON.stringify({ tool_calls: calls }), calls: [] };
+  }
+  const forced = round.toolChoice !== "auto" && round.toolChoice !== "none";
+  const job = forced ? undefined : backgroundReply(round);
+  if (typeof job === "object") return { text: JSON.stringify(job), calls: [] };
+  const intent = job === undefined ? converse(round, options) : { text: job, calls: [] };
+  if (!options.json || intent.calls.length > 0) return intent;
+  return { ...intent, text: JSON.stringify(asJson(intent.text, options.json.schema)) };
+}
+
+function converse(round: Round, { parallel = true, corpus }: DecideOptions): Intent {
+  const turn = turnOf(round.messages);
+  const mayDecline = round.toolChoice === "auto" || round.toolChoice === "none";
+  const heading = corpus && mayDecline && turn.results.length === 0
+    ? exactAnswer(corpus, turn.prompt)
+    : undefined;
+  if (heading !== undefined) return { text: heading, calls: [] };
+
+  const calls = nextCalls(round, turn);
+  if (calls.length > 0) return { text: "", calls: parallel ? calls : calls.slice(0, 1) };
+  const results = turn.results.length > 0 ? turn.results : turn.sources;
+  if (results.length > 0) return { text: answerFrom(results), calls: [], fromResults: true };
+  return {
+    text: corpus ? closeAnswer(corpus, turn.prompt) ?? missAnswer(corpus) : withoutCall(round),
+    calls: [],
+  };
+}
+
+function asJson(text: string, schema?: JsonObject): unknown {
+  if (!schema) return { answer: text };
+  const flat = flatten(schema, schema);
+  const keys = Object.keys(asObject(flat.properties));
+  return sample({ ...flat, type: "object", required: keys }, schema, text);
+}

@@ -1,0 +1,42 @@
+import { distance } from "fastest-levenshtein";
+import type { JsonObject } from "../../base/json.ts";
+import { nearest, quote } from "../../base/text.ts";
+import { NAME } from "../../base/version.ts";
+import { ApiError } from "./api-error.ts";
+import { type Quirk, QUIRKS } from "./quirks.ts";
+
+/** The plain model comes first, since clients take the first as their default. */
+export function listModels(base: string): JsonObject[] {
+  return [modelEntry(base), ...QUIRKS.map((quirk) => modelEntry(`${base}:${quirk.name}`, quirk))];
+}
+
+export function modelEntry(id: string, quirk?: Quirk): JsonObject {
+  const needs = quirk?.needs ? ` Needs: ${quirk.needs.join(", ")}.` : "";
+  const description = quirk && `${quirk.description}.${needs}`;
+  return { id, object: "model", created: 0, owned_by: NAME, description, stage: quirk?.stage };
+}
+
+/**
+ * The quirk that a model name asks for. Any other name is the plain model, so that existing settings work, unless
+ * it looks like a misspelt quirk: a test that silently got the plain model would prove nothing.
+ */
+export function quirkOf(model: string, base: string): Quirk | undefined {
+  if (model === base) return;
+  const prefix = [base, "lab-model"].find((name) =>
+    model.startsWith(name) && /^[:/_-]/.test(model.slice(name.length))
+  );
+  const wanted = (prefix ? model.slice(prefix.length + 1) : model.split(":").at(-1)!).slice(0, 128);
+  const quirk = QUIRKS.find(({ name }) => name === wanted);
+  if (quirk || wanted === "latest") return quirk;
+  const [closest] = nearest(wanted, QUIRKS.map(({ name }) => name), 1);
+  const namesQuirk = prefix !== undefined && model[prefix.length] === ":";
+  if (!namesQuirk && distance(wanted.toLowerCase(), closest!) > 3) return;
+  throw new ApiError(
+    `The model ${
+      quote(model)
+    } does not exist. Did you mean "${base}:${closest}"? GET /v1/models lists them all.`,
+    "model",
+    "model_not_found",
+    404,
+  );
+}

@@ -1,0 +1,116 @@
+import * as z from "zod";
+import { formatPath, valueAt } from "../../base/json.ts";
+import { quote } from "../../base/text.ts";
+import { ApiError } from "./api-error.ts";
+
+const object = z.record(z.string(), z.unknown());
+const named = z.object({ name: z.string() });
+const tokens = z.int().min(1).nullish();
+
+const part = z.looseObject({ type: z.enum(["text", "image_url", "input_audio", "file", "refusal"]) })
+  .refine(({ type, text }) => type !== "text" || typeof text === "string", {
+    path: ["text"],
+    error: "expected string",
+  });
+const content = z.union([z.string(), z.array(part)], {
+  error: "expected a string or an array of content parts",
+});
+
+const call = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("function"),
+    id: z.string(),
+    function: z.object({ name: z.string().regex(/^[a-zA-Z0-9_-]+$/), arguments: z.string() }),
+  }),
+  z.object({ type: z.literal("custom"), id: z.string(), custom: named }),
+]);
+
+const message = z.discriminatedUnion("role", [
+  z.object({ role: z.enum(["system", "developer", "user"]), content }),
+  z.object({
+    role: z.literal("assistant"),
+    content: content.nullish(),
+    tool_calls: z.array(call).min(1).nullish(),
+  }),
+  z.object({ role: z.literal("tool"), content, tool_call_id: z.string() }),
+  z.object({ role: z.literal("function"), name: z.string() }),
+]);
+
+const tool = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("function"),
+    function: named.extend({
+      description: z.string().nullish(),
+      parameters: object.nullish(),
+      strict: z.boolean().nullish(),
+    }),
+  }),
+  z.object({ type: z.literal("custom"), custom: named }),
+]);
+
+const toolChoice = z.union([
+  z.enum(["none", "auto", "required"]),
+  z.object({ type: z.literal("function"), function: named }),
+  z.object({ type: z.literal("custom"), custom: named }),
+  z.object({
+    type: z.literal("allowed_tools"),
+    allowed_tools: z.object({
+      mode: z.enum(["auto", "required"]),
+      tools: z.array(z.object({ function: named.optional() })),
+    }),
+  }),
+], { error: 'expected "none", "auto", "required" or {"type": "function", "function": {"name": …}}' });
+
+/** Fields that are not named here are ignored, since each compatible server has some of its own. */
+const CHAT_REQUEST = z.object({
+  model: z.string().min(1),
+  messages: z.array(message).min(1),
+  tools: z.array(tool).min(1).nullish(),
+  functions: z.null({ error: "the mock model takes tools, not this deprecated field" }).optional(),
+  tool_choice: toolChoice.nullish(),
+  parallel_tool_calls: z.boolean().nullish(),
+  stream: z.boolean().nullish(),
+  stream_options: z.object({ include_usage: z.boolean().nullish() }).nullish(),
+  max_tokens: tokens,
+  max_completion_tokens: tokens,
+  n: z.int().min(1).max(128).nullish(),
+  stop: z.union([z.string(), z.array(z.string())], { error: "expected a string or strings" }).nullish(),
+  temperature: z.number().min(0).max(2).nullish(),
+  top_p: z.number().min(0).max(1).nullish(),
+  response_format: z.discriminatedUnion("type", [
+    z.object({ type: z.enum(["text", "json_object"]) }),
+    z.object({
+      type: z.literal("json_schema"),
+      json_schema: named.extend({ schema: object.optional(), strict: z.boolean().nullish() }),
+    }),
+  ]).nullish(),
+});
+
+export type ChatRequest = z.output<typeof CHAT_REQUEST>;
+
+/** Refuses a body that does not have the shape of a chat completion request. */
+export function readRequest(body: unknown): ChatRequest {
+  const parsed = CHAT_REQUEST.safeParse(body);
+  if (parsed.success) return parsed.data;
+  const issue = parsed.error.issues[0]!;
+  const param = formatPath(issue.path);
+  const given = valueAt(body, issue.path);
+  if (param === "") throw new ApiError(`The body must be a JSON object, but it is ${quote(given)}.`);
+  if (given === undefined) {
+    throw new ApiError(`Missing required parameter: '${param}'.`, param, "missing_required_parameter");
+  }
+  if (issue.code === "too_small" && issue.origin === "array") {
+    throw new ApiError(
+      `Invalid '${param}': empty array. Expected at least one element.`,
+      param,
+      "empty_array",
+    );
+  }
+  const kind = issue.code === "invalid_type" ? "type" : "value";
+  const wanted = issue.message.replace(/^Invalid \w+: /, "").replace(/, received \w+$/, "");
+  throw new ApiError(
+    `Invalid ${kind} for '${param}': ${wanted}, but got ${quote(given)}.`,
+    param,
+    `invalid_${kind}`,
+  );
+}

@@ -1,0 +1,37 @@
+import { asObject, isObject, type JsonObject } from "../../base/json.ts";
+
+export type Path = (string | number)[];
+
+export interface SchemaNode {
+  schema: JsonObject;
+  path: Path;
+  /** How many properties lead to it. */
+  depth: number;
+}
+
+const MAPS = ["properties", "patternProperties", "$defs", "definitions"];
+const ONE_OR_MANY = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"];
+
+/** A schema and those inside it, outermost first. Values such as `default` and `enum` are not entered. */
+export function schemaNodes(root: JsonObject): SchemaNode[] {
+  const nodes: SchemaNode[] = [{ schema: root, path: [], depth: 0 }];
+  for (const { schema, path, depth } of nodes) {
+    const add = (child: unknown, ...keys: Path): void => {
+      if (!isObject(child)) return;
+      nodes.push({
+        schema: child,
+        path: [...path, ...keys],
+        depth: depth + Number(keys[0] === "properties"),
+      });
+    };
+    for (const key of MAPS) {
+      for (const [name, child] of Object.entries(asObject(schema[key]))) add(child, key, name);
+    }
+    for (const key of ONE_OR_MANY) {
+      const held = schema[key];
+      if (Array.isArray(held)) held.forEach((child, index) => add(child, key, index));
+      else add(held, key);
+    }
+  }
+  return nodes;
+}
