@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { reasonOf } from "../../base/errors.ts";
 import { calls } from "./calls.ts";
 import { sessions, soak } from "./memory.ts";
+import { reading } from "./reading.ts";
 import { printSection, type Section } from "./report.ts";
 import { PEERS } from "./servers.ts";
 import { coldStart } from "./start.ts";
@@ -12,6 +13,7 @@ const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   start: coldStart,
   sessions,
   soak,
+  reading,
 };
 
 const chosen = Deno.args.length > 0 ? Deno.args : Object.keys(SECTIONS);

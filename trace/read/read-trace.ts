@@ -1,3 +1,4 @@
+import type { Buffer } from "node:buffer";
 import { UserError } from "../../base/errors.ts";
 import { readLines } from "../../base/lines.ts";
 import { formatBytes, plural, printable } from "../../base/text.ts";
@@ -47,7 +48,7 @@ export async function* readInput<Other = never>(
   other?: (line: string, position: number) => Other | undefined,
 ): AsyncGenerator<TraceEntry | Other> {
   const source = input.name;
-  const [head, bytes] = await peek(asUtf8(input.bytes()), ({ length }) => length >= SNIFF_BYTES);
+  const [head, bytes] = await peek(asUtf8(input.bytes()), showsFormat);
   if (isHar(head.toString("utf8", 0, SNIFF_BYTES))) {
     return yield* (await import("./har.ts")).readHar(source, bytes, warn);
   }
@@ -66,6 +67,11 @@ export async function* readInput<Other = never>(
     } else skips.add(position, row as string);
   }
   skips.end();
+}
+
+/** One row is enough, so that a slow pipe is not waited on. */
+function showsFormat(head: Buffer): boolean {
+  return head.length >= SNIFF_BYTES || head.includes("}\n");
 }
 
 function isHar(head: string): boolean {
