@@ -18,7 +18,6 @@ import {
   type ConnectionFlags,
   parseTarget,
   readTarget,
-  warn,
   withConnection,
 } from "./target.ts";
 

@@ -190,3 +190,14 @@ Deno.test("a renamed tool is called by the server's name", async () => {
   const turn = await run([calls(call("a", "places_find", YOKOHAMA)), says("Done")], {}, { wrap });
   assert.equal(toolRows(turn)[0].tool, "places.find");
 });
+
+Deno.test("turns on an in-process lab let timers run", async () => {
+  await using lab = await createHandler();
+  await using client = await ChatClient.connect(LAB, { fetch: lab });
+  await turnOn(client, [says("The libraries are loaded.")]);
+  let fired = false;
+  const timer = setTimeout(() => fired = true);
+  for (let count = 0; count < 200 && !fired; count++) await turnOn(client, [says("Done")]);
+  clearTimeout(timer);
+  assert.ok(fired);
+});

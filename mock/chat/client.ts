@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { asObject, asString } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
 import { connect, type Connection, type ConnectOptions, type Target } from "../../mcp/client/connect.ts";
@@ -46,6 +47,8 @@ export class ChatClient implements AsyncDisposable {
 
   /** A failure of the model or of a call is a finding of the turn. Bad options and an abort throw. */
   async turn(options: TurnOptions): Promise<Turn> {
+    // An in-process lab never waits, so a run of turns would starve timers, signals and the garbage collector.
+    await setImmediate();
     const tape = new Tape({ ...this.setup.options, chatId: options.chatId ?? this.setup.options.chatId });
     const loop = new Loop(this.connection, tape, { ...options, tools: options.tools ?? this.tools });
     for (const message of this.#gaps) loop.note({ kind: "incomplete_list", message });

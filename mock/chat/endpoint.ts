@@ -55,9 +55,9 @@ export async function openModel(options: EndpointOptions, listing: RequestOption
     name,
     label,
     complete: (body, request = {}) =>
-      ask(endpoint, "/chat/completions", request, async (sdk) => {
+      ask(endpoint, "/chat/completions", request, async (sdk, signal) => {
         const params = { ...body, model: name } as OpenAI.ChatCompletionCreateParams;
-        const reply = await sdk.chat.completions.create(params, { signal: request.signal });
+        const reply = await sdk.chat.completions.create(params, { signal });
         return body.stream ? await joinChunks(reply as AsyncIterable<unknown>) : readCompletion(reply);
       }),
   };
@@ -83,8 +83,8 @@ export function baseUrl(given: string | URL): URL {
 }
 
 async function defaultName(endpoint: Endpoint, request: RequestOptions): Promise<string> {
-  const listed = await ask(endpoint, "/models", request, async (sdk) => {
-    const { data } = asObject(await sdk.get("/models", { signal: request.signal }));
+  const listed = await ask(endpoint, "/models", request, async (sdk, signal) => {
+    const { data } = asObject(await sdk.get("/models", { signal }));
     return data === null || Array.isArray(data) ? asArray(data).map(asObject) : undefined;
   }).catch((error) => {
     if (!(error instanceof ModelError) || !["refused", "reply"].includes(error.kind)) throw error;
@@ -107,7 +107,7 @@ async function ask<T>(
   endpoint: Endpoint,
   path: string,
   { chatId, watcher, signal }: RequestOptions,
-  work: (sdk: OpenAI) => Promise<T | undefined>,
+  work: (sdk: OpenAI, signal: AbortSignal) => Promise<T | undefined>,
 ): Promise<T> {
   const { default: Sdk } = await import("openai");
   const { url, label, apiKey, timeoutMs, retries = 0, fetch: plain = fetch } = endpoint;
@@ -132,12 +132,19 @@ async function ask<T>(
       return new Response(last.text || null, last);
     },
   });
+  // Through a signal that outlives it, the SDK would keep every request in memory.
+  const own = new AbortController();
+  const abort = (): void => own.abort();
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", abort);
   let error: unknown;
   try {
-    const result = await work(sdk);
+    const result = await work(sdk, own.signal);
     if (result !== undefined) return result;
   } catch (thrown) {
     error = thrown;
+  } finally {
+    signal?.removeEventListener("abort", abort);
   }
   signal?.throwIfAborted();
   const timedOut = error instanceof Sdk.APIConnectionTimeoutError;
