@@ -28,7 +28,7 @@ export function read(entry: Entry, text: string): Reading {
     0,
     MAX_MENTIONS,
   );
-  const values = spokenChoices(slots, text);
+  const values = spokenChoices(slots, text, entry.name);
   const chosen = new Set([...values.values()].flat().map((value) => String(value).toLowerCase()));
   const spare = new Set(mentions.filter((mention) => !chosen.has(mention.text.toLowerCase())));
   const taken = assign(slots.slice(0, MAX_MENTIONS).filter((slot) => !values.has(slot)), spare);
@@ -55,6 +55,7 @@ export function toArguments({ tool }: Entry, values: Values, missing: Slot[], te
     [slot, value],
   ): [Slot, unknown] => [slot, fitLength(slot, value, tool.parameters)]);
   for (const slot of missing) if (!values.has(slot)) all.push([slot, guess(slot, tool.parameters, text)]);
+  all.sort(([a], [b]) => a.position - b.position);
   // Without a prototype, a parameter named __proto__ is a parameter like any other.
   const root: JsonObject = Object.create(null);
   for (const [{ path, key }, value] of all) {
@@ -76,11 +77,11 @@ function assign(slots: Slot[], spare: Set<Mention>): Map<Slot, Mention> {
   for (const { slot, mention } of pairs.filter((pair) => pair.fit > 0).sort((a, b) => b.fit - a.fit)) {
     if (!taken.has(slot) && spare.delete(mention)) taken.set(slot, mention);
   }
-  return new Map([...taken].sort(([a], [b]) => slots.indexOf(a) - slots.indexOf(b)));
+  return new Map([...taken].sort(([a], [b]) => a.position - b.position));
 }
 
 /** Enum members and switches that the text names. */
-function spokenChoices(slots: Slot[], text: string): Values {
+function spokenChoices(slots: Slot[], text: string, toolName: Set<string>): Values {
   const spoken = ` ${terms(text).join(" ")} `;
   const says = (words: string[]): boolean => words.length > 0 && spoken.includes(` ${words.join(" ")} `);
   const values: Values = new Map();
@@ -94,6 +95,7 @@ function spokenChoices(slots: Slot[], text: string): Values {
     const position = (value: unknown): number => spoken.indexOf(` ${terms(String(value)).join(" ")} `);
     const named = asArray(slot.element.enum)
       .filter((value) => typeof value === "string" && !used.has(value) && says(terms(value)))
+      .filter((value) => slot.required || !new Set(terms(String(value))).isSubsetOf(toolName))
       .sort((a, b) => position(a) - position(b) || String(b).length - String(a).length);
     if (named.length === 0) continue;
     values.set(slot, slot.schema.type === "array" ? named : named[0]);

@@ -1,4 +1,4 @@
-import { GENERIC, isIdeographic, romanized, SMALL_TALK, terms, WORD } from "./words.ts";
+import { GENERIC, isIdeographic, isKnownPlace, SMALL_TALK, terms, WORD } from "./words.ts";
 
 export type Kind = keyof typeof LITERALS | "name" | "phrase";
 
@@ -21,11 +21,11 @@ const LITERALS = {
     "`[^`\\n]+`",
   url: String.raw`https?://[^\s"'<>]*[^\s"'<>.,;:!?\)]`,
   email: String.raw`\w[\w.+\-]{0,63}@[\w\-]+(?:\.[\w\-]+)+`,
-  date: String.raw`\d{4}-\d\d-\d\d(?:T[\d:.+\-]*\dZ?)?`,
+  date: String.raw`\d{4}-\d\d-\d\d(?:T[\d:.+\-]*\dZ?)?|\d{1,4}/\d\d?/\d{2,4}\b`,
   path: String.raw`[\w.~\-]{0,99}(?:/[\w.\-]*\w)+|[\w\-]{2,99}(?:\.[a-zA-Z]\w+)+`,
   number: String
-    .raw`(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e-?\d+)?(?:[a-z]{1,3}\b|(?![\w\-]))`,
-  code: String.raw`(?=[\w\-]{0,99}[\d_])\w+(?:-\w+)*`,
+    .raw`(?<![\w.^])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e-?\d+)?(?:(?:[a-z]{1,3}|[A-Z])\b(?!-)|(?![\w\-]))`,
+  code: String.raw`(?<!\^)(?=[\w\-]{0,99}[\d_])\w+(?:-\w+)*`,
 };
 
 const TOKEN = new RegExp(
@@ -39,6 +39,8 @@ const TOKEN = new RegExp(
 /** After these comes a value, whatever it looks like. */
 export const NAMING = /(?:\b(?:named|called|titled|saying)\s+|=\s*)$/i;
 const CONJUNCTION = /^\s*(?:,?\s*(?:and|or|&)|と|や|和)\s*(?:(?:in|for|of|at)\s+)?$/i;
+/** "Located in" and "matching" lead to a value, and are none. */
+const LINKING_VERB = /^(?:[a-z]{3,}ed (?:in|at|on|to|by|with|near|from)|matching|mentioning|containing)\b/;
 const COMMA = /^\s*[,、]\s*$/;
 
 /** The values in a text. `isVocabulary` tells the words that speak of the tool, which are no values. */
@@ -46,7 +48,10 @@ export function mentionsIn(text: string, isVocabulary: (term: string) => boolean
   const found: Mention[] = [];
   for (const token of text.matchAll(TOKEN)) {
     const [start, end] = [token.index, token.index + token[0].length];
-    if (text[end] === "=") continue;
+    if (
+      text[end] === "=" ||
+      (LINKING_VERB.test(text.slice(start, end + 7)) && !NAMING.test(text.slice(0, start)))
+    ) continue;
     const last = found.at(-1);
     const before = text.slice(last?.end ?? 0, start);
     const literal = Object.keys(LITERALS).find((kind) => token.groups![kind] !== undefined) as
@@ -55,7 +60,14 @@ export function mentionsIn(text: string, isVocabulary: (term: string) => boolean
     const kind = literal ?? kindOfWord(token[0], before, start === before.length, isVocabulary);
     if (!kind) continue;
     if (!literal && last?.kind === kind && before === " ") extend(last, end, text);
-    else found.push({ kind, text: valueOf(kind, token[0]), start, end, before, after: "" });
+    else {found.push({
+        kind,
+        text: kind === "quoted" ? token[0].slice(1, -1) : token[0],
+        start,
+        end,
+        before,
+        after: "",
+      });}
   }
   const mentions = joinPlaces(markLists(found), text);
   mentions.forEach((mention, index) => mention.after = text.slice(mention.end, mentions[index + 1]?.start));
@@ -75,22 +87,19 @@ function kindOfWord(
 ): Kind | undefined {
   const own = terms(word);
   const capital = /^\p{Lu}/u.test(word);
-  if (romanized(word) || (NAMING.test(before) && (capital || own.length > 0 || before.endsWith("=")))) {
+  if (isKnownPlace(word) || (NAMING.test(before) && (capital || own.length > 0 || before.endsWith("=")))) {
     return capital || isIdeographic(word) ? "name" : "phrase";
   }
   const opensSentence = (first && before.trim() === "") || /[.!?\n]\s*$/.test(before);
   const initials = /^\p{Lu}{2,}$/u.test(word);
   const continuesName = capital && before === " " && !first;
   if (own.length === 0) return initials ? "name" : undefined;
-  if (own.every((term) => GENERIC.has(term) || SMALL_TALK.has(term) || isVocabulary(term))) {
+  if (
+    own.every((term) => GENERIC.has(term) || (opensSentence && SMALL_TALK.has(term)) || isVocabulary(term))
+  ) {
     return continuesName || initials ? "name" : undefined;
   }
   return capital && !opensSentence ? "name" : "phrase";
-}
-
-function valueOf(kind: Kind, token: string): string {
-  if (kind === "quoted") return token.slice(1, -1);
-  return kind === "number" ? token.replaceAll(",", "").replace(/[a-z]+$/, "") : token;
 }
 
 function extend(mention: Mention, end: number, text: string): void {

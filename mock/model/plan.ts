@@ -38,10 +38,14 @@ export function nextCalls({ tools, toolChoice }: Round, turn: Turn): Call[] {
   const stuck = turn.results.some((result) =>
     isFailure(result) || !tools.some(({ name }) => name === result.tool)
   );
-  const left = stuck
-    ? []
-    : needed.filter(({ name }) => !made.includes(name) || !made.splice(made.indexOf(name), 1));
+  const left = stuck ? [] : needed.filter(({ name }) => !takeOne(made, name));
   return left.length === 0 && forced ? needed.slice(-1) : left;
+}
+
+function takeOne(names: string[], name: string): boolean {
+  const at = names.indexOf(name);
+  if (at !== -1) names.splice(at, 1);
+  return at !== -1;
 }
 
 /** "And Matsudo?" asks again for what the prompt before asked, about something else. */

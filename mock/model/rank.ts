@@ -44,12 +44,12 @@ export class Ranking {
     }));
   }
 
-  /** The tools that share a word with the text, best first. Ties keep the order of the offer. */
+  /** The tools that share a word with the text, best first. Of equals, the simpler comes first. */
   rank(text: string): Match[] {
     const wanted = [...new Set(terms(text))];
     const reached = new Set(wanted.flatMap((term) => this.#holdersOf(term)));
     return this.entries.filter((entry) => reached.has(entry)).map((entry) => this.#match(entry, wanted))
-      .sort((a, b) => b.score - a.score);
+      .sort((a, b) => b.score - a.score || a.entry.parameters.size - b.entry.parameters.size);
   }
 
   #match(entry: Entry, wanted: string[]): Match {

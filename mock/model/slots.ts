@@ -6,6 +6,7 @@ import { romanized, terms } from "./words.ts";
 /** One parameter of a tool. Those of a required object are slots of their own. */
 export interface Slot {
   path: string[];
+  position: number;
   key: string;
   schema: JsonObject;
   /** The schema of one value: of an element, where the slot is an array. */
@@ -14,6 +15,8 @@ export interface Slot {
   name: string[];
   description: string;
   role?: Role;
+  /** The terms of its description that no other parameter has. */
+  hints: Set<string>;
 }
 
 type Role = keyof typeof ROLES;
@@ -46,7 +49,7 @@ interface RoleRule {
 
 /** How likely each kind is as the value of a string, all else being equal. */
 const AS_TEXT: Record<Kind, number> = {
-  quoted: 4,
+  quoted: 5,
   name: 3,
   code: 2.5,
   path: 2.5,
@@ -62,7 +65,7 @@ const POINTED_AT = 6;
 const MAX_SLOTS = 100;
 
 export function slotsOf(root: unknown): Slot[] {
-  const slots: Slot[] = [];
+  const slots: Omit<Slot, "position">[] = [];
   const objects = [{ path: [] as string[], schema: flatten(root, root) }];
   for (const parent of objects) {
     const properties = asObject(parent.schema.properties);
@@ -75,7 +78,12 @@ export function slotsOf(root: unknown): Slot[] {
       else slots.push(slotOf(path, schema, required.has(key), root));
     }
   }
-  return slots;
+  const seen = new Set<string>();
+  const shared = new Set<string>();
+  for (const term of slots.flatMap((slot) => [...slot.hints.union(new Set(slot.name))])) {
+    (seen.has(term) ? shared : seen).add(term);
+  }
+  return slots.map((slot, position) => ({ ...slot, position, hints: slot.hints.difference(shared) }));
 }
 
 /** How well a mention suits a slot. 0 where it must not be used. */
@@ -89,7 +97,8 @@ export function fit(slot: Slot, mention: Mention): number {
   if (shaped === false && !spelled && !(told && pointed >= POINTED_AT)) return 0;
   let score = pointed + (isNumeric(slot.element) ? 3 : AS_TEXT[mention.kind]);
   if (shaped) score += slot.role === "id" ? idFit(mention) : 5;
-  if (role?.cue?.test(mention.before.toLowerCase()) || role?.kind === mention.kind) score += 3;
+  if (role?.kind === mention.kind) score += 3;
+  if (role?.cue?.test(mention.before.slice(-20).toLowerCase())) score += cueWeight(slot, mention);
   if (NAMING.test(mention.before)) score += 2;
   if (slot.description.includes(`"${mention.text}"`) || slot.element.pattern) score += 2;
   if (slot.required) return score + 1;
@@ -101,7 +110,7 @@ export function fit(slot: Slot, mention: Mention): number {
 /** The mention as a value of the slot's type, if it is valid as one. */
 export function valueFor({ element, description }: Slot, { text, kind }: Mention): unknown {
   if (element.type === "boolean") return /^(true|false)$/i.test(text) ? /^t/i.test(text) : undefined;
-  const number = kind === "number" ? Number(text) : undefined;
+  const number = kind === "number" ? parseFloat(text.replaceAll(",", "")) : undefined;
   const wantsJapanese = /\p{sc=Hiragana}/u.test(description);
   const word = (kind === "quoted" || wantsJapanese ? undefined : romanized(text)) ?? text;
   const forms = element.type === undefined ? [number, word] : [word, number, `${text}T00:00:00Z`];
@@ -117,23 +126,35 @@ function pointing(slot: Slot, { before, after, kind }: Mention): number {
   if (before.endsWith("=")) return -20;
   const said = before.slice(-80).replace(/\btitled\b/i, "title").replace(/\b(named|called)\b/i, "name");
   const earlier = terms(said.split(/[,.;]|\band\b/).at(-1)!).slice(-3);
-  const next = kind === "number" ? terms(/^[ -]?\p{L}*/u.exec(after)![0]) : [];
+  const next = kind === "phrase" ? [] : terms(/^[ -]?\p{L}*/u.exec(after)![0]);
   const named = (term: string | undefined): boolean => term !== undefined && slot.name.includes(term);
   const near = earlier.filter(named).length + 2 * next.filter(named).length;
-  const described = terms(slot.description.slice(0, 200));
-  const hinted = [...earlier.slice(-1), ...next].some((term) => described.includes(term));
-  return (named(earlier.at(-1)) ? 4 : 0) + 2 * near + Number(hinted);
+
+  const hinted = [...earlier.slice(-1), ...next].some((term) => slot.hints.has(term));
+  return (named(earlier.at(-1)) ? 4 : 0) + 2 * near + Number(hinted) * (kind === "phrase" ? 0.5 : 3);
+}
+
+/** "For" leads to a query in "search for cats", but not in "Matsudo for 2022" or "at least". */
+function cueWeight({ role, element }: Slot, { kind }: Mention): number {
+  if (kind === "number" && !isNumeric(element)) return 0.5;
+  return kind === "phrase" && role !== "text" ? 0.5 : 3;
 }
 
 function idFit({ text, before }: Mention): number {
   return /^(19|20)\d\d$/.test(text) && !before.endsWith("#") ? 0 : 3;
 }
 
-function slotOf(path: string[], schema: JsonObject, required: boolean, root: unknown): Slot {
+function slotOf(
+  path: string[],
+  schema: JsonObject,
+  required: boolean,
+  root: unknown,
+): Omit<Slot, "position"> {
   const key = path.at(-1)!;
   const words = key.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_.-]+/g, " ").toLowerCase();
   const element = schema.type === "array" ? flatten(schema.items, root) : schema;
   const role = (Object.keys(ROLES) as Role[]).find((name) => ROLES[name].name.test(words));
   const description = asString(schema.description) ?? "";
-  return { path, key, schema, element, required, name: terms(key), description, role };
+  const hints = new Set(terms(description.slice(0, 120)));
+  return { path, key, schema, element, required, name: terms(key), description, role, hints };
 }

@@ -70,19 +70,15 @@ export function isFailure({ text }: Result): boolean {
 
 function resultsIn(messages: readonly Message[]): Result[] {
   const results: Result[] = [];
-  let waiting: (Result & { id?: string })[] = [];
-  for (const message of messages) {
-    if (message.role === "assistant") {
-      waiting = message.calls.map(({ id, name, arguments: sent }) => ({
-        id,
-        tool: name,
-        arguments: dataOf(sent),
-        text: "",
-      }));
-      for (const result of waiting) results.push(result);
+  const byId = new Map<string | undefined, Result>();
+  for (const { role, calls, callId, text } of messages) {
+    for (const call of calls) {
+      const result = { tool: call.name, arguments: dataOf(call.arguments), text: "" };
+      results.push(result);
+      byId.set(call.id, result);
     }
-    const at = message.role === "tool" ? waiting.findIndex(({ id }) => id === message.callId) : -1;
-    if (at !== -1) waiting.splice(at, 1)[0]!.text = message.text;
+    const answered = role === "tool" ? byId.get(callId) : undefined;
+    if (answered) answered.text = text;
   }
   return results;
 }

@@ -10,6 +10,8 @@ export interface Wish {
 }
 
 const CLAUSE_START = /(?<=[.!?;]\s|[\n。、と])|(?<=\s)(?=(?:and|then|also|plus)\s)|(?<=,\s)/gi;
+/** Lower-case words count as a value where one of these ties them to the subject: "weather in paris". */
+const LINKED = /(?:\b(?:in|for|about|named|called) |の)$/;
 const MAX_CLAUSES = 40;
 
 /** What a prompt asks of the offered tools, in its order. Small talk asks nothing. */
@@ -35,33 +37,42 @@ export function wishesIn(prompt: string, ranking: Ranking): Wish[] {
 }
 
 function clausesOf(prompt: string): string[] {
-  const starts = [0, ...Array.from(withoutQuotes(prompt).matchAll(CLAUSE_START), (found) => found.index)];
+  // The "and" of "1 and 2" joins values, not requests.
+  const numbers = mentionsIn(prompt, () => false).filter(({ kind, list }) => kind === "number" && list);
+  const inList = (at: number): boolean =>
+    numbers.some(({ list, start }) => at > list![0]!.start && at <= start);
+  const joints = Array.from(withoutQuotes(prompt).matchAll(CLAUSE_START), (found) => found.index);
+  const starts = [0, ...joints.filter((at) => !inList(at))];
   return starts.slice(0, MAX_CLAUSES).map((start, index, kept) => prompt.slice(start, kept[index + 1]));
 }
 
 /** Whether a clause is a request of its own, as "and prices" is, and not more about the last, as "and height 5" is. */
 function standsApart({ entry, inName }: Match, clause: string, last: Wish): boolean {
-  if (entry === last.entry) {
-    return [last.text, clause].every((text) => {
-      const { missing, calls } = read(entry, text);
-      return missing.length === 0 && calls[0]!.size > 0;
-    });
-  }
+  if (entry === last.entry) return isComplete(entry, last.text) && isComplete(entry, clause);
   const said = new Set(terms(withoutQuotes(clause)));
-  const telling = [...entry.name].filter((term) => !GENERIC.has(term));
   if (entry.name.size > 1 && entry.name.isSubsetOf(said)) return true;
-  return inName.some((term) => said.has(term) && entry.name.has(term) && !describes(last.entry, term)) &&
-    inName.length * 2 >= telling.length;
+  const telling = [...entry.name].filter((term) => !GENERIC.has(term));
+  const fresh = inName.filter((term) => !describes(last.entry, term));
+  if (fresh.length === 0 || inName.length * 2 < telling.length) return false;
+  // A mere synonym of the tool's name counts only along with the tool's arguments.
+  return fresh.some((term) => entry.name.has(term)) || isComplete(entry, clause);
+}
+
+function isComplete(entry: Entry, text: string): boolean {
+  const { missing, calls } = read(entry, text);
+  return missing.length === 0 && calls[0]!.size > 0;
 }
 
 function bestTool(text: string, ranking: Ranking): Entry | undefined {
   const matches = ranking.rank(withoutQuotes(text));
-  const values = mentionsIn(text, () => false).filter((mention) => mention.kind !== "phrase");
+  const values = mentionsIn(text, () => false).filter(({ kind, before }) =>
+    kind !== "phrase" || LINKED.test(before)
+  );
   const evident = matches.filter(({ inName, anywhere }) =>
     inName.length > 0 || anywhere.length + Math.min(1, values.length) >= 2
   );
   if (evident.length > 0) return bestFilled(evident, text);
-  return asksForLookup(text, values.length > 0, matches) ? lookupTool(text, matches, ranking) : undefined;
+  return asksForLookup(text, matches) ? lookupTool(text, matches, ranking) : undefined;
 }
 
 /** Among the close contenders, a tool loses ground for each required argument that the text does not give. */
@@ -73,14 +84,14 @@ function bestFilled(matches: Match[], text: string): Entry {
 }
 
 /** "Search for cats" and "Where is Yokohama?" name no tool, but plainly want something looked up. */
-function asksForLookup(text: string, hasValue: boolean, matches: Match[]): boolean {
+function asksForLookup(text: string, matches: Match[]): boolean {
   if (matches.length > 0 && /^\W*(?:please )?(?:find|search|look ?up)\b/i.test(text)) return true;
   if (/\b(?:I|I'm|my|you|your)\b/.test(text) || terms(text).some((term) => SMALL_TALK.has(term))) {
     return false;
   }
-  const mentions = mentionsIn(`: ${text}`, () => false);
+  const mentions = mentionsIn(text, () => false);
   return mentions.length > 0 &&
-    mentions.every(({ kind }) => kind === "name" || (hasValue && kind === "quoted"));
+    mentions.every(({ kind }) => kind === "name" || kind === "quoted");
 }
 
 function lookupTool(text: string, matches: Match[], ranking: Ranking): Entry | undefined {

@@ -86,6 +86,12 @@ export function isIdeographic(word: string): boolean {
   return IDEOGRAPHS.test(word);
 }
 
+const LATIN_PLACES = new Set(PLACES.values());
+
+export function isKnownPlace(word: string): boolean {
+  return LATIN_PLACES.has(word) || romanized(word) !== undefined;
+}
+
 /** A known place in Latin letters. */
 export function romanized(word: string): string | undefined {
   return PLACES.get(word) ?? (/[都府県市区]$/.test(word) ? PLACES.get(word.slice(0, -1)) : undefined);

@@ -9,6 +9,8 @@ export interface SchemaNode {
   depth: number;
 }
 
+/** Far past what any provider takes. Each node holds its path, so their number bounds the memory. */
+const MAX_NODES = 100_000;
 const MAPS = ["properties", "patternProperties", "$defs", "definitions"];
 const ONE_OR_MANY = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"];
 
@@ -17,7 +19,7 @@ export function schemaNodes(root: JsonObject): SchemaNode[] {
   const nodes: SchemaNode[] = [{ schema: root, path: [], depth: 0 }];
   for (const { schema, path, depth } of nodes) {
     const add = (child: unknown, ...keys: Path): void => {
-      if (!isObject(child)) return;
+      if (!isObject(child) || nodes.length >= MAX_NODES) return;
       nodes.push({
         schema: child,
         path: [...path, ...keys],
