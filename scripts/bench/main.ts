@@ -7,12 +7,15 @@ import { reading } from "./reading.ts";
 import { printSection, type Section } from "./report.ts";
 import { PEERS } from "./servers.ts";
 import { coldStart } from "./start.ts";
+import { tapLatency, tapMemory } from "./tap.ts";
 
 const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   calls,
   start: coldStart,
   sessions,
   soak,
+  "tap": tapLatency,
+  "tap-memory": tapMemory,
   reading,
 };
 

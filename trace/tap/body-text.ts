@@ -66,9 +66,9 @@ function inflate(layer: Transform, input: Uint8Array[]): Promise<Uint8Array[]> {
         if (size > MAX_INFLATED_CHUNK) layer.destroy(new Error("one chunk grows past 64 MiB"));
       }
     };
-    const done = (error?: Error | null): void => {
+    const done = (): void => {
       collect();
-      if (error) reject(error);
+      if (layer.errored) reject(layer.errored);
       else resolve(output);
     };
     // Bytes after the end of the compressed data are ignored.
