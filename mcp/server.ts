@@ -1,4 +1,5 @@
 import { asString, isObject, type JsonObject } from "../base/json.ts";
+import { Roster } from "../base/roster.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import type { State } from "../store/store.ts";
 import { Call, type Link, type Peer } from "./call.ts";
@@ -40,7 +41,7 @@ export class McpServer {
   /** The enabled revisions that begin with `initialize`. */
   readonly sessionRevisions: readonly Revision[];
   served: Served;
-  readonly #running = new Set<Call>();
+  readonly #running = new Roster<Call>();
   #closed = false;
 
   constructor(
@@ -70,8 +71,8 @@ export class McpServer {
   /** Starts to answer. The reply is on the call once it has ended. */
   start(request: RpcRequest, peer: Peer, link: Link): Call {
     const call = new Call(this, request, peer, link);
-    this.#running.add(call);
-    call.ended.then(() => this.#running.delete(call));
+    const place = this.#running.join(call);
+    call.ended.then(() => place.leave());
     this.#answer(call).then(
       (result) => call.end({ jsonrpc: "2.0", id: request.id, result }),
       (thrown) => {
@@ -86,14 +87,14 @@ export class McpServer {
   accept(message: RpcNotification | RpcReply, channel: string): void {
     if (!("method" in message)) return this.questions.answered(channel, message);
     if (message.method !== "notifications/cancelled") return;
-    for (const call of this.#running) {
+    for (const call of this.#running.members()) {
       if (call.link.channel === channel && call.request.id === message.params?.requestId) call.abort();
     }
   }
 
   /** Cancels what a session that has ended left running. */
   abandon(channel: string): void {
-    for (const call of this.#running) if (call.link.channel === channel) call.abort();
+    for (const call of this.#running.members()) if (call.link.channel === channel) call.abort();
   }
 
   /** Ends subscriptions, gives running calls a moment, and answers the rest with an error. */
@@ -101,11 +102,14 @@ export class McpServer {
     this.changes.stop();
     const cutShort = (): void => {
       this.#closed = true;
-      for (const call of this.#running) call.abort(shuttingDown().replyTo(call.request.id), 503);
+      for (const call of this.#running.members()) call.abort(shuttingDown().replyTo(call.request.id), 503);
     };
     const timer = setTimeout(cutShort, graceMs);
     // A set's iterator also visits the calls that arrive in the meantime.
-    for (const call of this.#running) await call.ended;
+    // A request may still arrive meanwhile.
+    while (this.#running.members().length > 0) {
+      await Promise.all(this.#running.members().map((call) => call.ended));
+    }
     clearTimeout(timer);
     this.#closed = true;
   }

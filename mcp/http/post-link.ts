@@ -6,6 +6,9 @@ import { type EventStream, frame } from "./event-stream.ts";
 import type { SessionStreams } from "./session-streams.ts";
 import { JSON_HEADERS, SSE_HEADERS, type Visit } from "./visit.ts";
 
+/** A whole body needs no advice for caches, and Deno is quicker to send a lone header. */
+const WHOLE_SSE_HEADERS: Record<string, string> = { "content-type": "text/event-stream" };
+
 /**
  * Carries the answers to one POST. A quick answer goes out as one body. The response becomes a stream only when
  * something has to be sent first, since until then an error can still choose the status.
@@ -29,9 +32,9 @@ export class PostLink implements Link {
     this.headers = visit.headers;
     this.channel = session?.key;
     visit.exchange.handled = this.calls;
-    visit.onQuiet = () => sse && !visit.exchange.cut && this.#stream();
-    // Hanging up cancels a stateless request. With a session the call goes on, and can be resumed.
-    visit.onGone = () => session ? this.#resumable?.detach(visit) : this.calls[0]?.abort();
+    // Not arrow functions: V8 puts one that is assigned to a property in the old heap, with the whole request.
+    visit.onQuiet = this.#onQuiet.bind(this);
+    visit.onGone = this.#onGone.bind(this);
   }
 
   get address(): string {
@@ -73,7 +76,7 @@ export class PostLink implements Link {
     if (this.sse && status === 200) {
       return await visit.reply(
         200,
-        this.#headers(SSE_HEADERS),
+        this.#headers(WHOLE_SSE_HEADERS),
         replies.map((reply) => frame(reply)).join(""),
       );
     }
@@ -82,6 +85,16 @@ export class PostLink implements Link {
       reply ?? new RpcError(CODE.cancelled, "The request was cancelled.").replyTo(request.id)
     );
     await visit.reply(status, this.#headers(JSON_HEADERS), JSON.stringify(batch ? bodies : bodies[0]));
+  }
+
+  #onQuiet(): void {
+    if (this.sse && !this.visit.exchange.cut) this.#stream();
+  }
+
+  /** Hanging up cancels a stateless request. With a session the call goes on, and can be resumed. */
+  #onGone(): void {
+    if (this.session) this.#resumable?.detach(this.visit);
+    else this.calls[0]?.abort();
   }
 
   #stream(): void {

@@ -1,3 +1,4 @@
+import { type Place, Roster } from "../../base/roster.ts";
 import { type Exchange, headerRecord, keepChunk, preciseNow, type Watcher } from "../exchange.ts";
 
 export const JSON_HEADERS: Record<string, string> = { "content-type": "application/json" };
@@ -21,6 +22,10 @@ export interface ConnectionInfo {
 
 /** One HTTP request to the lab's own servers. Whatever is sent through it is put on record first. */
 export class Visit {
+  /** The visits that have neither ended nor lingered. One timer serves them all. */
+  static readonly #young = new Roster<Visit>();
+  static #sweeper?: ReturnType<typeof setTimeout>;
+
   readonly headers: Record<string, string>;
   readonly exchange: Exchange;
   /** Resolves with the first of `reply` and `open`. */
@@ -31,7 +36,8 @@ export class Visit {
   onQuiet?: () => void;
   #respond!: (response: Response) => void;
   #stream?: ReadableStreamDefaultController<Uint8Array>;
-  #timer: ReturnType<typeof setTimeout>;
+  readonly #place: Place<Visit>;
+  #timer?: ReturnType<typeof setInterval>;
   #finished = false;
 
   constructor(
@@ -49,7 +55,8 @@ export class Visit {
       request: { method: request.method, url: request.url, headers },
     };
     this.response = new Promise((resolve) => this.#respond = resolve);
-    this.#timer = setTimeout(() => this.#linger(), LINGER_MS);
+    this.#place = Visit.#young.join(this);
+    Visit.#sweeper ??= Visit.#sweepLater();
   }
 
   get address(): string {
@@ -98,7 +105,8 @@ export class Visit {
   record(): void | Promise<void> {
     if (this.#finished) return;
     this.#finished = true;
-    clearTimeout(this.#timer);
+    this.#place.leave();
+    if (this.#timer) clearInterval(this.#timer);
     this.exchange.durationMs = preciseNow() - this.exchange.startedAt;
     return this.watcher.finished(this.exchange);
   }
@@ -110,8 +118,16 @@ export class Visit {
     this.#gone();
   }
 
-  /** Nearly every exchange is over before this runs, and so never pays for a signal or a second timer. */
+  static #sweepLater(): ReturnType<typeof setTimeout> {
+    return setTimeout(() => {
+      Visit.#sweeper = undefined;
+      for (const visit of Visit.#young.members()) visit.#linger();
+    }, LINGER_MS);
+  }
+
+  /** Nearly every exchange is over before this runs, and so never pays for a signal or a timer. */
   #linger(): void {
+    this.#place.leave();
     this.watcher.lingering(this.exchange);
     this.#timer = setInterval(
       () => this.#stream ? this.#enqueue(": keep-alive\n\n") : this.onQuiet?.(),
