@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../base/json.ts";
 import { type CallContext, type Change, LOG_LEVELS, type LogLevel, type Question } from "./catalog.ts";
-import type { ChatId } from "./chat-id.ts";
+import { type ChatId, statedChatId } from "./chat-id.ts";
 import type { Handled } from "./exchange.ts";
 import { isId, type RpcMessage, type RpcReply, type RpcRequest } from "./jsonrpc.ts";
 import { isStateless, type Revision } from "./revisions.ts";
@@ -67,6 +67,14 @@ export class Call implements CallContext, Handled {
 
   get address(): string {
     return this.link.address;
+  }
+
+  get scope(): string {
+    return this.link.scope;
+  }
+
+  get caller(): string {
+    return this.peer.session?.key ?? statedChatId(this.meta, this.link.headers)?.id ?? "";
   }
 
   /** Made on first use: most calls never need one, and it costs more than their validation. */

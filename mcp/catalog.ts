@@ -88,6 +88,14 @@ export interface CallContext {
   readonly capabilities: JsonObject;
   /** The caller's network address, or `stdio`. */
   readonly address: string;
+  /** Empty outside `/scope/{name}/`. */
+  readonly scope: string;
+  /** Tells callers apart: the session's key, else the chat id that the request states, else empty. */
+  readonly caller: string;
+  /** The request's parameters as they were sent, before coercion and defaults. */
+  readonly params: JsonObject;
+  /** Fields for this request's trace row. */
+  readonly notes: JsonObject;
   /** Aborts when the caller cancels or the server stops. */
   readonly signal: AbortSignal;
   /** Sent only where the caller asked for progress. */
