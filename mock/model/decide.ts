@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from "../../base/json.ts";
+import { asObject, type JsonObject, tryParse } from "../../base/json.ts";
 import type { Section } from "../../base/markdown-sections.ts";
 import type { Round } from "../../trace/wires/round.ts";
 import { answerFrom, withoutCall } from "./answer.ts";
@@ -7,6 +7,7 @@ import { closeAnswer, exactAnswer, missAnswer } from "./corpus.ts";
 import { asNative } from "./open-webui.ts";
 import { type Call, nextCalls } from "./plan.ts";
 import { flatten, sample } from "./schema.ts";
+import { type Script, scriptedReply } from "./script.ts";
 import { turnOf } from "./turn.ts";
 
 /** What the model means to say, before any wire format or quirk. */
@@ -15,6 +16,8 @@ export interface Intent {
   calls: Call[];
   /** The text answers from the results of tools. */
   fromResults?: boolean;
+  /** It comes from a mock file. */
+  scripted?: boolean;
 }
 
 export interface DecideOptions {
@@ -23,6 +26,7 @@ export interface DecideOptions {
   /** The text must be JSON: valid by this schema, or any object where that is absent. */
   json?: { schema?: JsonObject };
   corpus?: readonly Section[];
+  script?: Script;
 }
 
 /** The reply to a request. The same request always gets the same one. */
@@ -40,11 +44,14 @@ export function decide(round: Round, options: DecideOptions = {}): Intent {
   if (typeof job === "object") return { text: JSON.stringify(job), calls: [] };
   const intent = job === undefined ? converse(round, options) : { text: job, calls: [] };
   if (!options.json || intent.calls.length > 0) return intent;
+  if (intent.scripted && tryParse(intent.text) !== undefined) return intent;
   return { ...intent, text: JSON.stringify(asJson(intent.text, options.json.schema)) };
 }
 
-function converse(round: Round, { parallel = true, corpus }: DecideOptions): Intent {
+function converse(round: Round, { parallel = true, corpus, script }: DecideOptions): Intent {
   const turn = turnOf(round.messages);
+  const scripted = script && scriptedReply(script, round, turn, parallel);
+  if (scripted) return scripted;
   const mayDecline = round.toolChoice === "auto" || round.toolChoice === "none";
   const heading = corpus && mayDecline && turn.results.length === 0
     ? exactAnswer(corpus, turn.prompt)

@@ -13,12 +13,15 @@ import { TOOL_LIMIT } from "./quirks.ts";
 import { checkRequest } from "./refusals.ts";
 import { completion, completionEvents, draftOf, limited, promptTokens } from "./render.ts";
 import { type ChatRequest, readRequest } from "./request.ts";
+import type { Script } from "./script.ts";
 
 export interface ModelSettings {
   name: string;
   maxRequestBytes: number;
   maxDepth: number;
   corpus?: readonly Section[];
+  /** Asked for each request, since mock files reload. */
+  script?(): Script;
 }
 
 /** Self-hosted servers take any number of tools. A client that names one of these expects OpenAI's limit. */
@@ -66,7 +69,7 @@ async function route(visit: Visit, path: string, settings: ModelSettings): Promi
   await visit.reply(200, JSON_HEADERS, JSON.stringify(body));
 }
 
-async function complete(visit: Visit, body: unknown, { name, corpus }: ModelSettings): Promise<void> {
+async function complete(visit: Visit, body: unknown, { name, corpus, script }: ModelSettings): Promise<void> {
   const request = readRequest(body);
   const quirk = quirkOf(request.model, name);
   checkRequest(request, quirk === TOOL_LIMIT || OPENAI_MODEL.test(request.model));
@@ -76,7 +79,8 @@ async function complete(visit: Visit, body: unknown, { name, corpus }: ModelSett
   const format = request.response_format;
   const schema = format?.type === "json_schema" ? format.json_schema.schema : undefined;
   const json = format && format.type !== "text" ? { schema } : undefined;
-  const intent = decide(round, { parallel: request.parallel_tool_calls ?? true, json, corpus });
+  const parallel = request.parallel_tool_calls ?? true;
+  const intent = decide(round, { parallel, json, corpus, script: script?.() });
 
   const maxTokens = request.max_completion_tokens ?? request.max_tokens ?? undefined;
   const draft = limited(

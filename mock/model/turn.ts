@@ -13,6 +13,8 @@ export interface Result {
 export interface Turn {
   /** What the user last asked. */
   prompt: string;
+  /** The same, with nothing cut from its middle. */
+  wholePrompt: string;
   /** The results since then. */
   results: Result[];
   /** The results of the turns before, and what the user asked in them, both newest first. */
@@ -35,6 +37,7 @@ export function turnOf(messages: readonly Message[]): Turn {
   const system = messages.filter((message) => message.role === "system");
   return {
     prompt: shorten(prompt),
+    wholePrompt: prompt.trim(),
     results: resultsIn(messages.slice(at + 1)),
     earlier: resultsIn(messages.slice(0, at + 1)).reverse(),
     earlierPrompts: messages.slice(0, Math.max(0, at)).filter(asks).slice(-3).map(({ text }) => shorten(text))

@@ -1,0 +1,97 @@
+import type { Round, ToolCall } from "../../trace/wires/round.ts";
+import { matches } from "../server/match.ts";
+import type { Intent } from "./decide.ts";
+import type { ScriptedReply } from "./script-schema.ts";
+import type { Turn } from "./turn.ts";
+
+export interface Script {
+  replies: readonly ScriptedReply[];
+  /** The tools that the lab serves, which keeps `issue` from being taken for a renamed `get_issue`. */
+  tools: { has(name: string): boolean };
+}
+
+/** What clients add after a name: LibreChat's server name, and the method of an OpenAPI bridge. */
+const SUFFIX = /_mcp_.+$|_post$/;
+
+/**
+ * The first reply of the script that fits, or undefined. Each is given once a turn. The model keeps no state, so it
+ * finds those that it has given by going through the turn again.
+ */
+export function scriptedReply(
+  script: Script,
+  round: Round,
+  turn: Turn,
+  parallel: boolean,
+): Intent | undefined {
+  const unused = new Set(script.replies.filter(({ user }) => hears(user, turn.wholePrompt)));
+  let candidates = following([], unused, script);
+  let made: string[] = [];
+  for (const names of batchesOf(round, turn)) {
+    made.push(...names);
+    const given = candidates[0];
+    // Without parallel calls, a reply's calls go out one at a time.
+    if (!parallel && made.length < (given?.calls?.length ?? 0)) continue;
+    if (given) unused.delete(given);
+    [candidates, made] = [following(made, unused, script), []];
+  }
+  for (const { text = "", calls = [], afterTool } of candidates) {
+    const intent = {
+      text: made.length > 0 ? "" : text,
+      calls: calls.slice(made.length, parallel ? undefined : made.length + 1)
+        .map((call) => ({ name: offeredName(call.tool, round, script), arguments: call.arguments ?? {} })),
+      fromResults: afterTool !== undefined && calls.length === 0,
+      scripted: true,
+    };
+    if (isAllowed(intent, round)) return intent;
+  }
+}
+
+function hears(user: ScriptedReply["user"] = "", prompt: string): boolean {
+  if (typeof user !== "string") return matches(user, prompt);
+  return prompt.toLowerCase().includes(user.toLowerCase());
+}
+
+/** The names of the calls that the model has made in this turn, reply by reply. */
+function batchesOf({ messages }: Round, { results, sources }: Turn): string[][] {
+  if (results.length === 0) return sources.length > 0 ? [sources.map(({ tool }) => tool)] : [];
+  const batches: ToolCall[][] = [];
+  for (let at = messages.length - 1, left = results.length; left > 0; at--) {
+    const { calls } = messages[at]!;
+    if (calls.length > 0) batches.push(calls);
+    left -= calls.length;
+  }
+  return batches.reverse().map((calls) => calls.map(({ name }) => name));
+}
+
+function following(called: string[], replies: Set<ScriptedReply>, script: Script): ScriptedReply[] {
+  return [...replies].filter(({ afterTool }) =>
+    afterTool === undefined ? called.length === 0 : called.some((name) => standsFor(name, afterTool, script))
+  );
+}
+
+/** A tool that was not offered is called as written, so that the client shows what is wrong. */
+function offeredName(tool: string, { tools }: Round, script: Script): string {
+  const names = tools.map(({ name }) => name).filter((name) => standsFor(name, tool, script));
+  return names.includes(tool) ? tool : names.sort((a, b) => a.length - b.length)[0] ?? tool;
+}
+
+function standsFor(offered: string, tool: string, { tools }: Script): boolean {
+  if (offered === tool) return true;
+  // Clients replace the characters that providers refuse in a name.
+  const wanted = tool.replace(/\W/g, "_");
+  return [offered, offered.replace(SUFFIX, "")].some((name) => {
+    const plain = name.replace(/\W/g, "_");
+    if (plain !== wanted && !plain.endsWith(`_${wanted}`)) return false;
+    const longer = [
+      0,
+      ...Array.from(plain.slice(0, -wanted.length - 1).matchAll(/_/g), ({ index }) => index + 1),
+    ];
+    return !longer.some((start) => name.slice(start) !== tool && tools.has(name.slice(start)));
+  });
+}
+
+function isAllowed({ calls }: Intent, { tools, toolChoice }: Round): boolean {
+  if (calls.length === 0) return toolChoice === "auto" || toolChoice === "none";
+  if (toolChoice === "none" || tools.length === 0) return false;
+  return typeof toolChoice === "string" || calls.every(({ name }) => name === toolChoice.name);
+}
