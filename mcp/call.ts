@@ -1,10 +1,12 @@
 import { asObject, type JsonObject } from "../base/json.ts";
 import { type CallContext, type Change, LOG_LEVELS, type LogLevel, type Question } from "./catalog.ts";
 import { type ChatId, statedChatId } from "./chat-id.ts";
+import type { Damage } from "./damage.ts";
 import type { Handled } from "./exchange.ts";
 import { isId, type RpcMessage, type RpcReply, type RpcRequest } from "./jsonrpc.ts";
 import { isStateless, type Revision } from "./revisions.ts";
 import { answersFromRetry } from "./round-trips.ts";
+import type { Served } from "./served.ts";
 import type { McpServer } from "./server.ts";
 import type { Session, SessionState } from "./sessions.ts";
 
@@ -23,6 +25,8 @@ export interface Link {
   readonly headers: Record<string, string>;
   /** Names the connection within which request ids are unique, where the client can cancel by id. */
   readonly channel?: string;
+  /** The client has hung up. */
+  readonly gone?: boolean;
   /** Sends a message ahead of the reply. False where the caller cannot take one. */
   send(message: RpcMessage): boolean;
   disconnect?(): void;
@@ -39,6 +43,9 @@ export class Call implements CallContext, Handled {
   reply?: RpcReply;
   status = 200;
   chat?: ChatId;
+  /** Where its tools come from. A fault may give one scope other tools. */
+  served: Served;
+  damage?: Damage;
   /** In the stateless revisions, the answers from earlier rounds. */
   answers: JsonObject = {};
   #over = false;
@@ -52,6 +59,7 @@ export class Call implements CallContext, Handled {
     readonly peer: Peer,
     readonly link: Link,
   ) {
+    this.served = server.served;
     this.params = request.params ?? {};
     this.meta = asObject(this.params._meta);
     this.ended = new Promise((resolve) => this.#end = resolve);
@@ -82,6 +90,10 @@ export class Call implements CallContext, Handled {
     return (this.#abort ??= new AbortController()).signal;
   }
 
+  get over(): boolean {
+    return this.#over;
+  }
+
   /** Runs while the link can still carry a message. */
   beforeEnd(action: () => void): void {
     (this.#beforeEnd ??= []).push(action);
@@ -100,6 +112,7 @@ export class Call implements CallContext, Handled {
   /** Ends the call while its handler is still at work. */
   abort(reply?: RpcReply, status?: number): void {
     if (this.#over) return;
+    this.damage = undefined;
     this.end(reply, status);
     (this.#abort ??= new AbortController()).abort(new Error("The request was cancelled."));
   }

@@ -3,11 +3,12 @@ import { Roster } from "../base/roster.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import type { State } from "../store/store.ts";
 import { Call, type Link, type Peer } from "./call.ts";
-import type { Catalog } from "./catalog.ts";
+import type { Awaitable, Catalog } from "./catalog.ts";
 import { Changes } from "./changes.ts";
+import type { Interceptor } from "./damage.ts";
 import { CODE, invalidParams, optionalObject, requireString, RpcError } from "./jsonrpc.ts";
 import type { RpcNotification, RpcReply, RpcRequest } from "./jsonrpc.ts";
-import { METHODS } from "./methods/table.ts";
+import { type Method, METHODS } from "./methods/table.ts";
 import { Questions } from "./questions.ts";
 import { isStateless, META, type Revision } from "./revisions.ts";
 import { earlierAnswers, InputRequired } from "./round-trips.ts";
@@ -41,6 +42,7 @@ export class McpServer {
   /** The enabled revisions that begin with `initialize`. */
   readonly sessionRevisions: readonly Revision[];
   served: Served;
+  interceptor?: Interceptor;
   readonly #running = new Roster<Call>();
   #closed = false;
 
@@ -100,6 +102,9 @@ export class McpServer {
   /** Ends subscriptions, gives running calls a moment, and answers the rest with an error. */
   async close(graceMs: number): Promise<void> {
     this.changes.stop();
+    for (const call of this.#running.members()) {
+      if (call.damage?.kind === "silence") call.abort(shuttingDown().replyTo(call.request.id), 503);
+    }
     const cutShort = (): void => {
       this.#closed = true;
       for (const call of this.#running.members()) call.abort(shuttingDown().replyTo(call.request.id), 503);
@@ -130,12 +135,12 @@ export class McpServer {
       );
     }
     if (!isObject(call.params._meta ?? {})) throw invalidParams(`"_meta" must be an object.`);
-    if (!stateless) return await method.answer(call);
+    if (!stateless) return await this.#run(method, call);
 
     let result: JsonObject;
     try {
       if (method.asks) call.answers = earlierAnswers(call);
-      result = await method.answer(call);
+      result = await this.#run(method, call);
       // A malformed result goes out as it is, since a mock may have planted it.
       if (!isObject(result)) return result;
       result = { resultType: "complete", ...result };
@@ -148,6 +153,10 @@ export class McpServer {
     const { _meta = {} } = result;
     if (isObject(_meta)) result._meta = { [META.serverInfo]: this.served.info, ..._meta };
     return result;
+  }
+
+  #run(method: Method, call: Call): Awaitable<JsonObject> {
+    return this.interceptor ? this.interceptor(call, () => method.answer(call)) : method.answer(call);
   }
 }
 

@@ -4,6 +4,7 @@ import { readLines } from "../base/lines.ts";
 import { formatBytes } from "../base/text.ts";
 import { checkBatch, noBatches } from "./batch.ts";
 import type { Call, Link, Peer } from "./call.ts";
+import { damagedCall, halfOfReplies } from "./damage.ts";
 import { type Exchange, type Handled, keepChunk, preciseNow, type Watcher } from "./exchange.ts";
 import {
   checkMessage,
@@ -25,6 +26,8 @@ const SESSION_TTL_MS = 10 * 365 * 86_400_000;
 export class StdioConnection {
   readonly #channel = mintId("stdio_");
   readonly #unanswered = new Set<Promise<void>>();
+  readonly #dropping = Promise.withResolvers<void>();
+  #dropped = false;
   #peer?: Peer;
   #stopWatching?: () => void;
 
@@ -34,17 +37,22 @@ export class StdioConnection {
     private readonly write: (line: string) => void,
   ) {}
 
-  /** Serves until the input ends. Calls may still be running then. */
-  async read(input: AsyncIterable<Uint8Array>): Promise<void> {
-    for await (const line of readLines(input, this.server.settings.maxRequestBytes)) {
-      if (line === null || line.trim()) await this.#receive(line);
-    }
+  /** Serves until the input ends, or a fault drops the connection. Calls may still be running then. */
+  read(input: AsyncIterable<Uint8Array>): Promise<void> {
+    return Promise.race([this.#readAll(input), this.#dropping.promise]);
   }
 
   /** Resolves once every request that was read has had its reply written. */
   async drained(): Promise<void> {
     await Promise.all(this.#unanswered);
     this.#stopWatching?.();
+  }
+
+  async #readAll(input: AsyncIterable<Uint8Array>): Promise<void> {
+    for await (const line of readLines(input, this.server.settings.maxRequestBytes)) {
+      if (this.#dropped) return;
+      if (line === null || line.trim()) await this.#receive(line);
+    }
   }
 
   async #receive(line: string | null): Promise<void> {
@@ -78,13 +86,30 @@ export class StdioConnection {
   async #answer(exchange: Exchange, calls: Call[], batch: boolean): Promise<void> {
     this.watcher.lingering(exchange);
     for (const call of calls) await call.ended;
+    const damage = damagedCall(calls)?.damage?.kind;
+    if (this.#dropped || damage === "drop") return await this.#drop(exchange, calls, batch);
+    if (damage === "truncate") return await this.#send(exchange, `${halfOfReplies(calls, batch)}\n`);
     const replies = calls.flatMap((call) => call.reply ?? []);
     if (replies.length < calls.length) exchange.cut = "cancelled";
     await this.#finish(exchange, batch && replies.length > 0 ? replies : replies[0]);
   }
 
-  async #finish(exchange: Exchange, reply: unknown): Promise<void> {
-    const line = reply === undefined ? undefined : `${JSON.stringify(reply)}\n`;
+  /** The first exchange to come here gets half a line. The others that were open get nothing. */
+  async #drop(exchange: Exchange, calls: Call[], batch: boolean): Promise<void> {
+    const half = this.#dropped ? undefined : halfOfReplies(calls, batch);
+    for (const call of calls) call.reply = undefined;
+    exchange.cut = "server_closed";
+    this.#dropped = true;
+    this.server.abandon(this.#channel);
+    await this.#send(exchange, half);
+    this.#dropping.resolve();
+  }
+
+  #finish(exchange: Exchange, reply: unknown): Promise<void> {
+    return this.#send(exchange, reply === undefined ? undefined : `${JSON.stringify(reply)}\n`);
+  }
+
+  async #send(exchange: Exchange, line: string | undefined): Promise<void> {
     if (line) keepChunk(exchange, line);
     exchange.durationMs = preciseNow() - exchange.startedAt;
     await this.watcher.finished(exchange);

@@ -32,7 +32,8 @@ export function mcpRows(exchange: Exchange): Row[] {
     const own: Exchange = {
       ...exchange,
       request: { ...request, body: JSON.stringify(message) },
-      response: response &&
+      // A reply that a fault cut short cannot be told apart from the others.
+      response: part.notes?.fault && !part.reply ? response : response &&
         { status: response.status, headers: response.headers, body: JSON.stringify(part.reply) },
     };
     return { ...rowOf(own, part), batch: { index, size: body.length } };

@@ -1,4 +1,5 @@
 import type { Call, Link } from "../call.ts";
+import { damagedCall, halfOfReplies } from "../damage.ts";
 import { CODE, isRequest, RpcError, type RpcMessage } from "../jsonrpc.ts";
 import { allowsPolling } from "../revisions.ts";
 import type { Session } from "../sessions.ts";
@@ -41,6 +42,10 @@ export class PostLink implements Link {
     return this.visit.address;
   }
 
+  get gone(): boolean {
+    return this.visit.exchange.cut === "client_closed";
+  }
+
   send(message: RpcMessage): boolean {
     if (!this.sse) {
       // Questions and their withdrawals can take the GET stream. Progress and logs belong to the request's own.
@@ -64,6 +69,8 @@ export class PostLink implements Link {
   async finish(batch: boolean): Promise<void> {
     const { calls, visit } = this;
     for (const call of calls) await call.ended;
+    const damaged = damagedCall(calls);
+    if (damaged && await this.#sendDamaged(damaged, batch)) return;
     const replies = calls.flatMap((call) => call.reply ?? []);
     if (replies.length < calls.length) visit.exchange.cut ??= "cancelled";
     if (this.#resumable) {
@@ -87,14 +94,41 @@ export class PostLink implements Link {
     await visit.reply(status, this.#headers(JSON_HEADERS), JSON.stringify(batch ? bodies : bodies[0]));
   }
 
+  /** False where the replies have to go out as usual, since the status has been sent already. */
+  async #sendDamaged(call: Call, batch: boolean): Promise<boolean> {
+    const damage = call.damage!;
+    if (damage.kind === "truncate" || damage.kind === "drop") {
+      await this.#sendHalf(batch, damage.kind === "drop");
+      return true;
+    }
+    if (damage.kind === "expiry" && this.session) this.streams.endSession(this.session.key);
+    if (this.#streaming) return false;
+    for (const other of this.calls) if (other !== call) other.reply = undefined;
+    const headers = { ...JSON_HEADERS, ...damage.kind === "status" ? damage.headers : {} };
+    await this.visit.reply(call.status, headers, JSON.stringify(call.reply));
+    return true;
+  }
+
+  async #sendHalf(batch: boolean, drop: boolean): Promise<void> {
+    const { visit, sse } = this;
+    const headers = this.#headers(sse ? SSE_HEADERS : JSON_HEADERS);
+    const half = halfOfReplies(this.calls, batch);
+    const text = sse ? `event: message\ndata: ${half}${drop ? "" : "\n\n"}` : half;
+    if (!this.#streaming && !drop) return await visit.reply(200, headers, text);
+    if (!this.#streaming) visit.open(headers);
+    await (drop ? visit.break(text) : visit.close(text));
+    this.#resumable?.end();
+  }
+
   #onQuiet(): void {
+    if (this.calls.some((call) => call.damage)) return;
     if (this.sse && !this.visit.exchange.cut) this.#stream();
   }
 
   /** Hanging up cancels a stateless request. With a session the call goes on, and can be resumed. */
   #onGone(): void {
     if (this.session) this.#resumable?.detach(this.visit);
-    else this.calls[0]?.abort();
+    for (const call of this.calls) if (!this.session || call.damage?.kind === "silence") call.abort();
   }
 
   #stream(): void {

@@ -1,4 +1,5 @@
 import { type Place, Roster } from "../../base/roster.ts";
+import { sleep } from "../../base/sleep.ts";
 import { type Exchange, headerRecord, keepChunk, preciseNow, type Watcher } from "../exchange.ts";
 
 export const JSON_HEADERS: Record<string, string> = { "content-type": "application/json" };
@@ -12,6 +13,9 @@ export const KEEP_ALIVE_MS = 3000;
 const LINGER_MS = 25;
 /** A client that leaves this much unread has stalled, and is dropped. */
 const MAX_UNREAD_BYTES = 32 * 2 ** 20;
+
+/** How long a connection that is to be broken waits for the client to take its last bytes. */
+const BREAK_WAIT_MS = 1000;
 
 const encoder = new TextEncoder();
 
@@ -93,6 +97,21 @@ export class Visit {
     await this.record();
     if (last) this.#enqueue(last);
     this.endStream();
+  }
+
+  /** Breaks the connection of a streamed response, after its last text. */
+  async break(last: string): Promise<void> {
+    if (this.#stream) keepChunk(this.exchange, last);
+    this.exchange.cut ??= "server_closed";
+    await this.record();
+    this.#enqueue(last);
+    // An error discards whatever the stream still holds.
+    const deadline = performance.now() + BREAK_WAIT_MS;
+    do await sleep(5); while (
+      this.#stream && this.#stream.desiredSize! < MAX_UNREAD_BYTES && performance.now() < deadline
+    );
+    this.#stream?.error(new Error("The lab broke this connection, as a planted fault."));
+    this.#stream = undefined;
   }
 
   /** Ends a streamed response, and leaves the exchange to be put on record later. */

@@ -8,7 +8,7 @@ import { getPrompt } from "./prompts.ts";
 import { readResource, subscribe, unsubscribe } from "./resources.ts";
 import { callTool } from "./tools.ts";
 
-interface Method {
+export interface Method {
   answer(call: Call): Awaitable<JsonObject>;
   /** Where it belongs to one era alone. */
   only?: "session" | "stateless";
@@ -19,7 +19,7 @@ interface Method {
 }
 
 function list(field: string, part: "tools" | "prompts" | "resources" | "templates"): Method {
-  return { cacheable: true, answer: (call) => page(call, field, call.server.served.catalog[part] ?? []) };
+  return { cacheable: true, answer: (call) => page(call, field, call.served.catalog[part] ?? []) };
 }
 
 export const METHODS: ReadonlyMap<string, Method> = new Map(Object.entries<Method>({

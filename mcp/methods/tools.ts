@@ -15,13 +15,13 @@ import { fitToolResult } from "./content.ts";
 const MAX_PROBLEMS_SHOWN = 10;
 
 export async function callTool(call: Call): Promise<ToolResult> {
-  call.chat = await resolveChat(call);
+  call.chat ??= await resolveChat(call);
   const name = requireString(call.params, "name");
   const args = optionalObject(call.params, "arguments");
-  const { settings, served } = call.server;
+  const { settings } = call.server;
   if (settings.toolDelaySeconds > 0) await sleep(settings.toolDelaySeconds * 1000, call.signal);
 
-  const tool = served.tools.get(name);
+  const tool = call.served.tools.get(name);
   if (!tool) return unknownTool(call, name);
   try {
     const parsed = await checkArguments(call, tool, args);
@@ -37,7 +37,7 @@ export async function callTool(call: Call): Promise<ToolResult> {
 }
 
 /** A session remembers the first chat id that any of its calls had. */
-async function resolveChat({ meta, link, peer, server }: Call): Promise<ChatId> {
+export async function resolveChat({ meta, link, peer, server }: Call): Promise<ChatId> {
   const stated = statedChatId(meta, link.headers);
   const { session, state } = peer;
   if (!session) return stated ?? { id: mintId("chat_"), source: "minted" };
@@ -54,8 +54,8 @@ async function checkArguments(call: Call, tool: Tool, args: JsonObject): Promise
   return await tool.parse(coerce(args, tool.definition.inputSchema) as JsonObject);
 }
 
-function unknownTool({ server, revision }: Call, name: string): ToolResult {
-  const close = nearest(name, server.served.tools.keys());
+function unknownTool({ server, served, revision }: Call, name: string): ToolResult {
+  const close = nearest(name, served.tools.keys());
   const hint = close.length > 0 ? `The nearest tools are: ${close.join(", ")}.` : "This server has no tools.";
   const message = `Unknown tool: ${quote(name, 200)}. ${hint}`;
   const form = server.settings.unknownTool ?? (isStateless(revision) ? "error" : "result");
