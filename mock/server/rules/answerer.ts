@@ -1,0 +1,63 @@
+import type { JsonObject } from "../../../base/json.ts";
+import { type CallContext, errorResult, type ToolResult } from "../../../mcp/catalog.ts";
+import type { State } from "../../../store/store.ts";
+import { matches } from "../match.ts";
+import type { Located } from "../mock.ts";
+import { Overrides } from "../overrides.ts";
+import { answerOf } from "./answer.ts";
+import { type Entry, indexRules } from "./book.ts";
+import { explainMiss } from "./miss.ts";
+import { Scenario } from "./scenario.ts";
+import type { Rule } from "./schema.ts";
+
+/** `after` is how many calls of its tool had been counted when it was added. */
+export type AddedRule = Rule & { after: number };
+
+/** Undefined leaves the call to the tool's own answer. */
+export type RuleAnswerer = (
+  tool: string,
+  args: JsonObject,
+  context: CallContext,
+) => Promise<ToolResult | undefined>;
+
+/** Answers from a scope's overrides, then from the files' rules. Only the files' rules can make a call a miss. */
+export function ruleAnswerer(rules: readonly Located<Rule>[], store: State): RuleAnswerer {
+  const pages = indexRules(rules);
+  const overrides = new Overrides<AddedRule>(store, "rules");
+
+  return async (tool, args, { scope, params, notes }) => {
+    const page = pages.get(tool);
+    const added = (await overrides.list(scope)).filter((rule) => rule.tool === tool);
+    if (!page && added.length === 0) return;
+
+    const scenario = new Scenario(store, scope);
+    const call = await scenario.countCall(tool);
+    // A recording holds the arguments as they were sent, before coercion and defaults.
+    const forms = params.arguments === args ? [args] : [args, params.arguments ?? {}];
+    const fits = (rule: Rule, number: number): boolean =>
+      (rule.call ?? number) === number &&
+      forms.some((form) => matches(rule.arguments ?? {}, form, rule.exact));
+    const fromTest = added.filter((rule) => fits(rule, call - rule.after)).map((rule) => ({
+      rule,
+      id: rule.id,
+    }));
+    const fromFiles = page?.entries.filter(({ rule }) => fits(rule, call)) ?? [];
+
+    let candidates: Entry[] = page?.stateful ? [...fromTest, ...fromFiles] : fromTest;
+    let taken = await scenario.take(candidates);
+    if (taken.index === -1 && page && !page.stateful) {
+      candidates = fromFiles;
+      taken = await scenario.take(candidates, tool);
+    }
+
+    const values = { arguments: args, tool, call, state: taken.state };
+    const rule = candidates[taken.index]?.rule;
+    if (rule) {
+      notes.rule = rule.source;
+      return answerOf(rule, values);
+    }
+    if (!page) return;
+    notes.miss = true;
+    return errorResult(explainMiss(page.entries, values, taken));
+  };
+}

@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+import type { Located } from "../mock.ts";
+import type { Candidate } from "./scenario.ts";
+import type { Rule } from "./schema.ts";
+
+export interface Entry extends Candidate {
+  rule: Located<Rule>;
+}
+
+/** The rules of one tool, in order. */
+export interface Page {
+  entries: readonly Entry[];
+  /** Whether any of them reads or sets the scenario state. */
+  stateful: boolean;
+}
+
+/** Rules by tool, so that a call costs the same however many other tools have rules. */
+export function indexRules(rules: readonly Located<Rule>[]): ReadonlyMap<string, Page> {
+  const pages = new Map<string, Page>();
+  for (const [tool, own] of Map.groupBy(rules, (rule) => rule.tool)) {
+    const seen = new Map<string, number>();
+    pages.set(tool, {
+      entries: own.map((rule) => ({ rule, id: rule.times ? idOf(rule, seen) : "" })),
+      stateful: own.some((rule) => rule.state !== undefined || rule.setState !== undefined),
+    });
+  }
+  return pages;
+}
+
+/** Made of what a rule says, so that it keeps its count of uses when an edit moves it to another line. */
+function idOf(rule: Located<Rule>, seen: Map<string, number>): string {
+  const digest = createHash("sha256").update(JSON.stringify({ ...rule, source: "" })).digest("hex").slice(
+    0,
+    12,
+  );
+  const repeats = seen.get(digest) ?? 0;
+  seen.set(digest, repeats + 1);
+  return `${digest}.${repeats}`;
+}

@@ -1,0 +1,77 @@
+import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
+import { didYouMean, quote } from "../../../base/text.ts";
+import type { Path } from "../match.ts";
+import { pathOf, placeholdersIn } from "./placeholders.ts";
+import { START } from "./scenario.ts";
+import { type Rule, TEMPLATES } from "./schema.ts";
+
+export interface RuleProblem {
+  /** The rule's position, then the path inside it. */
+  path: [number, ...Path];
+  message: string;
+  /** The rule cannot be meant. Otherwise it is only suspect. */
+  fatal: boolean;
+}
+
+type InputSchemas = ReadonlyMap<string, JsonObject>;
+
+/** What is wrong with rules beyond their form: it shows only beside the tools and the other rules. */
+export function* checkRules(rules: readonly Rule[], schemas: InputSchemas): Generator<RuleProblem> {
+  const states = new Set([START, ...rules.flatMap((rule) => rule.setState ?? [])]);
+  const answersAll = new Set<string>();
+  for (const [i, rule] of rules.entries()) {
+    const schema = schemas.get(rule.tool);
+    if (!schema) {
+      const hint = didYouMean(rule.tool, schemas.keys());
+      const message = `the rule names the tool ${quote(rule.tool)}, which is not served.${hint}`;
+      yield { path: [i, "tool"], message, fatal: true };
+      continue;
+    }
+    if (rule.state !== undefined && !states.has(rule.state)) {
+      const hint = didYouMean(rule.state, states) || " Only PUT /_lab/state can reach it.";
+      yield {
+        path: [i, "state"],
+        message: `no rule sets the state ${quote(rule.state)}.${hint}`,
+        fatal: false,
+      };
+    }
+    if (answersAll.has(rule.tool)) {
+      const message = `an earlier rule answers every call of ${quote(rule.tool)}. Move this one above it.`;
+      yield { path: [i], message, fatal: false };
+    }
+    if (isUnconditional(rule)) answersAll.add(rule.tool);
+    for (const [path, name] of undeclaredArguments(rule, schema)) {
+      const hint = didYouMean(name, Object.keys(asObject(schema.properties)));
+      const message = `the tool ${quote(rule.tool)} declares no argument ${quote(name)}.${hint}`;
+      yield { path: [i, ...path], message, fatal: false };
+    }
+  }
+}
+
+function isUnconditional({ arguments: pattern = {}, exact, call, times, state }: Rule): boolean {
+  return Object.keys(pattern).length === 0 && !exact && !call && !times && state === undefined;
+}
+
+/** With these, a schema may declare arguments outside `properties`. */
+const OPEN_KEYWORDS = [
+  "additionalProperties",
+  "patternProperties",
+  "$ref",
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "then",
+];
+
+function* undeclaredArguments(rule: Rule, schema: JsonObject): Generator<[Path, string]> {
+  const { properties } = schema;
+  if (!isObject(properties) || OPEN_KEYWORDS.some((keyword) => schema[keyword])) return;
+  // An exact rule is a recording of what a client really sent.
+  for (const name of Object.keys(rule.exact ? {} : rule.arguments ?? {})) {
+    if (!name.startsWith("$") && !Object.hasOwn(properties, name)) yield [["arguments", name], name];
+  }
+  for (const { path, name } of TEMPLATES.flatMap((key) => [...placeholdersIn(rule[key], [key])])) {
+    const [root, argument] = pathOf(name);
+    if (root === "arguments" && argument && !Object.hasOwn(properties, argument)) yield [path, argument];
+  }
+}
