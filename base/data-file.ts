@@ -14,15 +14,30 @@ export interface DataFile {
 const DEFAULT_MAX_FILE_BYTES = 64 * 2 ** 20;
 const JSONC = { allowTrailingComma: true };
 
-/** Reads JSON as people save it: with comments, trailing commas, a byte order mark, or as UTF-16. */
+/** Reads JSON as people save it (with comments, trailing commas, a byte order mark, as UTF-16), or YAML. */
 export async function readDataFile(path: string, maxBytes?: number): Promise<DataFile> {
-  return parseDataFile(await readTextFile(path, maxBytes), path);
+  return await parseJsonOrYaml(await readTextFile(path, maxBytes), path);
+}
+
+/** The ending of the name says which it is. Without a known one, as for a pipe, the first character does. */
+export async function parseJsonOrYaml(text: string, name: string): Promise<DataFile> {
+  const isYaml = /\.ya?ml$/i.test(name) || (!/\.(json\w?|har)$/i.test(name) && /^\s*[-#%\w]/.test(text));
+  return isYaml ? (await import("./yaml-file.ts")).parseYamlFile(text, name) : parseDataFile(text, name);
+}
+
+export function dataFile(value: unknown, locate: DataFile["locate"]): DataFile {
+  return {
+    value,
+    locate,
+    error: (path, problem) => new UserError(`Cannot load ${locate(path)}: ${problem}`),
+  };
 }
 
 export function parseDataFile(text: string, name: string): DataFile {
   if (text.trim() === "") throw new UserError(`Cannot load ${name}:1:1: the file is empty. Expected JSON.`);
+  const place = placesIn(name, text);
   const value = parse(text, (offset, problem) => {
-    throw new UserError(`Cannot load ${place(name, text, offset)}: ${problem}`);
+    throw new UserError(`Cannot load ${place(offset)}: ${problem}`);
   });
   // The tree costs several times the text, and only errors need it.
   let tree: Node | undefined;
@@ -33,13 +48,9 @@ export function parseDataFile(text: string, name: string): DataFile {
       if (child === undefined) break;
       node = child;
     }
-    return place(name, text, node?.offset ?? 0);
+    return place(node?.offset ?? 0);
   }
-  return {
-    value,
-    locate,
-    error: (path, problem) => new UserError(`Cannot load ${locate(path)}: ${problem}`),
-  };
+  return dataFile(value, locate);
 }
 
 /** The text of a UTF-8 or UTF-16 file, without its byte order mark. */
@@ -55,7 +66,7 @@ export async function readTextFile(path: string, maxBytes = DEFAULT_MAX_FILE_BYT
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
     const text = new TextDecoder(encoding).decode(bytes);
-    const at = place(path, text, text.indexOf("\uFFFD"));
+    const at = placesIn(path, text)(text.indexOf("\uFFFD"));
     throw new UserError(`Cannot load ${at}: this is not ${encoding} text. Save the file as UTF-8.`);
   }
 }
@@ -147,14 +158,17 @@ function showToken(token: string): string {
   return `the invisible character U+${token.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-function place(name: string, text: string, offset: number): string {
-  let line = 1;
-  let lineStart = 0;
-  for (let at = 0; at < offset; at++) {
-    if (text[at] === "\n" || (text[at] === "\r" && text[at + 1] !== "\n")) {
-      line++;
-      lineStart = at + 1;
+/** Turns offsets into `name:line:col`. The lines are found once, since a file may be asked for every entry. */
+export function placesIn(name: string, text: string): (offset: number) => string {
+  let starts: number[] | undefined;
+  return (offset) => {
+    starts ??= [0, ...text.matchAll(/\r\n?|\n/g).map((end) => end.index + end[0].length)];
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (starts[middle]! <= offset) low = middle;
+      else high = middle - 1;
     }
-  }
-  return `${name}:${line}:${offset - lineStart + 1}`;
+    return `${name}:${low + 1}:${offset - starts[low]! + 1}`;
+  };
 }

@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { MODEL_REPLY } from "../model/script-schema.ts";
+import { EXPECTATION } from "../verify/schema.ts";
+import { FAULT } from "./faults/schema.ts";
+import { RULE } from "./rules/schema.ts";
+
+const name = z.string().min(1);
+const object = z.record(z.string(), z.unknown());
+
+const TOOL = z.looseObject({
+  name,
+  description: z.string().optional(),
+  inputSchema: object.optional().describe("The JSON Schema of the arguments. It is enforced on calls."),
+  outputSchema: object.optional().describe("The JSON Schema of the structured result."),
+  outputExample: z.unknown().optional().describe("The answer, where no rule or fixture gives one."),
+});
+
+const CONTENT = {
+  name: z.string().nullish(),
+  mimeType: z.string().nullish(),
+  text: z.string().optional().describe("The content. In a template, {{arguments.id}} stands for {id}."),
+  blob: z.base64({ error: "expected base64" }).optional().describe("Binary content, as base64."),
+};
+
+const MESSAGE = z.looseObject({
+  role: z.enum(["user", "assistant"]).default("user"),
+  content: z.union([z.string(), z.looseObject({ type: name })], { error: "expected text or a content block" })
+    .describe("Text, or a content block. {{arguments.id}} stands for an argument."),
+});
+
+const PROMPT = z.looseObject({
+  name,
+  arguments: z.array(z.looseObject({ name, required: z.boolean().nullish() })).nullish(),
+  messages: z.array(MESSAGE).optional(),
+});
+
+const FIXTURE = z.object({
+  tool: name,
+  input: object.nullish().describe("A subset of the arguments. Empty matches any."),
+  output: z.unknown().refine((output) => output !== undefined, { error: "give the answer" })
+    .describe("Text is sent as it is, and anything else as JSON."),
+});
+
+function list<Item extends z.ZodType>(item: Item, description: string): z.ZodOptional<z.ZodArray<Item>> {
+  return z.array(item).optional().describe(description);
+}
+
+export const SECTIONS = {
+  tools: list(TOOL, "Tool definitions. They are advertised as written, less outputExample."),
+  resources: list(z.looseObject({ uri: name, ...CONTENT }), "Resources and their content."),
+  resourceTemplates: list(z.looseObject({ uriTemplate: name, ...CONTENT }), "Resources by URI template."),
+  prompts: list(PROMPT, "Prompts and their messages."),
+  sequence: list(FIXTURE, "Fixtures. Each answers one call of each session."),
+  rules: list(RULE, "Answers by arguments, call count and scenario state. The first match wins."),
+  faults: list(FAULT, "Failures to plant."),
+  model: list(MODEL_REPLY, "Scripted replies of the mock model."),
+  expect: list(EXPECTATION, "What verify checks."),
+};
+
+const SERVER = {
+  name: z.string().optional().describe("The server's name in the handshake."),
+  version: z.string().optional().describe("The server's version in the handshake."),
+  instructions: z.string().optional().describe("The server's instructions in the handshake."),
+};
+
+export const MOCK_FILE = z.object({
+  format: z.literal(1, { error: "this version of the lab reads only format 1" }).optional(),
+  ...SERVER,
+  description: z.string().optional().describe("A note for readers of the file."),
+  server: z.looseObject(SERVER).optional().describe("The same three fields, as list --json prints them."),
+  verbatim: z.boolean().optional().describe("Advertise even the definitions that clients would refuse."),
+  ...SECTIONS,
+});
+
+export type MockFile = z.output<typeof MOCK_FILE>;
+
+/** What editors get. They flag unknown keys, of which the loader only warns. */
+export function editorSchema(): Record<string, unknown> {
+  const { $schema, ...file } = z.toJSONSchema(MOCK_FILE, { io: "input", target: "draft-7" });
+  const others = { "^(x-|\\$schema$|recorded_from$|revision$|capabilities$)": {} };
+  return {
+    $schema,
+    title: "A toolcall-lab mock file",
+    ...file,
+    patternProperties: others,
+    additionalProperties: false,
+  };
+}

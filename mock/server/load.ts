@@ -1,0 +1,185 @@
+import type { DataFile } from "../../base/data-file.ts";
+import { clip, didYouMean, plural, quote } from "../../base/text.ts";
+import { type CheckedFile, checkFile, type Warn, withoutNulls } from "./check-file.ts";
+import { inferTool, readTool } from "./definitions.ts";
+import { SECTIONS } from "./file-schema.ts";
+import type { Located, Mock } from "./mock.ts";
+import { readMockFile, unwrap } from "./shapes.ts";
+
+export interface LoadOptions {
+  /** For each file. */
+  maxBytes?: number;
+  /** The names of the built-in tools that are served beside these files. */
+  builtIn?: (mock: Mock) => readonly string[];
+}
+
+export interface Loaded {
+  mock: Mock;
+  /** Each starts with `file:line:col`. */
+  warnings: string[];
+}
+
+type Entries = { [Section in keyof typeof SECTIONS]: NonNullable<CheckedFile[Section]>[number] };
+
+interface Part {
+  file: DataFile;
+  content: CheckedFile;
+}
+
+const MAX_WARNINGS = 50;
+const DEFINING = ["tools", "resources", "resourceTemplates", "prompts", "sequence"] as const;
+
+/** Reads, checks and merges mock files. Data that is not on disk may stand among the paths. */
+export async function loadMock(
+  sources: readonly (string | DataFile)[],
+  options: LoadOptions = {},
+): Promise<Loaded> {
+  const files: DataFile[] = [];
+  for (const source of new Set(sources)) {
+    files.push(typeof source === "string" ? await readMockFile(source, options.maxBytes) : source);
+  }
+  return mockFrom(files, options);
+}
+
+export function mockFrom(files: DataFile | DataFile[], options: LoadOptions = {}): Loaded {
+  const warnings: string[] = [];
+  let count = 0;
+  const warn: Warn = (file, path, problem) => {
+    if (++count <= MAX_WARNINGS) warnings.push(`${file.locate(path)}: ${problem}`);
+  };
+  const parts = [files].flat().map(unwrap).map((file) => readPart(file, warn));
+  const mock = merge(parts, warn);
+  const builtIn = options.builtIn?.(mock) ?? [];
+  inferTools(mock, parts, builtIn, warn);
+  if (mock.standalone || options.builtIn) checkToolNames(mock, parts, builtIn, warn);
+  if (count > MAX_WARNINGS) warnings.push(`${plural(count - MAX_WARNINGS, "more warning")} left out.`);
+  return { mock, warnings };
+}
+
+function readPart(file: DataFile, warn: Warn): Part {
+  const content = checkFile(file, warn);
+  const sections = Object.keys(SECTIONS);
+  if (!sections.some((section) => Object.hasOwn(file.value as object, section))) {
+    throw file.error(
+      [],
+      `this is no mock file. Expected a list of tools, or one of: ${sections.join(", ")}.`,
+    );
+  }
+  return { file, content };
+}
+
+function merge(parts: Part[], warn: Warn): Mock {
+  const first = (key: keyof Mock["server"]): string | undefined =>
+    parts.map(({ content }) => content[key] ?? content.server?.[key]).find((value) => value !== undefined);
+
+  /** The first definition of a name wins. */
+  function defined<
+    Section extends typeof DEFINING[number],
+    Item extends { definition: Record<string, unknown> },
+  >(
+    section: Section,
+    key: string,
+    read: (
+      entry: Entries[Section],
+      index: number,
+      file: DataFile,
+    ) => Item | undefined,
+  ): Item[] {
+    const items = new Map<unknown, Item>();
+    for (const { file, content } of parts) {
+      for (const [index, entry] of entriesOf(content, section).entries()) {
+        const item = read(entry, index, file);
+        const name = item?.definition[key];
+        if (items.has(name)) {
+          warn(file, [section, index], `${quote(name)} is defined again. The first is served.`);
+        } else if (item) items.set(name, item);
+      }
+    }
+    return [...items.values()];
+  }
+
+  function located<Section extends "sequence" | "rules" | "faults" | "model" | "expect">(
+    section: Section,
+  ): Located<Entries[Section]>[] {
+    return parts.flatMap(({ file, content }) =>
+      entriesOf(content, section).map((entry, index) => {
+        return { ...entry, source: file.locate([section, index]).replace(/(?<=:\d+):\d+$/, "") };
+      })
+    );
+  }
+
+  return {
+    server: { name: first("name"), version: first("version"), instructions: first("instructions") },
+    standalone: parts.some(({ content }) => DEFINING.some((section) => content[section])),
+    tools: defined("tools", "name", (entry, index, file) => readTool(entry, index, file, warn)),
+    resources: defined("resources", "uri", ({ text, blob, uri, name, ...rest }) => {
+      return { definition: { uri, name: name ?? uri, ...withoutNulls(rest) }, text, blob };
+    }),
+    resourceTemplates: defined(
+      "resourceTemplates",
+      "uriTemplate",
+      ({ text, blob, uriTemplate, name, ...rest }) => {
+        return { definition: { uriTemplate, name: name ?? uriTemplate, ...withoutNulls(rest) }, text, blob };
+      },
+    ),
+    prompts: defined("prompts", "name", ({ messages, name, arguments: list, ...rest }) => {
+      const args = list?.map((argument) => ({ ...withoutNulls(argument), name: argument.name }));
+      return { definition: { name, ...withoutNulls(rest), arguments: args }, messages };
+    }),
+    sequence: located("sequence"),
+    rules: located("rules"),
+    faults: located("faults"),
+    model: located("model"),
+    expect: located("expect"),
+  };
+}
+
+function entriesOf<Section extends keyof Entries>(
+  content: CheckedFile,
+  section: Section,
+): Entries[Section][] {
+  return (content[section] ?? []) as Entries[Section][];
+}
+
+function inferTools(mock: Mock, parts: Part[], builtIn: readonly string[], warn: Warn): void {
+  const known = new Set([...builtIn, ...mock.tools.map((tool) => tool.definition.name)]);
+  const unknown = Map.groupBy(mock.sequence.filter(({ tool }) => !known.has(tool)), ({ tool }) => tool);
+  const [first] = unknown.keys();
+  if (first === undefined) return;
+  for (const [name, entries] of unknown) mock.tools.push(inferTool(name, entries));
+  for (const { file, content } of parts) {
+    const index = content.sequence?.findIndex(({ tool }) => tool === first) ?? -1;
+    if (index === -1) continue;
+    const problem = `no file defines ${clip([...unknown.keys()].join(", "), 200)}, so ` +
+      `${plural(unknown.size, "tool")} had to be inferred from the fixtures.${didYouMean(first, known)}`;
+    return warn(file, ["sequence", index, "tool"], problem);
+  }
+}
+
+/** A rule or fault for a tool that does not exist could never apply. An expectation may be about just that. */
+function checkToolNames(mock: Mock, parts: Part[], builtIn: readonly string[], warn: Warn): void {
+  const added = mock.faults.flatMap((fault) => fault.add ?? []);
+  const known = new Set([
+    ...builtIn,
+    ...[...mock.tools.map((tool) => tool.definition), ...added].map((d) => d.name),
+  ]);
+  const isUnknown = (name?: string): name is string => name !== undefined && !known.has(name);
+  for (const { file, content } of parts) {
+    for (const [section, noun] of [["rules", "rule"], ["faults", "fault"]] as const) {
+      for (const [index, { tool }] of (content[section] ?? []).entries()) {
+        if (!isUnknown(tool)) continue;
+        const hint = didYouMean(tool, known) || ' Define it under "tools".';
+        throw file.error(
+          [section, index, "tool"],
+          `${noun} ${index + 1} names the tool ${quote(tool)}.${hint}`,
+        );
+      }
+    }
+    for (const [index, { called, notCalled }] of (content.expect ?? []).entries()) {
+      const tool = called ?? notCalled;
+      if (isUnknown(tool)) {
+        warn(file, ["expect", index], `there is no tool ${quote(tool)}.${didYouMean(tool, known)}`);
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import type { JsonObject } from "../../base/json.ts";
+import type {
+  Awaitable,
+  CallContext,
+  Prompt,
+  Resource,
+  ResourceTemplate,
+  ToolDefinition,
+  ToolResult,
+} from "../../mcp/catalog.ts";
+import type { ScriptedReply } from "../model/script-schema.ts";
+import type { Expectation } from "../verify/schema.ts";
+import type { Fault } from "./faults/schema.ts";
+import type { Rule } from "./rules/schema.ts";
+
+/** `source` is `file:line`. */
+export type Located<T> = T & { source: string };
+
+/** Mock files, checked and merged. Nothing in it changes: counters and places live in the store. */
+export interface Mock {
+  server: { name?: string; version?: string; instructions?: string };
+  /** False where the files only script the built-in catalogs. */
+  standalone: boolean;
+  tools: MockTool[];
+  resources: Scripted<Resource, ResourceScript>[];
+  resourceTemplates: Scripted<ResourceTemplate, ResourceScript>[];
+  prompts: Scripted<Prompt, { messages?: JsonObject[] }>[];
+  sequence: Located<Fixture>[];
+  rules: Located<Rule>[];
+  faults: Located<Fault>[];
+  model: Located<ScriptedReply>[];
+  expect: Located<Expectation>[];
+}
+
+export interface MockTool {
+  /** As advertised. */
+  definition: ToolDefinition;
+  outputExample?: unknown;
+  /** As written, even where clients could not take it. */
+  outputSchema?: JsonObject;
+  /** Only for a tool that no file defines: how it answers when nothing else does. */
+  own?: (args: JsonObject, context: CallContext) => Awaitable<ToolResult>;
+}
+
+export interface Fixture {
+  tool: string;
+  input?: JsonObject | null;
+  output: unknown;
+}
+
+export interface ResourceScript {
+  text?: string;
+  blob?: string;
+}
+
+type Scripted<Served extends { definition: unknown }, Script> = Pick<Served, "definition"> & Script;
+
+/** One way to answer a call. Undefined passes it to the next. */
+export type Answerer = (
+  tool: MockTool,
+  args: JsonObject,
+  context: CallContext,
+) => Awaitable<ToolResult | undefined>;
