@@ -5,6 +5,7 @@ import { type TimelineEntry, timeOf } from "../trace/read/timeline.ts";
 import { redactedLine, redactJson } from "../trace/redact.ts";
 import type { Row } from "../trace/row.ts";
 import { writeStdout } from "./process.ts";
+import { holdMemoryDown } from "./trace-memory.ts";
 
 const FLUSH_LENGTH = 2 ** 15;
 const FLUSH_MS = 100;
@@ -22,6 +23,7 @@ export async function printItems<T>(
   function flush(): void {
     if (held) open &&= writeStdout(held);
     held = "";
+    holdMemoryDown();
   }
   // Rows that trickle in from a pipe should not wait for the buffer to fill.
   const timer = setInterval(flush, FLUSH_MS);

@@ -6,11 +6,14 @@ const TRACE_BYTES = 1e9;
 const LIMIT_MIB = 300;
 const START = Date.UTC(2026, 0, 1);
 const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
-/** Runs a command as main.ts does, then reports the process's peak. */
+/** Runs a command as main.ts does, then reports the peak. On Linux `maxRSS` starts at the parent's, so is not used. */
 const MEASURED = `
   import { run } from ${JSON.stringify(new URL("../../cli/run.ts", import.meta.url).href)};
   const code = await run(Deno.args);
-  console.error(JSON.stringify({ code, peak: process.resourceUsage().maxRSS * 1024 }));`;
+  const kib = Deno.build.os === "linux"
+    ? Number(/VmHWM:\\s*(\\d+)/.exec(Deno.readTextFileSync("/proc/self/status"))[1])
+    : process.resourceUsage().maxRSS;
+  console.error(JSON.stringify({ code, peak: kib * 1024 }));`;
 
 /** The peak memory of each reader on 1 GB of short rows, where nearly every id is new and times are out of order. */
 export async function reading(scratch: string): Promise<Section> {

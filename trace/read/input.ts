@@ -9,6 +9,8 @@ export interface ReadOptions {
   warn?: (message: string) => void;
   /** For a running lab that was started with `--token`. */
   token?: string;
+  /** Told how many rows a running lab has dropped from its memory, if any. */
+  onDropped?: (rows: number) => void;
 }
 
 /** Where a trace comes from. */

@@ -18,7 +18,7 @@ export function labTrace(address: string, options: ReadOptions): Input {
   return { name: url, bytes: () => download(url, options) };
 }
 
-async function* download(url: string, { token, warn }: ReadOptions): AsyncGenerator<Uint8Array> {
+async function* download(url: string, { token, warn, onDropped }: ReadOptions): AsyncGenerator<Uint8Array> {
   const abort = new AbortController();
   /** Only the lab's silence counts, not the time that a slow reader takes. */
   async function soon<T>(work: Promise<T>): Promise<T> {
@@ -34,6 +34,7 @@ async function* download(url: string, { token, warn }: ReadOptions): AsyncGenera
     if (!response.ok) throw new UserError(`Cannot read ${url}: ${await soon(refusalOf(response))}`);
     const dropped = Number(response.headers.get("x-lab-rows-dropped"));
     if (dropped > 0) {
+      onDropped?.(dropped);
       warn?.(
         `${url}: the lab has dropped its oldest ${plural(dropped, "row")}. A --log file keeps them all.`,
       );

@@ -18,8 +18,8 @@ export interface TraceEntry {
   source: string;
 }
 
-/** Room for a model request of 64 MiB and its reply, both escaped as JSON. */
-const MAX_LINE_BYTES = 160 * 2 ** 20;
+/** Room for a model request of 64 MiB and its reply. */
+const MAX_LINE_BYTES = 128 * 2 ** 20;
 const MAX_WARNINGS = 10;
 const SNIFF_BYTES = 4096;
 const NOTHING = /^\s*(?:$|#|\/\/)/;

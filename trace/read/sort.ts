@@ -3,8 +3,8 @@ import { readLines } from "../../base/lines.ts";
 import { merge, type Timed } from "./merge.ts";
 import { type Block, Scratch } from "./scratch.ts";
 
-const RUN_BYTES = 16 * 2 ** 20;
-const BLOCK_BYTES = 2 ** 16;
+const RUN_BYTES = 8 * 2 ** 20;
+const BLOCK_BYTES = 2 ** 15;
 
 interface Held {
   key: string;
@@ -27,26 +27,24 @@ export async function* sortLines(
       .map(({ start, end }) => buffer.subarray(start, end));
 
   for await (const [key, line] of lines) {
-    const record = `${key} ${line}\n`;
-    const size = Buffer.byteLength(record);
-    if (held.length > 0 && held.at(-1)!.end + size > runBytes) {
-      runs.push(spill(scratch, sorted()));
+    // A long line waits on disk, since merging holds one record of every run.
+    const content = line.length > runBytes / 1024 ? `@${scratch.append(Buffer.from(line))}` : `=${line}`;
+    const record = `${key} ${content}\n`;
+    if ((held.at(-1)?.end ?? 0) + Buffer.byteLength(record) > runBytes) {
+      runs.push(Array.from(joined(sorted()), (bytes) => scratch.append(bytes)));
       held = [];
     }
     const start = held.at(-1)?.end ?? 0;
-    if (size > runBytes) runs.push(spill(scratch, [Buffer.from(record)]));
-    else {
-      buffer.write(record, start);
-      // Read back, so that the key is no slice that keeps a longer string alive.
-      held.push({ key: buffer.toString("latin1", start, start + key.length), start, end: start + size });
-    }
+    const end = start + buffer.write(record, start);
+    // Read back, so that the key is no slice that keeps a longer string alive.
+    held.push({ key: buffer.toString("latin1", start, start + key.length), start, end });
   }
   const last = ReadableStream.from(joined(sorted()));
-  yield* merge([...runs.map((blocks) => scratch.chunks(blocks)), last].map(recordsIn));
-}
-
-function spill(scratch: Scratch, records: Buffer[]): Block[] {
-  return Array.from(joined(records), (bytes) => scratch.append(bytes));
+  for await (const content of merge([...runs.map((blocks) => scratch.chunks(blocks)), last].map(recordsIn))) {
+    const text = content.slice(1);
+    if (content.startsWith("=")) yield text;
+    else yield Buffer.from(scratch.read(text.split(",").map(Number) as Block).buffer).toString();
+  }
 }
 
 function* joined(records: Buffer[]): Generator<Uint8Array> {
