@@ -1,4 +1,7 @@
 import { resolve as absolute } from "node:path";
+import { fileURLToPath } from "node:url";
+import { UserError } from "./base/errors.ts";
+import { printable } from "./base/text.ts";
 import { NAME, VERSION } from "./base/version.ts";
 import { type Catalog, mergeCatalogs } from "./mcp/catalog.ts";
 import { McpEndpoint } from "./mcp/http/endpoint.ts";
@@ -6,6 +9,7 @@ import { type ConnectionInfo, Visit } from "./mcp/http/visit.ts";
 import { REVISIONS } from "./mcp/revisions.ts";
 import { McpServer } from "./mcp/server.ts";
 import type { ModelSettings } from "./mock/model/endpoint.ts";
+import type { LiveMock } from "./mock/server/live.ts";
 import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "./store/memory-rows.ts";
 import { MemoryState } from "./store/memory-state.ts";
@@ -28,7 +32,8 @@ export interface App extends Service {
 /** The wiring: settings in, fetch handler out. */
 export async function createApp(settings: LabSettings): Promise<App> {
   const store: Store = { state: new MemoryState(), rows: new MemoryRows(mebibytes(settings.traceMb)) };
-  const server = new McpServer(await builtInCatalog(settings), {
+  const live = await openMock(settings, store);
+  const server = new McpServer(live?.catalog ?? await builtInCatalog(settings), {
     ...settings,
     revisions: REVISIONS.filter((revision) => settings.revisions.includes(revision)),
     sessionSecret: settings.sessionSecret ?? crypto.randomUUID() + crypto.randomUUID(),
@@ -41,6 +46,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
   const { log, modelLog } = settings;
   const apart = modelLog !== undefined && (log === undefined || absolute(log) !== absolute(modelLog));
   const modelTracing = apart ? openTracing({ ...settings, log: modelLog }, store.rows) : tracing;
+  live?.watch(server);
   const endpoint = new McpEndpoint(server);
   const door = new Door(settings);
   let modelModule: Promise<typeof import("./mock/model/endpoint.ts")> | undefined;
@@ -97,6 +103,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
       return door.withCors(request, () => serveMcp(request, route, info));
     },
     async close() {
+      await live?.close();
       await server.close(GRACE_MS);
       endpoint.close();
       // The replies of the calls that were cut short are on their way to the log.
@@ -115,6 +122,32 @@ export function openTracing(settings: FrontSettings, rows: Rows): Tracing {
     quiet,
     omitUserText,
     log: log === undefined ? undefined : { path: log, maxBytes, keep: logKeep },
+  });
+}
+
+/** Without a mock, none of its code is loaded. */
+async function openMock(settings: LabSettings, { state }: Store): Promise<LiveMock | undefined> {
+  const { files, schema, fixtures, mock: inline, strategy, sharedSequence } = settings;
+  const paths = [schema, ...files, fixtures].filter((file) => file !== undefined)
+    .map((file) => file instanceof URL ? fileURLToPath(file) : file);
+  if (paths.length === 0 && inline === undefined) {
+    if (strategy === undefined) return undefined;
+    throw new UserError(`The strategy ${strategy} needs a mock file. Give one, or --schema FILE.`);
+  }
+  const { LiveMock } = await import("./mock/server/live.ts");
+  const builtIn = await builtInCatalog(settings);
+  return await LiveMock.open({
+    paths,
+    inline,
+    state,
+    strategy,
+    sharedSequence,
+    maxBytes: mebibytes(settings.maxFileMb),
+    builtIn: {
+      alone: builtIn,
+      beside: settings.tools ? builtIn : await builtInCatalog({ ...settings, tools: [] }),
+    },
+    print: (line) => console.error("%s", printable(line)),
   });
 }
 

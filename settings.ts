@@ -46,6 +46,16 @@ export const FRONT_SETTINGS = z.strictObject({
 });
 
 export const LAB_SETTINGS = FRONT_SETTINGS.extend({
+  /** Mock files. They reload when they change. */
+  files: z.array(z.union([text, z.instanceof(URL)]), { error: "expected a list of paths" }).default([]),
+  /** The content of a mock file. */
+  mock: z.custom<object>((value) => typeof value === "object", { error: "expected an object" }).optional(),
+  schema: text.optional().describe("a mock file, served by default on stdio or else on port 8080"),
+  fixtures: text.optional().describe("a file with a sequence of answers"),
+  strategy: oneOf(["static", "fixtures", "llm"]).optional()
+    .describe("what answers where no rule does: static, fixtures or llm (default: fixtures, else static)"),
+  sharedSequence: flag.describe("all sessions share one place in the fixtures"),
+  maxFileMb: number(0.0001, 256).default(64).describe("the largest mock file"),
   tools: z.array(oneOf(BUILT_IN_NAMES)).optional()
     .describe(`built-in catalogs: ${BUILT_IN_NAMES.join(", ")} (default: real-estate,wikipedia)`),
   revisions: z.array(oneOf(REVISIONS)).min(1, { error: "expected at least one revision" }).default([

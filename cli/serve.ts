@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type App, createApp } from "../app.ts";
+import { UserError } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
 import { NAME, VERSION } from "../base/version.ts";
 import { LAB_SETTINGS } from "../settings.ts";
@@ -10,20 +11,41 @@ import { commandName, untilStopped, writeStdout } from "./process.ts";
 import { addSettingFlags, readSettings } from "./settings-flags.ts";
 
 const SERVE_SETTINGS = LAB_SETTINGS.extend({
-  stdio: z.boolean({ error: "expected true or false" }).default(false).describe("serve on stdin and stdout"),
+  stdio: z.boolean({ error: "expected true or false" }).optional().describe("serve on stdin and stdout"),
+  transport: z.enum(["stdio", "streamable-http", "http"], { error: "expected stdio or streamable-http" })
+    .optional().describe("stdio or streamable-http (default: stdio with --schema, else streamable-http)"),
 });
 type ServeSettings = z.output<typeof SERVE_SETTINGS>;
 
 export const register: Register = (command) => {
   addSettingFlags(command, SERVE_SETTINGS);
+  command.argument(
+    "[files...]",
+    "mock files in JSON, JSONC or YAML, to serve in place of the built-in tools",
+  );
   command.option("--json", "print one JSON line when ready").action(
-    async (flags: Record<string, unknown>) => {
-      const settings = readSettings(SERVE_SETTINGS, flags);
+    async (files: string[], flags: Record<string, unknown>) => {
+      const { schema } = readSettings(SERVE_SETTINGS, flags);
+      const settings = readSettings(SERVE_SETTINGS, flags, { files, port: schema ? 8080 : undefined });
+      const stdio = wantsStdio(settings, flags);
       const app = await createApp(settings);
-      await (settings.stdio ? serveStdio(app) : serveHttp(app, settings, flags.json === true));
+      if (stdio && flags.port !== undefined) {
+        app.tracing.print("Warning: stdio has no port. --transport streamable-http serves HTTP.");
+      }
+      await (stdio ? serveStdio(app) : serveHttp(app, settings, flags.json === true));
     },
   );
 };
+
+function wantsStdio({ stdio, transport, schema }: ServeSettings, flags: Record<string, unknown>): boolean {
+  if (flags.transport === undefined) {
+    return stdio ?? (transport ? transport === "stdio" : schema !== undefined);
+  }
+  if (flags.stdio && transport !== "stdio") {
+    throw new UserError(`--stdio and --transport ${transport} contradict each other. Give one.`);
+  }
+  return transport === "stdio";
+}
 
 async function serveHttp(app: App, settings: ServeSettings, json: boolean): Promise<void> {
   const stopped = untilStopped();

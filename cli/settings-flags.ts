@@ -5,8 +5,12 @@ import { checkSettings } from "../settings.ts";
 /** Variables with a name of their own. Any other setting is `LAB_` and the name of its flag. */
 const VARIABLES: Record<string, string[]> = {
   host: ["MCP_HOST"],
-  port: ["MCP_PORT", "PORT"],
-  log: ["MCP_TOOLCALL_LOG"],
+  port: ["MOCK_PORT", "MCP_PORT", "PORT"],
+  log: ["MCP_TOOLCALL_LOG", "MOCK_LOG_FILE"],
+  schema: ["MOCK_SCHEMA_PATH"],
+  fixtures: ["MOCK_FIXTURES_PATH"],
+  strategy: ["MOCK_STRATEGY"],
+  transport: ["MOCK_TRANSPORT"],
   modelLog: ["OPENAI_MOCK_LOG"],
   modelName: ["OPENAI_MOCK_MODEL"],
   toolDelay: ["MCP_TOOL_DELAY_SECONDS"],

@@ -19,6 +19,10 @@ const FORMATS: Record<string, [shape: RegExp, sample: string]> = {
   "uri": [/^\w+:\S+$/, "https://example.com/"],
   "url": [/^\w+:\S+$/, "https://example.com/"],
   "uuid": [/^[\da-f-]{36}$/i, "00000000-0000-4000-8000-000000000000"],
+  "uri-reference": [/^[\w/:.?#=&%-]*$/, "/example"],
+  "uri-template": [/^\S*$/, "https://example.com/{id}"],
+  "json-pointer": [/^(\/.*)?$/, "/example"],
+  "byte": [/^[\w+/]*=*$/, "ZXhhbXBsZQ=="],
   "ipv4": [/^\d+(\.\d+){3}$/, "192.0.2.1"],
   "ipv6": [/^[\da-f]*:[\da-f:]+$/i, "2001:db8::1"],
 };
@@ -35,18 +39,28 @@ const patterns = new LRUCache<string, RE2JS | false>({
   },
 });
 
+interface Walk {
+  /** How many more schemas may be merged. */
+  steps: number;
+  /** Takes some other alternative than the first. */
+  pick?(alternatives: unknown[]): unknown;
+}
+
 /** One plain schema with one `type`: local references followed, `allOf` merged, the first alternative taken. */
-export function flatten(held: unknown, root: unknown, budget = { steps: 50 }): JsonObject {
+export function flatten(held: unknown, root: unknown, walk: Walk = { steps: 50 }): JsonObject {
   const { $ref, allOf, anyOf, oneOf, ...own } = asObject(held);
   const alternatives = asArray(anyOf ?? oneOf);
   const parts = [
     typeof $ref === "string" ? valueAt(root, $ref.split("/").slice(1)) : undefined,
-    alternatives.find((other) => asObject(other).type !== "null"),
+    walk.pick && alternatives.length > 0
+      ? walk.pick(alternatives)
+      : alternatives.find((other) => asObject(other).type !== "null"),
     ...asArray(allOf),
-  ].filter((part) => isObject(part) && budget.steps-- > 0);
-  const merged = [...parts.map((part) => flatten(part, root, budget)), own].reduce(merge);
+  ].filter((part) => isObject(part) && walk.steps-- > 0);
+  const merged = [...parts.map((part) => flatten(part, root, walk)), own].reduce(merge);
   const types = [merged.type ?? [], alternatives.map((other) => asObject(other).type)].flat();
-  const type = types.find((name) => name && name !== "null") ?? types[0] ?? (merged.properties && "object");
+  const named = merged.type === "null" ? "null" : types.find((name) => name && name !== "null");
+  const type = named ?? types[0] ?? (merged.properties && "object");
   return { ...merged, type, nullable: merged.nullable === true || types.includes("null") };
 }
 
@@ -100,7 +114,7 @@ export function isNumeric({ type }: JsonObject): boolean {
   return type === "integer" || type === "number";
 }
 
-function sampleScalar(schema: JsonObject, text: string, variant: number): unknown {
+export function sampleScalar(schema: JsonObject, text: string, variant: number): unknown {
   if (schema.type === "boolean") return variant > 0;
   if (isNumeric(schema)) return sampleNumber(schema, variant);
   const sized = [...`${text}${variant || ""}`.padEnd(Math.min(bound(schema.minLength, 0), MAX_SIZE), "x")]
@@ -148,14 +162,18 @@ function formatOf({ format }: JsonObject): [RegExp, string] | undefined {
   return typeof format === "string" && Object.hasOwn(FORMATS, format) ? FORMATS[format] : undefined;
 }
 
-function bound(value: unknown, otherwise: number): number {
+export function bound(value: unknown, otherwise: number): number {
   return typeof value === "number" ? value : otherwise;
 }
 
 function merge(a: JsonObject, b: JsonObject): JsonObject {
   const merged: JsonObject = { ...a, ...b, type: b.type ?? a.type };
   if (a.properties && b.properties) {
-    merged.properties = { ...asObject(a.properties), ...asObject(b.properties) };
+    const combined = Object.entries(asObject(b.properties)).map(([key, schema]) => {
+      const earlier = valueAt(a.properties, [key]);
+      return [key, earlier ? { allOf: [earlier, schema] } : schema];
+    });
+    merged.properties = { ...asObject(a.properties), ...Object.fromEntries(combined) };
   }
   if (a.required && b.required) merged.required = [...requiredOf(a), ...requiredOf(b)];
   return merged;

@@ -1,6 +1,8 @@
 import type { DataFile } from "../../base/data-file.ts";
 import { clip, didYouMean, plural, quote } from "../../base/text.ts";
+import type { ToolDefinition } from "../../mcp/catalog.ts";
 import { type CheckedFile, checkFile, type Warn, withoutNulls } from "./check-file.ts";
+import { checkNames, type Part } from "./check-names.ts";
 import { inferTool, readTool } from "./definitions.ts";
 import { SECTIONS } from "./file-schema.ts";
 import type { Located, Mock } from "./mock.ts";
@@ -9,8 +11,8 @@ import { readMockFile, unwrap } from "./shapes.ts";
 export interface LoadOptions {
   /** For each file. */
   maxBytes?: number;
-  /** The names of the built-in tools that are served beside these files. */
-  builtIn?: (mock: Mock) => readonly string[];
+  /** The built-in tools that are served beside these files. */
+  builtIn?: (mock: Mock) => readonly ToolDefinition[];
 }
 
 export interface Loaded {
@@ -20,11 +22,6 @@ export interface Loaded {
 }
 
 type Entries = { [Section in keyof typeof SECTIONS]: NonNullable<CheckedFile[Section]>[number] };
-
-interface Part {
-  file: DataFile;
-  content: CheckedFile;
-}
 
 const MAX_WARNINGS = 50;
 const DEFINING = ["tools", "resources", "resourceTemplates", "prompts", "sequence"] as const;
@@ -51,7 +48,7 @@ export function mockFrom(files: DataFile | DataFile[], options: LoadOptions = {}
   const mock = merge(parts, warn);
   const builtIn = options.builtIn?.(mock) ?? [];
   inferTools(mock, parts, builtIn, warn);
-  if (mock.standalone || options.builtIn) checkToolNames(mock, parts, builtIn, warn);
+  if (mock.standalone || options.builtIn) checkNames(mock, parts, builtIn, warn);
   if (count > MAX_WARNINGS) warnings.push(`${plural(count - MAX_WARNINGS, "more warning")} left out.`);
   return { mock, warnings };
 }
@@ -141,8 +138,8 @@ function entriesOf<Section extends keyof Entries>(
   return (content[section] ?? []) as Entries[Section][];
 }
 
-function inferTools(mock: Mock, parts: Part[], builtIn: readonly string[], warn: Warn): void {
-  const known = new Set([...builtIn, ...mock.tools.map((tool) => tool.definition.name)]);
+function inferTools(mock: Mock, parts: Part[], builtIn: readonly ToolDefinition[], warn: Warn): void {
+  const known = new Set([...builtIn, ...mock.tools.map((tool) => tool.definition)].map(({ name }) => name));
   const unknown = Map.groupBy(mock.sequence.filter(({ tool }) => !known.has(tool)), ({ tool }) => tool);
   const [first] = unknown.keys();
   if (first === undefined) return;
@@ -153,33 +150,5 @@ function inferTools(mock: Mock, parts: Part[], builtIn: readonly string[], warn:
     const problem = `no file defines ${clip([...unknown.keys()].join(", "), 200)}, so ` +
       `${plural(unknown.size, "tool")} had to be inferred from the fixtures.${didYouMean(first, known)}`;
     return warn(file, ["sequence", index, "tool"], problem);
-  }
-}
-
-/** A rule or fault for a tool that does not exist could never apply. An expectation may be about just that. */
-function checkToolNames(mock: Mock, parts: Part[], builtIn: readonly string[], warn: Warn): void {
-  const added = mock.faults.flatMap((fault) => fault.add ?? []);
-  const known = new Set([
-    ...builtIn,
-    ...[...mock.tools.map((tool) => tool.definition), ...added].map((d) => d.name),
-  ]);
-  const isUnknown = (name?: string): name is string => name !== undefined && !known.has(name);
-  for (const { file, content } of parts) {
-    for (const [section, noun] of [["rules", "rule"], ["faults", "fault"]] as const) {
-      for (const [index, { tool }] of (content[section] ?? []).entries()) {
-        if (!isUnknown(tool)) continue;
-        const hint = didYouMean(tool, known) || ' Define it under "tools".';
-        throw file.error(
-          [section, index, "tool"],
-          `${noun} ${index + 1} names the tool ${quote(tool)}.${hint}`,
-        );
-      }
-    }
-    for (const [index, { called, notCalled }] of (content.expect ?? []).entries()) {
-      const tool = called ?? notCalled;
-      if (isUnknown(tool)) {
-        warn(file, ["expect", index], `there is no tool ${quote(tool)}.${didYouMean(tool, known)}`);
-      }
-    }
   }
 }

@@ -1,0 +1,65 @@
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { quote } from "../../base/text.ts";
+import { type Catalog, mergeCatalogs, type Parsed, type Tool } from "../../mcp/catalog.ts";
+import { checkerFor } from "../../mcp/json-schema.ts";
+import { fixtureAnswerer, type FixtureOptions } from "./fixtures.ts";
+import type { Answerer, Mock, MockTool } from "./mock.ts";
+import { staticAnswerer } from "./output.ts";
+import { ruleAnswerer } from "./rules/answerer.ts";
+import { scriptedContent } from "./scripted.ts";
+
+export interface CatalogOptions extends FixtureOptions {
+  strategy?: "static" | "fixtures" | "llm";
+  /** Answers what no rule does, in place of fixtures. */
+  llm?: Answerer;
+}
+
+/** What the server serves: the mock's own definitions, then the built-in ones that it does not replace. */
+export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOptions): Catalog {
+  const answerers = answerersOf(mock, options);
+  function served(tool: MockTool, parse: Tool["parse"]): Tool {
+    return {
+      definition: tool.definition,
+      parse,
+      async call(args, context) {
+        for (const answer of answerers) {
+          const result = await answer(tool, args, context);
+          if (result) return result;
+        }
+        throw new Error(`Nothing answers ${quote(tool.definition.name)}.`);
+      },
+    };
+  }
+  const names = new Set(mock.tools.map((tool) => tool.definition.name));
+  const own = mock.tools.map((tool) => served(tool, (args) => parse(tool, args, options)));
+  const kept = builtIn.tools.filter((tool) => !names.has(tool.definition.name))
+    .map(({ definition, call, parse }) => served({ definition, own: call }, parse));
+  const { name = mock.standalone ? "mock-mcp-server" : undefined, ...server } = mock.server;
+  return mergeCatalogs([
+    { server: { name, ...server }, tools: own, ...scriptedContent(mock) },
+    { ...builtIn, tools: kept },
+  ]);
+}
+
+/** In the order in which they are asked. The last always answers. */
+function answerersOf(mock: Mock, options: CatalogOptions): Answerer[] {
+  const { strategy = "fixtures", state, llm, warn } = options;
+  const rules = ruleAnswerer(mock.rules, state);
+  return [
+    (tool, args, context) => rules(tool.definition.name, args, context),
+    ...strategy === "fixtures" ? [fixtureAnswerer(mock.sequence, options)] : [],
+    ...llm ? [llm] : [],
+    staticAnswerer(warn),
+  ];
+}
+
+/** A schema is compiled on its tool's first call, so that loading costs little for each tool. */
+async function parse({ definition }: MockTool, args: JsonObject, { warn }: CatalogOptions): Promise<Parsed> {
+  if (!isObject(definition.inputSchema)) return { value: args };
+  const { check, broken } = await checkerFor(definition.inputSchema);
+  if (broken) {
+    warn(`The inputSchema of ${quote(definition.name)} is not enforced. It does not compile: ${broken}.`);
+  }
+  const problems = check(args).map((misfit) => misfit.message);
+  return problems.length > 0 ? { problems } : { value: args };
+}
