@@ -7,15 +7,18 @@ import { type Catalog, mergeCatalogs } from "./mcp/catalog.ts";
 import { McpEndpoint } from "./mcp/http/endpoint.ts";
 import { type ConnectionInfo, Visit } from "./mcp/http/visit.ts";
 import { REVISIONS } from "./mcp/revisions.ts";
+import { Served } from "./mcp/served.ts";
 import { McpServer } from "./mcp/server.ts";
 import type { ModelSettings } from "./mock/model/endpoint.ts";
 import type { LiveMock } from "./mock/server/live.ts";
+import type { Answerer } from "./mock/server/mock.ts";
 import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "./store/memory-rows.ts";
 import { MemoryState } from "./store/memory-state.ts";
 import type { Rows, Store } from "./store/store.ts";
 import { BUILT_IN } from "./tools/built-in.ts";
 import { Tracing } from "./trace/tracing.ts";
+import type { Admin } from "./web/admin-client.ts";
 import { Door } from "./web/door.ts";
 import type { Service } from "./web/listen.ts";
 import { refusalResponse, refuseVisit } from "./web/refuse.ts";
@@ -27,6 +30,7 @@ const GRACE_MS = 3000;
 export interface App extends Service {
   server: McpServer;
   tracing: Tracing;
+  admin: Admin;
 }
 
 /** The wiring: settings in, fetch handler out. */
@@ -42,6 +46,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
     maxRequestBytes: mebibytes(settings.maxRequestMb),
   }, store.state);
   const model = await modelSettings(settings);
+  if (live) model.script = () => ({ replies: live.mock.model, tools: server.served.tools });
   const tracing = openTracing(settings, store.rows);
   const { log, modelLog } = settings;
   const apart = modelLog !== undefined && (log === undefined || absolute(log) !== absolute(modelLog));
@@ -50,7 +55,11 @@ export async function createApp(settings: LabSettings): Promise<App> {
   const endpoint = new McpEndpoint(server);
   const door = new Door(settings);
   let modelModule: Promise<typeof import("./mock/model/endpoint.ts")> | undefined;
-  let admin: Promise<(request: Request, env: { scope: string }) => Response | Promise<Response>> | undefined;
+  let adminRoutes: Promise<Admin> | undefined;
+
+  async function admin(request: Request, scope: string): Promise<Response> {
+    return await (await (adminRoutes ??= openAdmin(settings, store, server, live)))(request, scope);
+  }
 
   function serveMcp(request: Request, { scope }: Route, info?: ConnectionInfo): Promise<Response> {
     const visit = new Visit(request, "mcp", scope, tracing.recorder, info);
@@ -78,10 +87,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
     const isAdmin = /^\/_lab(\/|$)/.test(path);
     const refusal = isAdmin ? door.checkPrivate(header) : door.checkHost(header);
     if (refusal) return refusalResponse(refusal);
-    if (isAdmin) {
-      admin ??= import("./web/admin.ts").then(({ adminRoutes }) => adminRoutes(store.rows).fetch);
-      return await (await admin)(request, { scope });
-    }
+    if (isAdmin) return await admin(request, scope);
     if (path === "/health" || path === "/") {
       return Response.json({ ok: true, server: NAME, version: VERSION });
     }
@@ -94,6 +100,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
   return {
     server,
     tracing,
+    admin,
     handler(request, info) {
       const route = routeOf(request.url);
       if (route.path.startsWith("/v1/")) {
@@ -127,10 +134,16 @@ export function openTracing(settings: FrontSettings, rows: Rows): Tracing {
 
 /** Without a mock, none of its code is loaded. */
 async function openMock(settings: LabSettings, { state }: Store): Promise<LiveMock | undefined> {
+  if (settings.strategy !== "llm" && (settings.model ?? settings.saveFixtures) !== undefined) {
+    throw new UserError(`${settings.model ? "--model" : "--save-fixtures"} needs --strategy llm.`);
+  }
   const { files, schema, fixtures, mock: inline, strategy, sharedSequence } = settings;
-  const paths = [schema, ...files, fixtures].filter((file) => file !== undefined)
+  const paths = [schema, settings.openapi, ...files, fixtures].filter((file) => file !== undefined)
     .map((file) => file instanceof URL ? fileURLToPath(file) : file);
   if (paths.length === 0 && inline === undefined) {
+    if (settings.baseUrl) {
+      throw new UserError("--base-url is for an OpenAPI spec. Give one, or --openapi FILE.");
+    }
     if (strategy === undefined) return undefined;
     throw new UserError(`The strategy ${strategy} needs a mock file. Give one, or --schema FILE.`);
   }
@@ -139,16 +152,49 @@ async function openMock(settings: LabSettings, { state }: Store): Promise<LiveMo
   return await LiveMock.open({
     paths,
     inline,
+    openapi: settings.openapi,
+    baseUrl: settings.baseUrl,
     state,
     strategy,
     sharedSequence,
+    llm: strategy === "llm" ? await openLlm(settings, state) : undefined,
     maxBytes: mebibytes(settings.maxFileMb),
     builtIn: {
       alone: builtIn,
       beside: settings.tools ? builtIn : await builtInCatalog({ ...settings, tools: [] }),
     },
-    print: (line) => console.error("%s", printable(line)),
+    print,
   });
+}
+
+async function openLlm(settings: LabSettings, state: Store["state"]): Promise<Answerer> {
+  const { llmAnswerer } = await import("./mock/server/llm/answerer.ts");
+  const { model: url, llmModel: name, llmApiKey: apiKey, saveFixtures: saveTo } = settings;
+  return await llmAnswerer({ url, name, apiKey, saveTo, state, warn: (text) => print(`Warning: ${text}`) });
+}
+
+async function openAdmin(
+  settings: LabSettings,
+  store: Store,
+  server: McpServer,
+  live?: LiveMock,
+): Promise<Admin> {
+  const { adminRoutes } = await import("./web/admin.ts");
+  const { Control } = await import("./mock/server/control.ts");
+  // The built-in tools pay for rules and faults only once a test asks for them.
+  async function openEmptyMock(): Promise<LiveMock> {
+    const empty = (await openMock({ ...settings, mock: { rules: [] } }, store))!;
+    server.served = new Served(empty.catalog);
+    empty.watch(server);
+    return empty;
+  }
+  let opened = live && Promise.resolve(live);
+  const routes = adminRoutes(store.rows, new Control(store.state, () => opened ??= openEmptyMock()));
+  return async (request, scope) => await routes.fetch(request, { scope });
+}
+
+function print(line: string): void {
+  console.error("%s", printable(line));
 }
 
 async function modelSettings(settings: LabSettings): Promise<ModelSettings> {

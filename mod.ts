@@ -4,18 +4,20 @@ import type { Turn as ChatTurn } from "./mock/chat/types.ts";
 import { checkSettings, LAB_SETTINGS, type LabOptions } from "./settings.ts";
 import { type ReadOptions, readTrace as readEntries } from "./trace/read/read-trace.ts";
 import type { Row } from "./trace/row.ts";
+import type { CallFilter, LabCall } from "./web/admin-calls.ts";
+import { type Fault, type LabScope, labScope, type Rule } from "./web/admin-client.ts";
 import { type Handler, listen, type Listening } from "./web/listen.ts";
 
+export type { CallFilter, Fault, LabCall, LabScope, Rule };
 export type { ChatOptions, ChatTurn, DirectOptions, LabOptions };
 
 /** The whole lab as a fetch handler. Closing it ends its streams and its log. */
 export type LabHandler = Handler & AsyncDisposable & { close(): Promise<void> };
 
 /** A lab that listens on a port. */
-export interface Lab extends Listening {
-  mcpUrl: string;
-  /** The base URL for an OpenAI client. */
-  modelUrl: string;
+export interface Lab extends Listening, LabScope {
+  /** A part of the lab with its own URLs, state and calls, so that parallel tests do not meet. */
+  scope(name: string): LabScope;
 }
 
 /** The lab without a socket, for `Deno.serve` or for calling directly. It reads no environment variable. */
@@ -27,8 +29,10 @@ export async function createHandler(options: LabOptions = {}): Promise<LabHandle
 /** Starts a lab, by default on a free loopback port. It reads no environment variable. */
 export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const settings = checkSettings(LAB_SETTINGS, { port: 0, quiet: true, ...options });
-  const listening = await listen(await createApp(settings), settings);
-  return { ...listening, mcpUrl: `${listening.url}/mcp`, modelUrl: `${listening.url}/v1` };
+  const app = await createApp(settings);
+  const listening = await listen(app, settings);
+  const scope = (name?: string): LabScope => labScope(app.admin, listening.url, name);
+  return { ...listening, ...scope(), scope };
 }
 
 /** One turn of the reference client: list, offer, call, feed back, answer. Calls carry `source: "chat"`. */

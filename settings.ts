@@ -51,9 +51,15 @@ export const LAB_SETTINGS = FRONT_SETTINGS.extend({
   /** The content of a mock file. */
   mock: z.custom<object>((value) => typeof value === "object", { error: "expected an object" }).optional(),
   schema: text.optional().describe("a mock file, served by default on stdio or else on port 8080"),
+  openapi: text.optional().describe("an OpenAPI 3 spec, whose GET operations are served as tools"),
+  baseUrl: text.optional().describe("answer those tools with real GETs to this loopback URL"),
   fixtures: text.optional().describe("a file with a sequence of answers"),
   strategy: oneOf(["static", "fixtures", "llm"]).optional()
     .describe("what answers where no rule does: static, fixtures or llm (default: fixtures, else static)"),
+  model: text.optional().describe("llm: an OpenAI-compatible endpoint (default: Anthropic's API)"),
+  llmModel: text.optional().describe("llm: the model (default: the only one listed, or Claude Haiku 4.5)"),
+  llmApiKey: text.optional().describe("llm: the key (default: from OPENAI_API_KEY or ANTHROPIC_API_KEY)"),
+  saveFixtures: text.optional().describe("llm: add each answer to this JSON file of fixtures"),
   sharedSequence: flag.describe("all sessions share one place in the fixtures"),
   maxFileMb: number(0.0001, 256).default(64).describe("the largest mock file"),
   tools: z.array(oneOf(BUILT_IN_NAMES)).optional()

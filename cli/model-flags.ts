@@ -42,7 +42,7 @@ export function readModelFlags(
 }
 
 /** A local endpoint needs no key, so only a variable that was named has to be set. */
-function readKey(variable: string | undefined): string | undefined {
+export function readKey(variable: string | undefined): string | undefined {
   if (variable === undefined) return Deno.env.get("OPENAI_API_KEY")?.trim() || undefined;
   const key = /^\w+$/.test(variable) && Deno.env.get(variable)?.trim();
   if (key) return key;

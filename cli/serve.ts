@@ -23,11 +23,16 @@ export const register: Register = (command) => {
     "[files...]",
     "mock files in JSON, JSONC or YAML, to serve in place of the built-in tools",
   );
+  command.option("--api-key-env <name>", "llm: the variable that holds the key");
   command.option("--json", "print one JSON line when ready").action(
     async (files: string[], flags: Record<string, unknown>) => {
       const { schema } = readSettings(SERVE_SETTINGS, flags);
       const settings = readSettings(SERVE_SETTINGS, flags, { files, port: schema ? 8080 : undefined });
       const stdio = wantsStdio(settings, flags);
+      if (settings.strategy === "llm") {
+        const { llmKey } = await import("./llm-flags.ts");
+        settings.llmApiKey = llmKey(settings, flags.apiKeyEnv as string | undefined);
+      }
       const app = await createApp(settings);
       if (stdio && flags.port !== undefined) {
         app.tracing.print("Warning: stdio has no port. --transport streamable-http serves HTTP.");

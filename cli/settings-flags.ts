@@ -10,6 +10,7 @@ const VARIABLES: Record<string, string[]> = {
   schema: ["MOCK_SCHEMA_PATH"],
   fixtures: ["MOCK_FIXTURES_PATH"],
   strategy: ["MOCK_STRATEGY"],
+  llmModel: ["MOCK_LLM_MODEL"],
   transport: ["MOCK_TRANSPORT"],
   modelLog: ["OPENAI_MOCK_LOG"],
   modelName: ["OPENAI_MOCK_MODEL"],

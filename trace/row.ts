@@ -26,6 +26,14 @@ export interface Row {
   awaiting?: string;
   batch?: { index: number; size: number };
   arguments_valid?: boolean;
+  /** The rule or fixture that answered: `file:line`, or `override:ID`. */
+  rule?: string;
+  /** The tool has rules or fixtures, and none answered. */
+  miss?: boolean;
+  /** How the arguments differ from those of the fixture that answered. */
+  near_miss?: string;
+  /** The name of the planted fault. */
+  fault?: string;
   model?: string;
   stream?: boolean;
   /** The tools offered to the model. */

@@ -1,12 +1,19 @@
 import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { reasonOf, UserError } from "../base/errors.ts";
+import type { Control } from "../mock/server/control.ts";
 import type { Rows } from "../store/store.ts";
+import { listCalls } from "./admin-calls.ts";
+import { addMockRoutes } from "./admin-mock.ts";
 import { routeOf } from "./route.ts";
 
 export type AdminEnv = { Bindings: { scope: string } };
 
 /** The routes under `/_lab/`. The front door has checked the caller, and cut the scope off the path. */
-export function adminRoutes(rows: Rows): Hono<AdminEnv> {
+export function adminRoutes(rows: Rows, control?: Control): Hono<AdminEnv> {
   const app = new Hono<AdminEnv>({ getPath: (request: Request) => pathIn(request.url) });
+  const known = (): string[] => app.routes.map(({ method, path }) => `${method} /_lab${path}`);
+  app.get("/", ({ env }) => Response.json({ scope: env.scope, routes: known() }));
   app.get("/trace", async ({ env }) => {
     const lines = async function* (): AsyncIterable<string> {
       for await (const { line } of rows.read(env.scope)) yield `${line}\n`;
@@ -18,12 +25,22 @@ export function adminRoutes(rows: Rows): Hono<AdminEnv> {
       },
     });
   });
+  app.get("/calls", async ({ env, req }) => {
+    const calls = await listCalls(rows, env.scope, new URL(req.url).searchParams);
+    return Response.json({ calls, dropped: await rows.dropped(env.scope) });
+  });
+  app.post("/reset", async ({ env }) => {
+    await Promise.all([rows.clear(env.scope), control?.scenario(env.scope).reset()]);
+    return Response.json({ ok: true });
+  });
+  if (control) addMockRoutes(app, control);
   app.notFound(({ req }) => {
-    const known = app.routes.map(({ method, path }) => `${method} /_lab${path}`).join(", ");
-    return Response.json(
-      { error: `There is no route ${req.method} /_lab${req.path}. There are: ${known}.` },
-      { status: 404 },
-    );
+    const error = `There is no route ${req.method} /_lab${req.path}. There are: ${known().join(", ")}.`;
+    return Response.json({ error }, { status: 404 });
+  });
+  app.onError((error) => {
+    const status = error instanceof HTTPException ? error.status : error instanceof UserError ? 400 : 500;
+    return Response.json({ error: reasonOf(error) }, { status });
   });
   return app;
 }

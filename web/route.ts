@@ -11,5 +11,6 @@ export function routeOf(url: string): Route {
   let path = url.slice(url.indexOf("/", "https://".length), query === -1 ? undefined : query);
   if (path.length > 1 && path.endsWith("/")) path = path.slice(0, -1);
   const scoped = path.startsWith("/scope/") ? /^\/scope\/([^/]{1,200})(\/.*)?$/.exec(path) : null;
-  return scoped ? { scope: scoped[1]!, path: scoped[2] ?? "/" } : { scope: "", path };
+  // A colon ends the scope in the store's keys, so a reset of "a" would reach into "a:b".
+  return scoped ? { scope: scoped[1]!.replaceAll(":", "%3A"), path: scoped[2] ?? "/" } : { scope: "", path };
 }

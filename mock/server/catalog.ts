@@ -5,6 +5,7 @@ import { checkerFor } from "../../mcp/json-schema.ts";
 import { fixtureAnswerer, type FixtureOptions } from "./fixtures.ts";
 import type { Answerer, Mock, MockTool } from "./mock.ts";
 import { staticAnswerer } from "./output.ts";
+import { refuseUnrecorded, withRecordedRefusals } from "./record/replay.ts";
 import { ruleAnswerer } from "./rules/answerer.ts";
 import { scriptedContent } from "./scripted.ts";
 
@@ -31,7 +32,11 @@ export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOption
     };
   }
   const names = new Set(mock.tools.map((tool) => tool.definition.name));
-  const own = mock.tools.map((tool) => served(tool, (args) => parse(tool, args, options)));
+  const rules = Map.groupBy(mock.rules, (rule) => rule.tool);
+  const own = mock.tools.map((tool) => {
+    const checked = served(tool, (args) => parse(tool, args, options));
+    return tool.recorded ? withRecordedRefusals(checked, rules.get(tool.definition.name) ?? []) : checked;
+  });
   const kept = builtIn.tools.filter((tool) => !names.has(tool.definition.name))
     .map(({ definition, call, parse }) => served({ definition, own: call }, parse));
   const { name = mock.standalone ? "mock-mcp-server" : undefined, ...server } = mock.server;
@@ -44,11 +49,11 @@ export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOption
 /** In the order in which they are asked. The last always answers. */
 function answerersOf(mock: Mock, options: CatalogOptions): Answerer[] {
   const { strategy = "fixtures", state, llm, warn } = options;
-  const rules = ruleAnswerer(mock.rules, state);
   return [
-    (tool, args, context) => rules(tool.definition.name, args, context),
+    ruleAnswerer(mock.rules, state, warn),
     ...strategy === "fixtures" ? [fixtureAnswerer(mock.sequence, options)] : [],
     ...llm ? [llm] : [],
+    refuseUnrecorded,
     staticAnswerer(warn),
   ];
 }

@@ -31,7 +31,7 @@ export async function resultOf(tool: MockTool, output: unknown, warn: Warn): Pro
 }
 
 /** Servers wrap a bare value in an object with one field, usually `result`. */
-function structureOf(output: unknown, schema: JsonObject): unknown {
+export function structureOf(output: unknown, schema: JsonObject): unknown {
   const fields = Object.entries(asObject(schema.properties));
   const [key, field] = fields.length === 1 ? fields[0]! : [];
   if (typeof output === "string" && key === "result" && asObject(field).type === "string") {

@@ -1,8 +1,9 @@
-import type { JsonObject } from "../../../base/json.ts";
-import { type CallContext, errorResult, type ToolResult } from "../../../mcp/catalog.ts";
+import { errorResult, type ToolResult } from "../../../mcp/catalog.ts";
 import type { State } from "../../../store/store.ts";
+import { resultText } from "../../../trace/mcp-messages.ts";
 import { matches } from "../match.ts";
-import type { Located } from "../mock.ts";
+import type { Answerer, Located, MockTool } from "../mock.ts";
+import { resultOf } from "../output.ts";
 import { Overrides } from "../overrides.ts";
 import { answerOf } from "./answer.ts";
 import { type Entry, indexRules } from "./book.ts";
@@ -13,19 +14,15 @@ import type { Rule } from "./schema.ts";
 /** `after` is how many calls of its tool had been counted when it was added. */
 export type AddedRule = Rule & { after: number };
 
-/** Undefined leaves the call to the tool's own answer. */
-export type RuleAnswerer = (
-  tool: string,
-  args: JsonObject,
-  context: CallContext,
-) => Promise<ToolResult | undefined>;
+type Warn = (message: string) => void;
 
 /** Answers from a scope's overrides, then from the files' rules. Only the files' rules can make a call a miss. */
-export function ruleAnswerer(rules: readonly Located<Rule>[], store: State): RuleAnswerer {
+export function ruleAnswerer(rules: readonly Located<Rule>[], store: State, warn: Warn): Answerer {
   const pages = indexRules(rules);
   const overrides = new Overrides<AddedRule>(store, "rules");
 
-  return async (tool, args, { scope, params, notes }) => {
+  return async (served, args, { scope, params, notes }) => {
+    const tool = served.definition.name;
     const page = pages.get(tool);
     const added = (await overrides.list(scope)).filter((rule) => rule.tool === tool);
     if (!page && added.length === 0) return;
@@ -54,10 +51,24 @@ export function ruleAnswerer(rules: readonly Located<Rule>[], store: State): Rul
     const rule = candidates[taken.index]?.rule;
     if (rule) {
       notes.rule = rule.source;
-      return answerOf(rule, values);
+      const result = answerOf(rule, values);
+      return result && await withStructure(result, rule, served, warn);
     }
     if (!page) return;
     notes.miss = true;
     return errorResult(explainMiss(page.entries, values, taken));
   };
+}
+
+/** Clients refuse a success without structured content from a tool that declares an output schema. */
+async function withStructure(
+  result: ToolResult,
+  rule: Rule,
+  tool: MockTool,
+  warn: Warn,
+): Promise<ToolResult> {
+  if (!tool.definition.outputSchema || rule.result || result.isError) return result;
+  const text = resultText(result);
+  const { structuredContent } = await resultOf(tool, rule.data === undefined ? text : JSON.parse(text), warn);
+  return { ...result, structuredContent };
 }

@@ -5,45 +5,35 @@ import { pathOf, placeholdersIn } from "./placeholders.ts";
 import { START } from "./scenario.ts";
 import { type Rule, TEMPLATES } from "./schema.ts";
 
-export interface RuleProblem {
+export interface Doubt {
   /** The rule's position, then the path inside it. */
   path: [number, ...Path];
   message: string;
-  /** The rule cannot be meant. Otherwise it is only suspect. */
-  fatal: boolean;
 }
 
-type InputSchemas = ReadonlyMap<string, JsonObject>;
-
-/** What is wrong with rules beyond their form: it shows only beside the tools and the other rules. */
-export function* checkRules(rules: readonly Rule[], schemas: InputSchemas): Generator<RuleProblem> {
-  const states = new Set([START, ...rules.flatMap((rule) => rule.setState ?? [])]);
+/** What is suspect about rules beside their tools' input schemas, each other, and `others` that set states. */
+export function* checkRules(
+  rules: readonly Rule[],
+  schemas: ReadonlyMap<string, unknown>,
+  others: readonly Rule[] = [],
+): Generator<Doubt> {
+  const states = new Set([START, ...[...rules, ...others].flatMap((rule) => rule.setState ?? [])]);
   const answersAll = new Set<string>();
   for (const [i, rule] of rules.entries()) {
-    const schema = schemas.get(rule.tool);
-    if (!schema) {
-      const hint = didYouMean(rule.tool, schemas.keys());
-      const message = `the rule names the tool ${quote(rule.tool)}, which is not served.${hint}`;
-      yield { path: [i, "tool"], message, fatal: true };
-      continue;
-    }
     if (rule.state !== undefined && !states.has(rule.state)) {
       const hint = didYouMean(rule.state, states) || " Only PUT /_lab/state can reach it.";
-      yield {
-        path: [i, "state"],
-        message: `no rule sets the state ${quote(rule.state)}.${hint}`,
-        fatal: false,
-      };
+      yield { path: [i, "state"], message: `no rule sets the state ${quote(rule.state)}.${hint}` };
     }
     if (answersAll.has(rule.tool)) {
       const message = `an earlier rule answers every call of ${quote(rule.tool)}. Move this one above it.`;
-      yield { path: [i], message, fatal: false };
+      yield { path: [i], message };
     }
     if (isUnconditional(rule)) answersAll.add(rule.tool);
+    const schema = asObject(schemas.get(rule.tool));
     for (const [path, name] of undeclaredArguments(rule, schema)) {
       const hint = didYouMean(name, Object.keys(asObject(schema.properties)));
       const message = `the tool ${quote(rule.tool)} declares no argument ${quote(name)}.${hint}`;
-      yield { path: [i, ...path], message, fatal: false };
+      yield { path: [i, ...path], message };
     }
   }
 }
