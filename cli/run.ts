@@ -8,9 +8,11 @@ import type { Register } from "./command.ts";
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register: Register }>]> = {
   serve: ["Serve MCP tools (the default command)", () => import("./serve.ts")],
   tap: ["Stand between a real client and real servers, and record", () => import("./tap.ts")],
+  record: ["Make a mock file from a real server or a trace", () => import("./record.ts")],
   list: ["List the tools of any MCP server", () => import("./list.ts")],
   call: ["Call one tool of any MCP server", () => import("./call.ts")],
   chat: ["Run one turn as a chat client, and show each hop", () => import("./chat.ts")],
+  verify: ["Check a mock file's expectations against a trace or a lab", () => import("./verify.ts")],
   trace: ["List, show and search traces", () => import("./trace.ts")],
 };
 

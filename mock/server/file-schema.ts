@@ -2,6 +2,7 @@ import * as z from "zod";
 import { MODEL_REPLY } from "../model/script-schema.ts";
 import { EXPECTATION } from "../verify/schema.ts";
 import { FAULT } from "./faults/schema.ts";
+import { ARGUMENTS_PATTERN } from "./match.ts";
 import { RULE } from "./rules/schema.ts";
 
 const name = z.string().min(1);
@@ -32,6 +33,8 @@ const PROMPT = z.looseObject({
   name,
   arguments: z.array(z.looseObject({ name, required: z.boolean().nullish() })).nullish(),
   messages: z.array(MESSAGE).optional(),
+  replies: z.array(z.strictObject({ arguments: ARGUMENTS_PATTERN.optional(), result: object })).optional()
+    .describe("In place of messages: a whole result, verbatim, for each set of arguments."),
 });
 
 const FIXTURE = z.object({
@@ -68,6 +71,9 @@ export const MOCK_FILE = z.object({
   ...SERVER,
   description: z.string().optional().describe("A note for readers of the file."),
   server: z.looseObject(SERVER).optional().describe("The same three fields, as list --json prints them."),
+  recorded: z.boolean().optional().describe(
+    "What has no answer in this file is an error, and is not made up.",
+  ),
   verbatim: z.boolean().optional().describe("Advertise even the definitions that clients would refuse."),
   ...SECTIONS,
 });

@@ -6,11 +6,16 @@ import { checkNames, type Part } from "./check-names.ts";
 import { inferTool, readTool } from "./definitions.ts";
 import { SECTIONS } from "./file-schema.ts";
 import type { Located, Mock } from "./mock.ts";
+import { isSpec } from "./openapi/sniff.ts";
 import { readMockFile, unwrap } from "./shapes.ts";
 
 export interface LoadOptions {
   /** For each file. */
   maxBytes?: number;
+  /** The source that has to be an OpenAPI spec. */
+  openapi?: string;
+  /** Where the operations of a spec are really sent. */
+  baseUrl?: string;
   /** The built-in tools that are served beside these files. */
   builtIn?: (mock: Mock) => readonly ToolDefinition[];
 }
@@ -31,11 +36,14 @@ export async function loadMock(
   sources: readonly (string | DataFile)[],
   options: LoadOptions = {},
 ): Promise<Loaded> {
-  const files: DataFile[] = [];
+  const files = new Map<string | DataFile, DataFile>();
   for (const source of new Set(sources)) {
-    files.push(typeof source === "string" ? await readMockFile(source, options.maxBytes) : source);
+    files.set(source, typeof source === "string" ? await readMockFile(source, options.maxBytes) : source);
   }
-  return mockFrom(files, options);
+  const read = [...files.values()];
+  if (!read.some(isSpec) && !options.openapi && !options.baseUrl) return mockFrom(read, options);
+  const { loadWithSpecs } = await import("./openapi/load.ts");
+  return await loadWithSpecs(files, options, (converted) => mockFrom(converted, options));
 }
 
 export function mockFrom(files: DataFile | DataFile[], options: LoadOptions = {}): Loaded {
@@ -88,8 +96,10 @@ function merge(parts: Part[], warn: Warn): Mock {
         const item = read(entry, index, file);
         const name = item?.definition[key];
         if (items.has(name)) {
+          // A recording repeats the catalog of the spec or the other recordings that it is served with.
+          if (content.recorded) continue;
           warn(file, [section, index], `${quote(name)} is defined again. The first is served.`);
-        } else if (item) items.set(name, item);
+        } else if (item) items.set(name, content.recorded ? { ...item, recorded: true } : item);
       }
     }
     return [...items.values()];
@@ -119,9 +129,9 @@ function merge(parts: Part[], warn: Warn): Mock {
         return { definition: { uriTemplate, name: name ?? uriTemplate, ...withoutNulls(rest) }, text, blob };
       },
     ),
-    prompts: defined("prompts", "name", ({ messages, name, arguments: list, ...rest }) => {
+    prompts: defined("prompts", "name", ({ messages, replies, name, arguments: list, ...rest }) => {
       const args = list?.map((argument) => ({ ...withoutNulls(argument), name: argument.name }));
-      return { definition: { name, ...withoutNulls(rest), arguments: args }, messages };
+      return { definition: { name, ...withoutNulls(rest), arguments: args }, messages, replies };
     }),
     sequence: located("sequence"),
     rules: located("rules"),

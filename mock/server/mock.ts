@@ -24,7 +24,7 @@ export interface Mock {
   tools: MockTool[];
   resources: Scripted<Resource, ResourceScript>[];
   resourceTemplates: Scripted<ResourceTemplate, ResourceScript>[];
-  prompts: Scripted<Prompt, { messages?: JsonObject[] }>[];
+  prompts: Scripted<Prompt, { messages?: JsonObject[]; replies?: PromptReply[] }>[];
   sequence: Located<Fixture>[];
   rules: Located<Rule>[];
   faults: Located<Fault>[];
@@ -38,6 +38,8 @@ export interface MockTool {
   outputExample?: unknown;
   /** As written, even where clients could not take it. */
   outputSchema?: JsonObject;
+  /** Its file has `recorded: true`. */
+  recorded?: boolean;
   /** Only for a tool that no file defines: how it answers when nothing else does. */
   own?: (args: JsonObject, context: CallContext) => Awaitable<ToolResult>;
 }
@@ -48,12 +50,19 @@ export interface Fixture {
   output: unknown;
 }
 
+export interface PromptReply {
+  arguments?: JsonObject;
+  result: JsonObject;
+}
+
 export interface ResourceScript {
   text?: string;
   blob?: string;
 }
 
-type Scripted<Served extends { definition: unknown }, Script> = Pick<Served, "definition"> & Script;
+type Scripted<Served extends { definition: unknown }, Script> = Pick<Served, "definition"> & Script & {
+  recorded?: boolean;
+};
 
 /** One way to answer a call. Undefined passes it to the next. */
 export type Answerer = (

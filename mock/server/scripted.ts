@@ -1,6 +1,7 @@
 import { isObject, type JsonObject, valueAt } from "../../base/json.ts";
 import type { Catalog, Prompt, ResourceContent } from "../../mcp/catalog.ts";
 import type { Mock, ResourceScript } from "./mock.ts";
+import { replayPrompt, unrecorded } from "./record/replay.ts";
 
 type Values = Record<string, string>;
 
@@ -11,19 +12,26 @@ export function scriptedContent(mock: Mock): Omit<Catalog, "tools"> {
       definition: resource.definition,
       read: () => contentOf(resource, resource.definition.name),
     })),
-    templates: mock.resourceTemplates.map(({ definition, text, blob }) => ({
+    templates: mock.resourceTemplates.map(({ definition, text, ...script }) => ({
       definition,
-      read: (variables) => contentOf({ text: text && fill(text, variables), blob }, definition.name),
+      read: (variables) => contentOf({ ...script, text: text && fill(text, variables) }, definition.name),
     })),
     prompts: mock.prompts.map(promptOf),
   };
 }
 
-function contentOf({ text, blob }: ResourceScript, name: string): ResourceContent {
+function contentOf(
+  { text, blob, recorded }: ResourceScript & { recorded?: boolean },
+  name: string,
+): ResourceContent {
+  if (recorded && text === undefined && blob === undefined) throw unrecorded("resource", name);
   return blob === undefined ? { text: text ?? `Mock content of ${name}.` } : { blob };
 }
 
-function promptOf({ definition, messages }: Mock["prompts"][number]): Prompt {
+function promptOf({ definition, messages, replies, recorded }: Mock["prompts"][number]): Prompt {
+  if (replies || (recorded && !messages)) {
+    return { definition, get: (args) => replayPrompt(definition.name, replies ?? [], args) };
+  }
   const script = messages ?? [{ role: "user", content: `Mock prompt ${definition.name}.` }];
   return {
     definition,

@@ -1,0 +1,38 @@
+import { isObject, type JsonObject, valueAt } from "../../../base/json.ts";
+import { quote } from "../../../base/text.ts";
+
+/** A part of the spec that cannot be served. The message completes "… because". */
+export class Unsupported extends Error {}
+
+/** Follows `$ref` until there is none. What stands beside a `$ref` wins over its target. */
+export function resolve(spec: unknown, value: unknown): JsonObject {
+  const seen = new Set<string>();
+  let node = isObject(value) ? value : {};
+  while (typeof node.$ref === "string") {
+    const { $ref, ...beside } = node;
+    if (seen.has($ref)) throw new Unsupported(`the $ref ${quote($ref)} leads only to itself`);
+    seen.add($ref);
+    const target = targetOf(spec, $ref);
+    node = { ...isObject(target) && target, ...beside };
+  }
+  return node;
+}
+
+export function targetOf(spec: unknown, ref: string): unknown {
+  if (!ref.startsWith("#")) {
+    throw new Unsupported(`the $ref ${quote(ref)} is outside this file. Bundle the spec into one file`);
+  }
+  const target = ref.startsWith("#/") ? valueAt(spec, ref.slice(2).split("/").map(keyOf)) : undefined;
+  if (target === undefined) throw new Unsupported(`the $ref ${quote(ref)} points at nothing`);
+  return target;
+}
+
+function keyOf(token: string): string {
+  let key = token;
+  try {
+    key = decodeURIComponent(token);
+  } catch {
+    // A bare % is common in specs, and means itself.
+  }
+  return key.replaceAll("~1", "/").replaceAll("~0", "~");
+}

@@ -1,0 +1,81 @@
+import { dirname, extname, resolve } from "node:path";
+import { reasonOf, UserError } from "../../../base/errors.ts";
+import { mintId } from "../../../base/ids.ts";
+import type { JsonObject } from "../../../base/json.ts";
+import { type MockFormat, renderMock } from "./render.ts";
+
+const FORMATS: Record<string, MockFormat> = {
+  ".yaml": "yaml",
+  ".yml": "yaml",
+  ".json": "json",
+  ".jsonc": "json",
+};
+
+/** The file that a recording is saved to. It is whole at every moment, and nobody else's text is replaced unasked. */
+export class OutFile {
+  readonly #format: MockFormat;
+  /** How the file looked when it was last seen or written. */
+  #stamp?: string;
+
+  constructor(public path: string, force: boolean, private readonly warn: (message: string) => void) {
+    const format = FORMATS[extname(path).toLowerCase()];
+    if (!format) throw this.#error("its name must end in .yaml or .json, which picks the format");
+    this.#format = format;
+    const info = statOf(path);
+    if (info && !info.isFile) throw this.#error("it is not a plain file");
+    if (info?.size && !force) throw this.#error("it exists. Choose another name, or replace it with --force");
+    if (!statOf(dirname(path))?.isDirectory) throw this.#error(`there is no folder ${dirname(path)}`);
+    this.#stamp = stampOf(info);
+  }
+
+  /** Not even `--force` gives up a trace for its recording. */
+  refuseToReplace(trace: string): void {
+    const real = (path: string): string => statOf(path)?.isFile ? Deno.realPathSync(path) : resolve(path);
+    if (real(trace) === real(this.path)) throw this.#error("it is also the trace. Choose another name");
+  }
+
+  save(document: JsonObject): void {
+    this.#avoidEdits();
+    const old = statOf(this.path);
+    const target = old ? Deno.realPathSync(this.path) : this.path;
+    const draft = `${target}.${mintId("")}.tmp`;
+    try {
+      const mode = old?.mode ?? undefined;
+      Deno.writeTextFileSync(draft, renderMock(document, this.#format), { createNew: true, mode });
+      Deno.renameSync(draft, target);
+    } catch (error) {
+      if (statOf(draft)) Deno.removeSync(draft);
+      throw this.#error(reasonOf(error));
+    }
+    this.#stamp = stampOf(statOf(this.path));
+  }
+
+  #avoidEdits(): void {
+    const stamp = stampOf(statOf(this.path));
+    if (stamp === undefined || stamp === this.#stamp) return;
+    const edited = this.path;
+    const extension = extname(edited);
+    for (let n = 2; statOf(this.path); n++) {
+      this.path = `${edited.slice(0, -extension.length)}.${n}${extension}`;
+    }
+    this.warn(
+      `${edited} was changed while recording, and stays as it is. The recording goes on in ${this.path}.`,
+    );
+  }
+
+  #error(why: string): UserError {
+    return new UserError(`Cannot write ${this.path}: ${why}.`);
+  }
+}
+
+function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function stampOf(info: Deno.FileInfo | undefined): string | undefined {
+  return info && `${info.ino} ${info.size} ${info.mtime?.getTime()}`;
+}

@@ -1,0 +1,46 @@
+import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
+import { dataResult, errorResult, textResult } from "../../../mcp/catalog.ts";
+import { CODE } from "../../../mcp/jsonrpc.ts";
+import { META } from "../../../mcp/revisions.ts";
+import { messagesIn } from "../../../trace/mcp-messages.ts";
+import type { Row } from "../../../trace/row.ts";
+
+/** A request and what the server made of it. With neither a result nor an error, there is nothing to replay. */
+export interface Reply {
+  params: JsonObject;
+  result?: JsonObject;
+  error?: JsonObject;
+}
+
+/** Some servers give these an HTTP error status. Any other error with one is about the session or the transport. */
+const REQUEST_ERRORS: unknown[] = [CODE.invalidParams, CODE.internal];
+
+export function replyOf(row: Row): Reply {
+  const request = messagesIn(row.request?.body).find(({ method }) => method === row.event);
+  if (!request) return row.request || row.event !== "tools/call" ? { params: {} } : replyFromFields(row);
+  const params = asObject(request.params);
+  const { result, error } = asObject(
+    messagesIn(row.response?.body).find(({ id, method }) => id === request.id && method === undefined),
+  );
+  if (isObject(result)) return { params, result };
+  const refused = (row.response?.status ?? 200) >= 300 && !REQUEST_ERRORS.includes(asObject(error).code);
+  return isObject(error) && !refused ? { params, error } : { params };
+}
+
+/** A result without what the stateless revisions add to each one, so that it replays in any revision. */
+export function withoutEnvelope({ resultType: _, ...result }: JsonObject): JsonObject {
+  if (!isObject(result._meta) || !(META.serverInfo in result._meta)) return result;
+  const { [META.serverInfo]: _server, ...meta } = result._meta;
+  if (Object.keys(meta).length > 0) result._meta = meta;
+  else delete result._meta;
+  return result;
+}
+
+/** The Python lab's rows keep what a tool returned, and not the wire. */
+function replyFromFields({ tool, arguments: args, result, error, outcome }: Row): Reply {
+  const params = { name: tool, arguments: args };
+  if (outcome === "error") return { params, result: errorResult(error ?? "unknown error") };
+  if (isObject(result) || Array.isArray(result)) return { params, result: dataResult(result) };
+  if (result === undefined) return { params };
+  return { params, result: textResult(typeof result === "string" ? result : JSON.stringify(result)) };
+}
