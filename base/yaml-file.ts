@@ -39,6 +39,8 @@ export function parseYamlFile(text: string, name: string): DataFile {
     fail(error.pos[0], "a second document starts here. Give it its own file.");
   }
   if (error) {
+    const noBreak = text.slice(...error.pos).indexOf(":\u00a0");
+    if (noBreak !== -1) fail(error.pos[0] + noBreak + 1, "this is a no-break space. Type a plain one.");
     const remedy = REMEDIES[error.code] ?? "Check the indentation and the quotes.";
     fail(error.pos[0], `this is not YAML (${oneLine(error.message, 200)}). ${remedy}`);
   }

@@ -3,7 +3,7 @@ import { asArray, asObject, formatPath, valueAt } from "../../base/json.ts";
 import { clip, didYouMean, quote } from "../../base/text.ts";
 import type { Misfit } from "../json-schema.ts";
 
-const MAX_ERRORS = 100;
+const MAX_ERRORS = 1000;
 
 /** Ajv's errors as sentences. The alternatives of an `anyOf` that fail on the value itself become one. */
 export function describeErrors(all: ErrorObject[], value: unknown): Misfit[] {

@@ -1,7 +1,7 @@
-import { asObject, isObject, type JsonObject, tryParse } from "../../base/json.ts";
+import { asObject, isObject, type JsonObject, tryParse, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { textResult, type ToolResult } from "../../mcp/catalog.ts";
-import { misfits } from "../../mcp/json-schema.ts";
+import { type Misfit, misfits } from "../../mcp/json-schema.ts";
 import type { Answerer, MockTool } from "./mock.ts";
 
 type Warn = (message: string) => void;
@@ -22,12 +22,21 @@ export async function resultOf(tool: MockTool, output: unknown, warn: Warn): Pro
   const result = textResult(typeof output === "string" ? output : JSON.stringify(output, null, 2));
   const { name, outputSchema } = tool.definition;
   if (!isObject(outputSchema)) return result;
-  const structuredContent = structureOf(output, outputSchema) ?? await seeded(tool, outputSchema, {});
-  const [misfit] = await misfits(outputSchema, structuredContent);
-  if (misfit) {
-    warn(`An answer of ${quote(name)} breaks its outputSchema, so clients may refuse it. ${misfit.message}`);
-  }
-  return { ...result, structuredContent };
+  const structure = structureOf(output, outputSchema) ?? await seeded(tool, outputSchema, {});
+  const found = await misfits(outputSchema, structure);
+  if (found.length === 0) return { ...result, structuredContent: structure };
+  // Real recordings hold nulls that their schemas forbid, and a client would refuse the whole answer for one.
+  const pruned = withoutFields(structure, found);
+  const helps = (await misfits(outputSchema, pruned)).length === 0;
+  const outcome = helps ? "structuredContent leaves out what does not fit" : "clients may refuse it";
+  warn(`An answer of ${quote(name)} breaks its outputSchema, so ${outcome}. ${found[0]!.message}`);
+  return { ...result, structuredContent: helps ? pruned : structure };
+}
+
+function withoutFields(structure: unknown, found: Misfit[]): unknown {
+  const copy = JSON.parse(JSON.stringify(structure));
+  for (const { path } of found) delete asObject(valueAt(copy, path.slice(0, -1)))[String(path.at(-1))];
+  return copy;
 }
 
 /** Servers wrap a bare value in an object with one field, usually `result`. */

@@ -35,19 +35,26 @@ export async function seededData(
   const { schema } = plainSchema(written);
   const redraws = new Map<string, number>();
   let value: unknown;
-  for (let round = 1; round <= MAX_ROUNDS; round++) {
-    value = new Draft(schema, known, redraws).build(schema, [], seed);
+  for (let round = 1, spent = 0; round <= MAX_ROUNDS && spent < 2 * MAX_VALUES; round++) {
+    const draft = new Draft(schema, known, redraws);
+    value = draft.build(schema, [], seed);
+    spent += draft.values;
     const misfits = check(value);
     if (misfits.length === 0 || misfits[0]!.keyword === "timeout") break;
-    const around = (path: Path): Path =>
-      path.slice(0, Math.max(0, path.length - (round % 2 ? 0 : round % 8 ? 1 : 2)));
-    for (const { path } of misfits) redraws.set(around(path).join("/"), round);
+    for (const { path } of misfits) redraws.set(partToRedraw(path, round).join("/"), round);
   }
   return value;
 }
 
+/** The cause may lie above the misfit, as in the choice of an alternative or of an optional field. */
+function partToRedraw(path: Path, round: number): Path {
+  if (round % 8 === 0) return path.slice(0, -2);
+  return round % 2 === 0 ? path.slice(0, -1) : path;
+}
+
 class Draft {
-  #values = 0;
+  /** How many were made. */
+  values = 0;
 
   constructor(
     private readonly root: JsonObject,
@@ -56,10 +63,10 @@ class Draft {
   ) {}
 
   build(held: unknown, path: Path, seed: string): unknown {
-    if (++this.#values > MAX_VALUES || path.length > MAX_DEPTH) return null;
+    if (++this.values > MAX_VALUES || path.length > MAX_DEPTH) return null;
     const redraw = this.redraws.get(path.join("/")) ?? 0;
     const random = seededRandom(`${seed}/${path.at(-1)}/${redraw}`);
-    const lean = this.#values > RICH_VALUES || path.length > RICH_DEPTH;
+    const lean = this.values > RICH_VALUES || path.length > RICH_DEPTH;
     const schema = this.#choose(held, random, redraw > 0 || lean);
     const known = path.length === 1 && redraw === 0 ? valueAt(this.known, path) : undefined;
     if (accepts(schema, known)) return known;
@@ -109,8 +116,9 @@ class Draft {
     const other = patterned ?? schema.additionalProperties;
     const count = Math.max(least, isObject(other) && extras === 1 ? 1 : 0);
     const names = { ...flatten(schema.propertyNames, this.root), ...pattern && { pattern }, type: "string" };
-    for (let i = keys.size; i < count; i++) {
-      keys.add(String(this.build(names, [...path, i], `${random.next()}`)));
+    for (let i = keys.size; i < count && this.values <= MAX_VALUES; i++) {
+      const key = String(this.build(names, [...path, i], `${random.next()}`));
+      keys.add(keys.has(key) ? `${key}${i}` : key);
     }
     const seed = String(random.next());
     const ordered = new Set([...Object.keys(properties).filter((key) => keys.has(key)), ...keys]);
@@ -131,6 +139,7 @@ class Draft {
     const items: unknown[] = [];
     const seen = new Set<string>();
     for (let tries = 0; items.length < length && tries < length * 20; tries++) {
+      if (this.values > MAX_VALUES) break;
       const at = items.length;
       const own = tuple[at] ?? schema.items;
       const item = this.build(at < length - contained ? own : { allOf: [own, schema.contains] }, [

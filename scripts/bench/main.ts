@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import { reasonOf } from "../../base/errors.ts";
 import { calls } from "./calls.ts";
+import { catalog } from "./catalog.ts";
 import { sessions, soak } from "./memory.ts";
 import { reading } from "./reading.ts";
 import { printSection, type Section } from "./report.ts";
@@ -17,6 +18,7 @@ const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   "tap": tapLatency,
   "tap-memory": tapMemory,
   reading,
+  catalog,
 };
 
 const chosen = Deno.args.length > 0 ? Deno.args : Object.keys(SECTIONS);

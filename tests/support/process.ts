@@ -37,7 +37,11 @@ export async function spawnLab(args = [], { command = "serve", ...options } = {}
   const log = `${dir}/trace.jsonl`;
   const env = { MCP_TOOLCALL_LOG: log, ...options.env };
   const child = spawnCli([command, "--port", "0", "--json", ...args], { ...options, env });
-  const stderr = new Response(child.stderr).text();
+  let printed = "";
+  const stderr = (async () => {
+    for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) printed += text;
+    return printed;
+  })();
   const lines = readLines(child.stdout, 2 ** 20);
   const first = await lines.next();
   if (first.done) throw new Error(`The lab did not start: ${await stderr}`);
@@ -56,6 +60,7 @@ export async function spawnLab(args = [], { command = "serve", ...options } = {}
     log,
     dir,
     stop,
+    stderr: () => printed,
     rows: () => jsonLines(Deno.readTextFileSync(log)),
     async [Symbol.asyncDispose]() {
       await stop();
