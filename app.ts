@@ -11,7 +11,7 @@ import { Served } from "./mcp/served.ts";
 import { McpServer } from "./mcp/server.ts";
 import type { ModelSettings } from "./mock/model/endpoint.ts";
 import type { LiveMock } from "./mock/server/live.ts";
-import type { Answerer } from "./mock/server/mock.ts";
+import type { Answerer, Mock } from "./mock/server/mock.ts";
 import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "./store/memory-rows.ts";
 import { MemoryState } from "./store/memory-state.ts";
@@ -31,6 +31,8 @@ export interface App extends Service {
   server: McpServer;
   tracing: Tracing;
   admin: Admin;
+  /** The mock files as they were at the start. */
+  mock?: Mock;
 }
 
 /** The wiring: settings in, fetch handler out. */
@@ -101,6 +103,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
     server,
     tracing,
     admin,
+    mock: live?.mock,
     handler(request, info) {
       const route = routeOf(request.url);
       if (route.path.startsWith("/v1/")) {

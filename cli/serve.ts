@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { type App, createApp } from "../app.ts";
 import { UserError } from "../base/errors.ts";
-import { plural } from "../base/text.ts";
+import { plural, printable } from "../base/text.ts";
 import { NAME, VERSION } from "../base/version.ts";
+import { FAULT_KINDS } from "../mock/server/faults/kinds.ts";
 import { LAB_SETTINGS } from "../settings.ts";
 import { isLoopback } from "../web/door.ts";
 import { listen } from "../web/listen.ts";
@@ -75,6 +76,10 @@ async function serveStdio(app: App): Promise<void> {
   const { StdioConnection } = await import("../mcp/stdio.ts");
   const connection = new StdioConnection(app.server, app.tracing.recorder, writeStdout);
   app.tracing.print(`${NAME} ${VERSION} serves ${plural(app.server.served.tools.size, "tool")} on stdio.`);
+  for (const { fault, source } of app.mock?.faults ?? []) {
+    const { onStdio } = FAULT_KINDS[fault];
+    if (onStdio) app.tracing.print(printable(`Warning: ${source}: on stdio, ${fault} is ${onStdio}.`));
+  }
   await Promise.race([connection.read(Deno.stdin.readable), untilStopped()]);
   await app.close();
   await connection.drained();

@@ -62,7 +62,7 @@ export class PostLink implements Link {
   disconnect(): void {
     if (!this.sse || !this.session || !allowsPolling(this.session.revision)) return;
     this.#stream();
-    this.#resumable!.detach();
+    this.#resumable?.detach();
   }
 
   /** Waits for the calls, and sends their replies. */
@@ -77,7 +77,9 @@ export class PostLink implements Link {
       this.#resumable.end(replies);
       return await visit.record();
     }
-    if (this.#streaming) return await visit.close(replies.map((reply) => frame(reply)).join(""));
+    if (this.#streaming) {
+      return await visit.close(this.sse ? replies.map((reply) => frame(reply)).join("") : this.#json(batch));
+    }
 
     const status = batch ? 200 : calls[0]!.status;
     if (this.sse && status === 200) {
@@ -87,11 +89,15 @@ export class PostLink implements Link {
         replies.map((reply) => frame(reply)).join(""),
       );
     }
+    await visit.reply(status, this.#headers(JSON_HEADERS), this.#json(batch));
+  }
+
+  #json(batch: boolean): string {
     // Plain JSON has no way to send no reply.
-    const bodies = calls.map(({ reply, request }) =>
+    const bodies = this.calls.map(({ reply, request }) =>
       reply ?? new RpcError(CODE.cancelled, "The request was cancelled.").replyTo(request.id)
     );
-    await visit.reply(status, this.#headers(JSON_HEADERS), JSON.stringify(batch ? bodies : bodies[0]));
+    return JSON.stringify(batch ? bodies : bodies[0]);
   }
 
   /** False where the replies have to go out as usual, since the status has been sent already. */
@@ -121,8 +127,13 @@ export class PostLink implements Link {
   }
 
   #onQuiet(): void {
-    if (this.calls.some((call) => call.damage)) return;
-    if (this.sse && !this.visit.exchange.cut) this.#stream();
+    const { calls, visit, sse } = this;
+    if (this.#streaming || visit.exchange.cut) return;
+    if (calls.some((call) => call.damage?.kind === "silence")) {
+      // Where a request's body came after its head, Deno notices a hang-up only once the response has begun.
+      this.#streaming = visit.silent = true;
+      visit.open(sse ? SSE_HEADERS : JSON_HEADERS);
+    } else if (sse && !damagedCall(calls)) this.#stream();
   }
 
   /** Hanging up cancels a stateless request. With a session the call goes on, and can be resumed. */

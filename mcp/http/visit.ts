@@ -38,6 +38,8 @@ export class Visit {
   onGone?: () => void;
   /** The response has not begun in the time that a keep-alive is due. */
   onQuiet?: () => void;
+  /** Sends no keep-alives. */
+  silent = false;
   #respond!: (response: Response) => void;
   #stream?: ReadableStreamDefaultController<Uint8Array>;
   readonly #place: Place<Visit>;
@@ -149,7 +151,7 @@ export class Visit {
     this.#place.leave();
     this.watcher.lingering(this.exchange);
     this.#timer = setInterval(
-      () => this.#stream ? this.#enqueue(": keep-alive\n\n") : this.onQuiet?.(),
+      () => this.#stream && !this.silent ? this.#enqueue(": keep-alive\n\n") : this.onQuiet?.(),
       KEEP_ALIVE_MS,
     );
     const { signal } = this.request;

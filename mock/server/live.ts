@@ -1,14 +1,17 @@
 import { type DataFile, dataFile } from "../../base/data-file.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
-import { formatPath } from "../../base/json.ts";
+import { formatPath, isObject, type JsonObject } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
 import { changesTo, stampOf } from "../../base/watch-files.ts";
-import type { Catalog, Change } from "../../mcp/catalog.ts";
+import type { Catalog, Change, Tool } from "../../mcp/catalog.ts";
 import { Served } from "../../mcp/served.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import { type CatalogOptions, mockCatalog } from "./catalog.ts";
+import { faultInterceptor } from "./faults/interceptor.ts";
+import type { Fault } from "./faults/schema.ts";
 import { loadMock, type LoadOptions } from "./load.ts";
 import type { Mock } from "./mock.ts";
+import { Overrides } from "./overrides.ts";
 import { readMockFile } from "./shapes.ts";
 
 export interface LiveOptions extends Omit<CatalogOptions, "warn">, Omit<LoadOptions, "builtIn"> {
@@ -51,12 +54,23 @@ export class LiveMock {
 
   /** Keeps a server up to date with the files. */
   watch(server: McpServer): void {
+    server.interceptor = faultInterceptor(
+      (scope) => this.#faultsIn(scope),
+      this.options.state,
+      (tool) => this.#toolOf(tool),
+    );
     if (this.options.paths.length > 0) this.#watching = this.#watch(server);
   }
 
   async close(): Promise<void> {
     this.#stop.abort();
     await this.#watching;
+  }
+
+  /** The files' own list is given as it is where it can be, since work on it is cached. */
+  async #faultsIn(scope: string): Promise<readonly Fault[]> {
+    const added = await new Overrides<Fault>(this.options.state, "faults").list(scope);
+    return added.length === 0 ? this.mock.faults : [...added, ...this.mock.faults];
   }
 
   async #watch(server: McpServer): Promise<void> {
@@ -87,6 +101,15 @@ export class LiveMock {
     this.mock = mock;
     this.#warned.clear();
     for (const warning of warnings) this.#warn(warning);
+  }
+
+  /** A tool that a fault adds answers like those of the files. */
+  #toolOf({ outputExample, ...written }: JsonObject & { name: string }): Tool {
+    const inputSchema = isObject(written.inputSchema) ? written.inputSchema : { type: "object" };
+    const outputSchema = isObject(written.outputSchema) ? written.outputSchema : undefined;
+    const tools = [{ definition: { ...written, inputSchema }, outputExample, outputSchema }];
+    const options = { ...this.options, warn: this.#warn.bind(this) };
+    return mockCatalog({ ...this.mock, tools }, { tools: [] }, options).tools[0]!;
   }
 
   /** Once for each version of the files. */

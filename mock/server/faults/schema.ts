@@ -5,6 +5,7 @@ import { FAULT_KINDS, type FaultName } from "./kinds.ts";
 
 const NAMES = Object.keys(FAULT_KINDS) as FaultName[];
 const OPTIONS = new Set(Object.values(FAULT_KINDS).flatMap((kind) => kind.options));
+const RETRY_AFTER = "expected whole seconds, or an HTTP date";
 const NTH = z.int().min(1);
 
 function oneOf<Name extends string>(names: Name[]): z.ZodEnum<{ [Key in Name]: Key }> {
@@ -31,11 +32,11 @@ const FIELDS = z.strictObject({
   code: z.int().optional().describe("rpcError: the code. Default: -32603"),
   data: z.unknown().optional().describe("rpcError: the error's data"),
   status: z.int().min(400).max(599).optional().describe("httpStatus: the status. Default: 503"),
-  retryAfter: z.union([z.int().min(0), z.string().regex(/^[!-~][ -~]{0,99}$/)], {
-    error: "expected whole seconds, or an HTTP date",
+  retryAfter: z.union([z.int().min(0), z.string().regex(/^[!-~][ -~]{0,99}$/, RETRY_AFTER)], {
+    error: RETRY_AFTER,
   }).optional().describe("httpStatus: the Retry-After header, as seconds or an HTTP date"),
   remove: z.array(z.string()).optional().describe(
-    "changedTools: the tools that go. Default: the fault's tool",
+    "changedTools: the tools that go. Default, without add: the fault's tool",
   ),
   add: z.array(z.looseObject({ name: z.string().min(1) })).optional()
     .describe("changedTools: definitions of new tools, or new definitions of present ones"),

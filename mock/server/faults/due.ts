@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+import { seededRandom } from "../../../base/random.ts";
+import type { Call } from "../../../mcp/call.ts";
+import type { State } from "../../../store/store.ts";
+import type { Fault } from "./schema.ts";
+
+export interface Planted {
+  fault: Fault;
+  /** Made of what the fault says, so that it keeps its count when an edit moves it to another line. */
+  id: string;
+}
+
+const plantings = new WeakMap<readonly Fault[], Planted[]>();
+
+export function plant(faults: readonly Fault[]): Planted[] {
+  let planted = plantings.get(faults);
+  if (!planted) {
+    const seen = new Map<string, number>();
+    planted = faults.map((fault) => {
+      const digest = createHash("sha256").update(JSON.stringify({ ...fault, source: "" })).digest("hex");
+      seen.set(digest, (seen.get(digest) ?? 0) + 1);
+      return { fault, id: `${digest.slice(0, 12)}.${seen.get(digest)}` };
+    });
+    plantings.set(faults, planted);
+  }
+  return planted;
+}
+
+/** Counts the request for each fault that aims at it, and gives those whose turn it is. */
+export async function dueFaults(planted: Planted[], call: Call, state: State): Promise<Planted[]> {
+  const { request, params, scope } = call;
+  // A request that brings answers to the server's questions goes on with a call that has been counted.
+  const step = typeof params.requestState === "string" ? 0 : 1;
+  const due: Planted[] = [];
+  for (const entry of planted) {
+    const { method = "tools/call", tool, call: nth, rate } = entry.fault;
+    if (method !== request.method || (tool !== undefined && tool !== params.name)) continue;
+    const always = nth === undefined && rate === undefined;
+    const key = `mock:${scope}:fault:${entry.id}`;
+    if (always || isDue(entry.fault, await state.update<number>(key, (count = 0) => count + step))) {
+      due.push(entry);
+    }
+  }
+  return due;
+}
+
+/** Users' tests hold which calls a seed picks, so what goes into the draw must never change. */
+function isDue({ fault, tool, method, status, code, call, rate, seed = 1 }: Fault, count: number): boolean {
+  if (rate === undefined) return [call].flat().includes(count);
+  // With the seed alone, two faults of one rate would pick the same calls, and the second would never show.
+  const draw = [seed, fault, tool ?? method ?? "tools/call", status ?? code, count].join(":");
+  return seededRandom(draw).next() < rate;
+}
