@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { quote } from "../../base/text.ts";
+import { ARGUMENTS_PATTERN } from "../server/match.ts";
 
 const TOOL = z.string().min(1);
 const COUNT = z.int().min(0);
-const ARGUMENTS = z.record(z.string(), z.unknown()).optional()
+const ARGUMENTS = ARGUMENTS_PATTERN.optional()
   .describe("Only calls whose arguments hold these, matched as in a rule");
 const EXACT = z.boolean().optional().describe("With arguments: the call has no others");
 

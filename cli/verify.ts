@@ -1,0 +1,72 @@
+import { mkdirSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { reasonOf, UserError } from "../base/errors.ts";
+import { loadMock } from "../mock/server/load.ts";
+import { reportJunit, reportText } from "../mock/verify/render.ts";
+import { type Report, verify } from "../mock/verify/verify.ts";
+import { printJson, type Register } from "./command.ts";
+import { warn } from "./target.ts";
+import { addTraceSources, readTraceSources } from "./trace-sources.ts";
+
+interface Flags {
+  json?: boolean;
+  junit?: string;
+  token?: string;
+}
+
+const HELP = `
+Examples:
+  toolcall-lab verify tracker.yaml trace.jsonl
+  toolcall-lab verify tracker.yaml http://127.0.0.1:8000/scope/test-7 --junit results.xml`;
+
+export const register: Register = (command, finish) => {
+  addTraceSources(command.argument("<mock>", 'the mock file that holds "expect"'))
+    .option("--json", "print one JSON document")
+    .option("--junit <file>", "also write the results as JUnit XML")
+    .addHelpText("after", HELP)
+    .action(async (path: string, traces: string[], flags: Flags) => {
+      const { sources, options } = readTraceSources(traces, flags);
+      if (flags.junit !== undefined) checkNotInput(flags.junit, [path, ...sources]);
+      const { mock, warnings } = await loadMock([path]);
+      for (const warning of warnings) warn(warning);
+      if (mock.expect.length === 0) {
+        throw new UserError(
+          `${path} has no expectations to check. Add some, such as "expect: [{called: TOOL}]".`,
+        );
+      }
+      const report = await verify(mock.expect, sources, options);
+      if (flags.json) printJson(report);
+      else console.log(reportText(report));
+      if (flags.junit !== undefined) writeJunit(flags.junit, report, path);
+      if (report.failed === 0 && report.inconclusive > 0) {
+        throw new UserError("The trace cannot settle every expectation.");
+      }
+      finish(report.ok ? 0 : 1);
+    });
+};
+
+/** `--junit trace.jsonl`, meant as a switch before the trace, would otherwise destroy it. */
+function checkNotInput(output: string, inputs: string[]): void {
+  const stat = (path: string): string | undefined => {
+    try {
+      const { dev, ino } = statSync(path, { bigint: true });
+      return `${dev}:${ino}`;
+    } catch {
+      return undefined;
+    }
+  };
+  const target = stat(output);
+  if (target === undefined) return;
+  if (inputs.some((input) => stat(input) === target) || /\.(jsonl|har|ya?ml)$/i.test(output)) {
+    throw new UserError(`--junit would overwrite ${output}. Give it a file of its own, such as results.xml.`);
+  }
+}
+
+function writeJunit(output: string, report: Report, mockPath: string): void {
+  try {
+    mkdirSync(dirname(output), { recursive: true });
+    Deno.writeTextFileSync(output, reportJunit(report, mockPath));
+  } catch (error) {
+    throw new UserError(`Cannot write ${output}: ${reasonOf(error)}.`);
+  }
+}

@@ -1,0 +1,76 @@
+import { plural } from "../../base/text.ts";
+import { type ReadOptions, readTraces, type TraceEntry } from "../../trace/read/read-trace.ts";
+import { callsIn } from "./calls.ts";
+import { KINDS, type Outcome } from "./kinds.ts";
+import { type Expectation, kindOf } from "./schema.ts";
+
+export type Status = "passed" | "failed" | "inconclusive";
+
+export interface Result {
+  name: string;
+  /** `file:line` of the expectation. */
+  source: string;
+  status: Status;
+  details: string[];
+}
+
+/** What `verify --json` prints. */
+export interface Report extends Record<Status, number> {
+  ok: boolean;
+  calls: number;
+  expectations: Result[];
+  warnings: string[];
+}
+
+/** Checks expectations against traces or running labs, in one pass. */
+export async function verify(
+  expectations: readonly (Expectation & { source: string })[],
+  sources: string[],
+  options: ReadOptions = {},
+): Promise<Report> {
+  const checks = expectations.map((expectation) => KINDS[kindOf(expectation)!](expectation));
+  const warnings: string[] = [];
+  let [dropped, calls, sawMcp] = [0, 0, false];
+  async function* entries(): AsyncGenerator<TraceEntry> {
+    const warn = (message: string): void => {
+      warnings.push(message);
+      options.warn?.(message);
+    };
+    for await (const entry of readTraces(sources, { ...options, warn, onDropped: (n) => dropped += n })) {
+      sawMcp ||= entry.row.wire === "mcp" || entry.row.event === "tools/call";
+      yield entry;
+    }
+  }
+  for await (const call of callsIn(entries())) {
+    if (!call.continues) calls++;
+    for (const check of checks) check.see(call);
+  }
+  const results = checks.map((check, i) => ({
+    name: check.name,
+    source: expectations[i]!.source,
+    ...judge(check.end(), dropped, sawMcp),
+  }));
+  const count = (status: Status): number => results.filter((result) => result.status === status).length;
+  return {
+    ok: count("passed") === results.length,
+    passed: count("passed"),
+    failed: count("failed"),
+    inconclusive: count("inconclusive"),
+    calls,
+    expectations: results,
+    warnings,
+  };
+}
+
+/** That something is absent from a trace proves nothing where the trace is incomplete, or is the wrong one. */
+function judge(outcome: Outcome, dropped: number, sawMcp: boolean): Pick<Result, "status" | "details"> {
+  const { holds, settled, details } = outcome;
+  if (dropped > 0 && !settled) {
+    const doubt = `The lab has dropped ${plural(dropped, "row")}, which could change this. ` +
+      "Verify its --log file, or raise --trace-mb.";
+    return { status: "inconclusive", details: [...details, doubt] };
+  }
+  if (sawMcp) return { status: holds ? "passed" : "failed", details };
+  const doubt = "The trace holds no MCP traffic at all. Is it the right file, lab and scope?";
+  return { status: holds ? "inconclusive" : "failed", details: [...details, doubt] };
+}
