@@ -8,10 +8,8 @@ import { Served } from "../../mcp/served.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import { type CatalogOptions, mockCatalog } from "./catalog.ts";
 import { faultInterceptor } from "./faults/interceptor.ts";
-import type { Fault } from "./faults/schema.ts";
 import { loadMock, type LoadOptions } from "./load.ts";
 import type { Mock } from "./mock.ts";
-import { Overrides } from "./overrides.ts";
 import { readMockFile } from "./shapes.ts";
 
 export interface LiveOptions extends Omit<CatalogOptions, "warn">, Omit<LoadOptions, "builtIn"> {
@@ -55,7 +53,7 @@ export class LiveMock {
   /** Keeps a server up to date with the files. */
   watch(server: McpServer): void {
     server.interceptor = faultInterceptor(
-      (scope) => this.#faultsIn(scope),
+      () => this.mock.faults,
       this.options.state,
       (tool) => this.#toolOf(tool),
     );
@@ -65,12 +63,6 @@ export class LiveMock {
   async close(): Promise<void> {
     this.#stop.abort();
     await this.#watching;
-  }
-
-  /** The files' own list is given as it is where it can be, since work on it is cached. */
-  async #faultsIn(scope: string): Promise<readonly Fault[]> {
-    const added = await new Overrides<Fault>(this.options.state, "faults").list(scope);
-    return added.length === 0 ? this.mock.faults : [...added, ...this.mock.faults];
   }
 
   async #watch(server: McpServer): Promise<void> {
