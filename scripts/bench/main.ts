@@ -6,6 +6,7 @@ import { catalog } from "./catalog.ts";
 import { sessions, soak } from "./memory.ts";
 import { reading } from "./reading.ts";
 import { printSection, type Section } from "./report.ts";
+import { rules } from "./rules.ts";
 import { PEERS } from "./servers.ts";
 import { coldStart } from "./start.ts";
 import { tapLatency, tapMemory } from "./tap.ts";
@@ -18,6 +19,7 @@ const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   "tap": tapLatency,
   "tap-memory": tapMemory,
   reading,
+  rules,
   catalog,
 };
 

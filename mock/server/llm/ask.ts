@@ -39,7 +39,11 @@ export function askerFor(endpoint: LlmEndpoint): Ask {
     throw new UserError("The API key holds a line break or another character that a header cannot carry.");
   }
   const url = endpoint.url ?? ANTHROPIC_URL;
-  baseUrl(url);
+  try {
+    baseUrl(url);
+  } catch (error) {
+    throw forServe(error as UserError);
+  }
   return speaksAnthropic(url) ? anthropic(new URL(url), endpoint) : openAiStyle({ ...endpoint, url });
 }
 
