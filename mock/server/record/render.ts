@@ -1,12 +1,12 @@
-import { stringify } from "yaml";
+import { Document, visit } from "yaml";
 import { isObject, type JsonObject } from "../../../base/json.ts";
 
 export type MockFormat = "yaml" | "json";
 
 const HEADING =
   "# Made by `toolcall-lab record`. Edit it freely, and serve it with `toolcall-lab serve FILE`.\n";
-/** No folding and no anchors, so that an edit changes one place. Quotes also suit readers of YAML 1.1. */
-const YAML_STYLE = { lineWidth: 0, aliasDuplicateObjects: false, compat: "yaml-1.1" } as const;
+/** In a block, blank space at the edges would depend on what follows, and an editor may trim it. A bare << merges. */
+const NEEDS_QUOTES = /^<<$|^\s|[^\S\n]$|\s\n$|[^\S\n]\n/;
 
 /** A recording is saved after every call, and nearly all of its entries are the objects that they were. */
 const rendered = { yaml: new WeakMap<object, string>(), json: new WeakMap<object, string>() };
@@ -19,9 +19,20 @@ export function renderMock(document: JsonObject, format: MockFormat): string {
 }
 
 function yamlMember([key, value]: [string, unknown]): string {
-  if (!isList(value)) return stringify({ [key]: value }, YAML_STYLE);
-  const entry = (item: JsonObject): string => stringify({ list: [item] }, YAML_STYLE).slice("list:\n".length);
+  if (!isList(value)) return yamlOf({ [key]: value });
+  const entry = (item: JsonObject): string => yamlOf({ list: [item] }).slice("list:\n".length);
   return `\n${key}:\n${value.map((item) => cached(rendered.yaml, item, entry)).join("")}`;
+}
+
+/** No folding and no anchors, so that an edit changes one place. Quotes also suit readers of YAML 1.1. */
+function yamlOf(value: JsonObject): string {
+  const document = new Document(value, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
+  visit(document, {
+    Scalar(_, node): void {
+      if (typeof node.value === "string" && NEEDS_QUOTES.test(node.value)) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
 }
 
 function jsonMember([key, value]: [string, unknown]): string {

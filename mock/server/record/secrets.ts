@@ -1,10 +1,10 @@
 import { REDACTED, redactJson } from "../../../trace/redact.ts";
 
-const VARIABLE = "[A-Z0-9_]{0,60}(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS|_PAT)";
-const SECRET_VARIABLE = new RegExp(`^${VARIABLE}$`);
+const NAME_ENDING = "(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS|_PAT)";
+const SECRET_VARIABLE = new RegExp(`${NAME_ENDING}$`);
 /** A variable as a `.env` file or a dump of the environment has it, within JSON text. */
 const ASSIGNMENT = new RegExp(
-  String.raw`(${VARIABLE}(?:=(?:\\{1,7}"|')?|\\{0,7}": ?\\{0,7}"))(?!\[REDACTED\]|\$)[^\s"'\\]{8,}`,
+  String.raw`(${NAME_ENDING}(?:=(?:\\{1,7}"|')?|\\{0,7}": ?\\{0,7}"))(?!\[REDACTED\]|\$)[^\s"'\\]{8,}`,
   "g",
 );
 const MIN_SECRET_LENGTH = 8;
