@@ -1,0 +1,155 @@
+import { atStage } from "./antipattern.ts";
+
+/** What goes wrong once the model has made a sound call. */
+export const AFTER_CALL = {
+  ...atStage("dispatch", {
+    MCP_NOT_CALLED: {
+      meaning: "The model made a sound call, and the client never sent it",
+      sign: "A call to a listed tool with no tools/call",
+      fix:
+        "Check that the client runs tools on this path (Open WebUI needs stream, chat_id and id), and that no approval is pending.",
+    },
+    ARGUMENTS_CHANGED: {
+      meaning: "The client sent other arguments than the model gave",
+      sign: "tools/call differs from the model's call",
+      fix: "Upgrade the client. It may drop part of a streamed call, or keys that the schema does not list.",
+    },
+    CALL_MISROUTED: {
+      meaning: "The client sent the call under the wrong name, or to the wrong server",
+      sign: "The server says that it has no such tool, and never listed it",
+      fix:
+        "Remove the client's delimiter (_ or _mcp_) from the server's name, and give tools of different servers different names.",
+    },
+    CALL_SENT_TWICE: {
+      meaning: "The client ran one call more than once",
+      sign: "Several successful tools/call for one call",
+      fix: "Check the client's retries, above all for tools that change something.",
+    },
+    AMBIGUOUS_JOIN: {
+      meaning: "The rows could belong to more than one turn",
+      sign: "Alike requests at the same time, with no ids",
+      fix: "Have the client send a chat id on both wires, in X-Chat-Id.",
+    },
+  }),
+  ...atStage("execute", {
+    MCP_ERROR: {
+      meaning: "The tool failed",
+      sign: "An isError result, or a JSON-RPC error",
+      fix: "Act on the tool's error. The call itself was sound.",
+    },
+    STALE_TOOL_LIST: {
+      meaning: "The server no longer has a tool that it listed",
+      sign: "An unknown-tool error for a listed name",
+      fix: "Refresh the client's tool list, and have it act on notifications/tools/list_changed.",
+    },
+    TOOL_TIMEOUT: {
+      meaning: "The server did not answer in time",
+      sign: "No reply before a hang-up, a cancellation or the next model request",
+      fix: "Raise the client's tool timeout, or make the tool quicker or report progress.",
+    },
+    SERVER_HTTP_ERROR: {
+      meaning: "The server or its gateway failed on the call",
+      sign: "429, 5xx or another error status",
+      fix: "Read the server's or the gateway's log. After a 429 or 503, have the client wait and try again.",
+    },
+    REPLY_BROKEN: {
+      meaning: "The reply broke off or cannot be read",
+      sign: "A dropped stream or cut JSON",
+      fix:
+        "Read the server's log for a crash, and check the timeouts and buffering of any proxy. On stdio, log to stderr only.",
+    },
+    RESULT_MALFORMED: {
+      meaning: "The result is not a tool result",
+      sign: "No list of content blocks",
+      fix: 'Return {"content": [{"type": "text", "text": "…"}]}.',
+    },
+    OUTPUT_SCHEMA_UNMET: {
+      meaning: "The result does not fit the tool's output schema",
+      sign: "structuredContent is missing or breaks outputSchema",
+      fix: "Return structuredContent that fits, or remove the outputSchema. A gateway must pass both on.",
+    },
+    INPUT_NOT_GIVEN: {
+      meaning: "The tool asked for input, and the client gave none",
+      sign: "An input_required result with no repeat of the call",
+      fix: "Use a client that has elicitation, or let the tool take the input as an argument.",
+    },
+  }),
+  ...atStage("deliver", {
+    NO_FOLLOW_UP: {
+      meaning: "The client never went back to the model with the result",
+      sign: "A result, and no further model request",
+      fix:
+        "Make the client loop: send the result to the model as a tool message. Check its limit on rounds, and its log for an error.",
+    },
+    RESULT_MISSING: {
+      meaning: "The follow-up lacks the result",
+      sign: "No message for the call, or one that holds something else",
+      fix: "Check how the client turns a result into a message, and its log for an error.",
+    },
+    STRUCTURED_RESULT_LOST: {
+      meaning: "The result is only in structuredContent, which many clients do not read",
+      sign: "Data in structuredContent alone, and not in the tool message",
+      fix: "Have the server also put the JSON in a text block.",
+    },
+    MEDIA_LOST: {
+      meaning: "An image or sound in the result did not reach the model",
+      sign: "A media block, and no media in the follow-up",
+      fix: "Describe the media in a text block too, or use a client and model that pass it on.",
+    },
+    RESULT_TRUNCATED: {
+      meaning: "The model got only part of the result",
+      sign: "A tool message that lacks some of it",
+      fix: "Raise the client's limit on results, or have the tool return less, in one text block.",
+    },
+    WRONG_CALL_ID: {
+      meaning: "The result is not tied to its call",
+      sign: "A tool message with another id, or with no call before it",
+      fix: "Send the assistant's message back unchanged, and then one tool message with the id of each call.",
+    },
+  }),
+  ...atStage("answer", {
+    FOLLOW_UP_REFUSED: {
+      meaning: "The endpoint refused the request that holds the result",
+      sign: "An error or no reply on the follow-up",
+      fix:
+        "Act on the endpoint's error. Some take only a string as content, or need the model's reasoning or signature sent back.",
+    },
+    RESULT_OVERFLOWS_CONTEXT: {
+      meaning: "With the result, the request does not fit the model's context",
+      sign: "An error about length on the follow-up",
+      fix: "Have the tool return less, or raise the context size.",
+    },
+    RESPONSE_NOT_REQUESTED: {
+      meaning: "A Realtime client sent the result, and never asked for a response",
+      sign: "function_call_output with no response.create after it",
+      fix: "Send response.create after the output.",
+    },
+    EMPTY_ANSWER: {
+      meaning: "The model said nothing",
+      sign: "A last reply with no text and no call",
+      fix:
+        "Check that the chat template shows tool messages to the model, and raise the limit on output tokens.",
+    },
+    ANSWER_CUT_OFF: {
+      meaning: "The answer broke off",
+      sign: "finish_reason length or a filter, or a stream with no end",
+      fix: "Raise the limit on output tokens, and check the timeouts of any proxy.",
+    },
+    CALL_LOOP: {
+      meaning: "The model keeps making the same call",
+      sign: "Three or more rounds with one call and the same arguments",
+      fix:
+        "Stop forcing tool_choice after the first round, and check that the chat template shows tool messages to the model.",
+    },
+    TIMEOUT: {
+      meaning: "The message was sent, and the page showed no reply in time",
+      sign: "The driver's observation",
+      fix: "Look at the screenshot and the client's log, or wait longer.",
+    },
+    UI_NO_RESULT: {
+      meaning: "The tool ran, and the page does not show its result",
+      sign: "The driver's observation",
+      fix: "Look at the screenshot, and compare the page with the model's answer.",
+    },
+  }),
+};

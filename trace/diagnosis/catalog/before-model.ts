@@ -1,0 +1,192 @@
+import { atStage } from "./antipattern.ts";
+
+/** What keeps the tools from reaching the model. */
+export const BEFORE_MODEL = {
+  ...atStage("connect", {
+    MCP_UNREACHABLE: {
+      meaning: "Nothing answered at the server's address",
+      sign: "A refused connection, a failed look-up, or a server process that exits",
+      fix:
+        "Start the server and check its URL. Inside Docker, localhost is the container: use the service's name or host.docker.internal.",
+    },
+    REDIRECT_NOT_FOLLOWED: {
+      meaning: "The server redirected the request, and the client did not follow",
+      sign: "A 3xx with no repeat of the POST at its Location",
+      fix: "Give the client the URL in Location, with or without the final slash exactly as it is there.",
+    },
+    HEADERS_REFUSED: {
+      meaning: "The server refused the request's Accept or Content-Type",
+      sign: "406 or 415",
+      fix: "Send Accept: application/json, text/event-stream and Content-Type: application/json.",
+    },
+    HOST_REFUSED: {
+      meaning: "The server refused the request's Host or Origin",
+      sign: "403 or 421 that names either",
+      fix: "Add the name by which the client reaches the server to the server's allowed hosts or origins.",
+    },
+    WRONG_TRANSPORT: {
+      meaning: "The client and the server speak different transports",
+      sign:
+        "A GET with no session and never an initialize; or a refused POST where a GET gives an endpoint event",
+      fix:
+        "Set the client's transport to the server's: type: streamable-http in LibreChat, unless the server has only the older SSE transport.",
+    },
+    NOT_AN_MCP_ENDPOINT: {
+      meaning: "The URL leads to something else",
+      sign: "initialize gets 404, 405 or a page",
+      fix: "Check the URL's path. It usually ends in /mcp.",
+    },
+    STREAM_REFUSAL_FATAL: {
+      meaning:
+        "The server refused the optional GET stream with a status other than 405, and the client gave up",
+      sign: "initialize succeeds, GET gets an error, and no listing follows",
+      fix: "Have the server answer GET with 405 or a stream.",
+    },
+    VERSION_REFUSED: {
+      meaning: "The two have no protocol revision in common",
+      sign: "An error about the version, or a counter-offer that the client does not take up",
+      fix:
+        "Upgrade the older side. A server should answer an unknown version with one that it has, not with an error.",
+    },
+    AUTH_REFUSED: {
+      meaning: "The server refused the caller's credentials, or got none",
+      sign: "401 or 403, or a call that ends in an authentication error",
+      fix: "Give the client a valid token for this server, or complete its OAuth login.",
+    },
+    OAUTH_PROBE_MISLEADS: {
+      meaning: "A probe without credentials made the client demand OAuth",
+      sign: "A HEAD or an empty POST gets 401, and no initialize follows",
+      fix: "If the server takes an API key, turn the probe off: requiresOAuth: false in LibreChat.",
+    },
+    SESSION_ID_NOT_SENT: {
+      meaning: "The client did not send its session id back",
+      sign: "400 to a request with no Mcp-Session-Id",
+      fix:
+        "Send initialize first, and its Mcp-Session-Id with every later request. Check that no proxy or CORS rule hides the header.",
+    },
+    DEAD_SESSION_REUSED: {
+      meaning: "The server no longer knows the session, and the client opened no new one",
+      sign: "404 or 400 to a session id, and no new initialize",
+      fix:
+        "Reconnect the client. It should initialize again after a 404, and the server should answer a stale id with 404.",
+    },
+    HANDSHAKE_FAILED: {
+      meaning: "The handshake failed in another way",
+      sign: "initialize gets an error or no answer",
+      fix: "Read the server's log for the time of this request, and run doctor on it.",
+    },
+    AUTH_BLOCKED: {
+      meaning: "The browser never got past the chat client's sign-in",
+      sign: "The driver's observation",
+      fix: "Check the account, and that the client allows a login by email.",
+    },
+    SELECTOR_MISS: {
+      meaning: "The chat client's message box was not found",
+      sign: "The driver's observation",
+      fix: "Look at the screenshot. The URL may be wrong, or this version's page may differ.",
+    },
+    SEND_NOT_CLICKED: {
+      meaning: "The message was typed, and not sent",
+      sign: "The driver's observation",
+      fix: "Look at the screenshot. A dialog may cover the page, or no model may be selected.",
+    },
+  }),
+  ...atStage("list", {
+    LIST_FAILED: {
+      meaning: "The server did not list its tools",
+      sign: "tools/list gets an error, no answer or a malformed one",
+      fix: "Read the server's log, and run doctor on it.",
+    },
+    TOOLS_NEVER_LISTED: {
+      meaning: "The client connected, and never asked for tools",
+      sign: "A handshake with no tools/list, then a request with no tools",
+      fix: "Have the server declare the tools capability, and refresh the server in the client.",
+    },
+    EMPTY_TOOL_LIST: {
+      meaning: "The server listed no tools",
+      sign: "tools/list gives an empty list",
+      fix:
+        "Register the tools before serving. A gateway may hide them from a caller with no token or the wrong scope.",
+    },
+    PAGE_IGNORED: {
+      meaning: "The client read only part of the list",
+      sign: "A nextCursor that is never sent back",
+      fix: "Upgrade the client, or have the server list all of its tools in one page.",
+    },
+    EXPECTED_TOOL_NOT_LISTED: {
+      meaning: "No server listed the expected tool",
+      sign: "It is in no tools/list result",
+      fix: "Check its name, and that the server that has it is connected.",
+    },
+  }),
+  ...atStage("offer", {
+    MCP_PICKER_OFF: {
+      meaning: "The tools were listed, and the model got none of them",
+      sign: "A model request without the server's tools",
+      fix:
+        "Turn the server on for this chat or model in the client's tool picker, and check that the model is marked as able to call tools.",
+    },
+    TOOLS_PARTLY_OFFERED: {
+      meaning: "The model got only some of the listed tools",
+      sign: "Listed names that are missing from the request",
+      fix: "Turn the missing tools on in the client, or raise its limit on tools.",
+    },
+    TOOLS_TOO_LATE: {
+      meaning: "The tools arrived after the model had been asked",
+      sign: "The listing or the session update ends after the request begins",
+      fix: "Wait for the listing, or for session.updated, before asking the model.",
+    },
+    TOOL_CHOICE_NONE: {
+      meaning: "The request forbids calls",
+      sign: "tool_choice is none",
+      fix: "Set tool_choice to auto.",
+    },
+    SCHEMA_ALTERED: {
+      meaning: "The client lost part of a tool's schema",
+      sign: "Listed parameters or constraints that the offered tool lacks",
+      fix:
+        "Fix the client's conversion of schemas, or simplify the schema: inline each $ref and avoid anyOf at the top.",
+    },
+    TOOL_PARSER_OFF: {
+      meaning: "The model server is not set up for tool calls",
+      sign: "An error that asks for its tool flags, or says that the model has no tool support",
+      fix:
+        "Turn tool calling on (vLLM: --enable-auto-tool-choice --tool-call-parser NAME; llama.cpp: --jinja), or choose a model that has it.",
+    },
+    TOOL_NAME_REFUSED: {
+      meaning: "The endpoint refused a tool's name",
+      sign: "A 4xx about a name that is too long, repeated or has illegal characters",
+      fix: "Shorten or rename the tool, or the server whose name the client adds to it.",
+    },
+    TOOL_SCHEMA_REFUSED: {
+      meaning: "The endpoint refused a tool's definition",
+      sign: "A 4xx about tools, functions or schemas",
+      fix: "Change the definition that the error names. doctor lists what each provider refuses.",
+    },
+    TOO_MANY_TOOLS: {
+      meaning: "The endpoint refused the number of tools",
+      sign: "A 4xx about the length of the list",
+      fix: "Offer fewer tools at a time.",
+    },
+    CONTEXT_OVERFLOW: {
+      meaning: "The request does not fit the model's context",
+      sign: "An error about its length",
+      fix: "Offer fewer tools, or raise the context size.",
+    },
+    CONTEXT_TRUNCATED: {
+      meaning: "The model server silently cut the request",
+      sign: "A count of input tokens far below the request's size",
+      fix: "Raise the context size (Ollama: num_ctx or OLLAMA_CONTEXT_LENGTH), or offer fewer tools.",
+    },
+    MODEL_UNREACHABLE: {
+      meaning: "The model did not answer",
+      sign: "A refused connection, or no reply before the client hung up",
+      fix: "Start the model server, and check its URL and the client's timeout.",
+    },
+    MODEL_REFUSED: {
+      meaning: "The endpoint refused the request for another reason",
+      sign: "Any other error on a turn's first request",
+      fix: "Act on the endpoint's error: check the key, the model's name and the quota.",
+    },
+  }),
+};

@@ -1,0 +1,67 @@
+import { asString } from "../../../base/json.ts";
+import { type AntipatternId, ANTIPATTERNS, isAntipatternId } from "../catalog/antipatterns.ts";
+import { cite, type Finding } from "../finding.ts";
+import { speechOf } from "../turns/legs.ts";
+import { isSameCall } from "../turns/link.ts";
+import type { Step } from "../turns/step.ts";
+import type { Leg } from "../turns/turn.ts";
+
+const ROUNDS_OF_A_LOOP = 3;
+
+/** Whether the last reply of a turn is an answer. Undefined where the capture cannot tell. */
+export function checkAnswer({ ask, calls, prompted }: Leg, isFirst: boolean): Finding[] | undefined {
+  const { reply, kind, cancelled } = ask.round;
+  const found = (
+    id: AntipatternId,
+    detail: string,
+    coped = false,
+  ): Finding[] => [{ id, detail, places: [ask.place], coped }];
+  if (kind === "unanswered") {
+    return found(
+      "RESPONSE_NOT_REQUESTED",
+      "The client added the tool's output to the conversation, and no response followed.",
+    );
+  }
+  if (!reply || ask.blind || calls.length > 0) return undefined;
+  // A user who interrupts has had what they wanted.
+  if (reply.error || cancelled) return [];
+  const { text, reasoning } = speechOf(ask);
+  if (prompted && isFirst && /^\W*(?:json)?\W*tool_calls/.test(text)) return undefined;
+  if (!text && !reply.media) {
+    const why = reply.finish === "length"
+      ? " It reached the limit on output tokens."
+      : reasoning
+      ? " It has only reasoning."
+      : "";
+    return found("EMPTY_ANSWER", `The model's reply ${isFirst ? "" : "to the result "}has no text.${why}`);
+  }
+  if (reply.finish === "stop" || reply.finish === "tool_calls") return [];
+  const how =
+    { length: "at the limit on output tokens", filtered: "at a content filter" }[reply.finish as string] ??
+      "with the stream";
+  const isBroken = reply.finish === undefined && ask.row.cut !== "client_closed" &&
+    reply.oddities.includes("unfinished_stream");
+  return found("ANSWER_CUT_OFF", `The answer ends ${how}, on ${cite(text.slice(-60))}.`, !isBroken);
+}
+
+/** The same calls round after round. Polling that comes to an answer is only a warning. */
+export function checkLoop(legs: Leg[]): Finding | undefined {
+  const calling = legs.filter(({ calls }) => calls.length > 0);
+  const last = calling.at(-1)?.calls[0];
+  const repeats = calling.filter(({ calls }) => calls.some((call) => isSameCall(call, last!)));
+  if (repeats.length < ROUNDS_OF_A_LOOP) return;
+  const detail = `The model called ${last!.name} with the same arguments in ${repeats.length} rounds.`;
+  return {
+    id: "CALL_LOOP",
+    detail,
+    places: repeats.map(({ ask }) => ask.place),
+    coped: legs.at(-1)!.calls.length === 0,
+  };
+}
+
+/** What only a browser can see. For the rest of an observation, the wires are better witnesses. */
+export function checkObservation({ row, place }: Step, wiresSeen: boolean): Finding[] {
+  const id = row.meta?.antipattern_id;
+  if (!isAntipatternId(id) || (wiresSeen && id.startsWith("MCP_"))) return [];
+  return [{ id, detail: asString(row.meta?.detail) ?? `${ANTIPATTERNS[id].meaning}.`, places: [place] }];
+}

@@ -1,0 +1,90 @@
+import { LRUCache } from "lru-cache";
+import { asObject, isObject, type JsonObject, valueAt } from "../../../base/json.ts";
+import { type Misfit, misfits } from "../../../mcp/json-schema.ts";
+import { parseCaptured } from "../../mcp-messages.ts";
+import type { AntipatternId } from "../catalog/antipatterns.ts";
+import { cite, type Finding } from "../finding.ts";
+import { type Fate, toolOf } from "./fate.ts";
+
+/** Each request brings its own copy of a schema, and compiling one costs more than a whole diagnosis. */
+const knownSchemas = new LRUCache<string, JsonObject>({
+  maxSize: 4 * 2 ** 20,
+  sizeCalculation: (_, text) => text.length + 2000,
+});
+
+/** Whether a call's arguments parse and fit. What the client repaired or the server accepted is a warning. */
+export async function checkArguments(fate: Fate, watched: boolean): Promise<Finding[]> {
+  const { leg, call, offered, listed, sent, ran, next } = fate;
+  if (leg.ask.blind || !offered || (call.written && call.arguments === "")) return [];
+  const found = (id: AntipatternId, problem: string, coped = ran): Finding[] => [
+    { id, detail: `The arguments for ${toolOf(fate)} ${problem}`, places: fate.places, coped },
+  ];
+  const unknown = !watched && !next;
+  const isEmpty = call.arguments.trim() === "";
+  const parsed = isEmpty ? {} : parseCaptured(call.arguments);
+  const shown = `${cite(call.arguments, 120)}.`;
+  if (parsed === undefined) {
+    const cut = leg.ask.round.reply?.finish === "length";
+    if (cut) return found("ARGUMENTS_CUT_OFF", `stop at the limit on output tokens: ${shown}`);
+    const isOpen = /^\s*\{\s*(?:"|$)/.test(call.arguments) && !/\}\s*$/.test(call.arguments);
+    return isOpen
+      ? found("ARGUMENTS_CUT_OFF", `end in the middle: ${shown}`)
+      : found("ARGUMENTS_NOT_JSON", `are not JSON: ${shown}`);
+  }
+  if (holdsJson(parsed)) return found("ARGUMENTS_ENCODED_TWICE", `are JSON within a string: ${shown}`);
+  if (!isObject(parsed)) return found("ARGUMENTS_NOT_JSON", `are not an object: ${shown}`);
+
+  const [misfit] = await misfitsOf(
+    listed?.inputSchema ?? offered.parameters,
+    withoutNulls(parsed, offered.parameters),
+  );
+  if (misfit && listed && (await misfitsOf(offered.parameters, parsed)).length === 0) {
+    const detail = `The model kept to the schema that it was offered for ${
+      toolOf(fate)
+    }, which is looser than the server's: ${misfit.message}`;
+    return [{ id: "SCHEMA_ALTERED", detail, places: fate.places, coped: ran }];
+  }
+  if (misfit) {
+    const id = misfit.keyword === "type" && holdsJson(valueAt(parsed, misfit.path))
+      ? "ARGUMENTS_ENCODED_TWICE"
+      : "ARGUMENTS_BREAK_SCHEMA";
+    // A server that never looked at the arguments did not fail for them.
+    const unread = sent !== undefined && (!sent.reply || (sent.row.response?.status ?? 200) > 400);
+    return found(
+      id,
+      `do not fit its schema: ${misfit.message}${ran ? " The call ran all the same." : ""}`,
+      ran || unread,
+    );
+  }
+  const wentOut = sent !== undefined || ran;
+  if (leg.ask.round.reply?.oddities.includes("arguments_not_text")) {
+    return found("ARGUMENTS_AS_OBJECT", "came as an object, and not as JSON text.", wentOut || unknown);
+  }
+  const mayBeEmpty = leg.ask.round.wire === "messages" || wentOut || unknown;
+  return isEmpty && !mayBeEmpty
+    ? found("ARGUMENTS_EMPTY", "are an empty string, and the client did not send the call.")
+    : [];
+}
+
+export async function misfitsOf(schema: unknown, value: unknown): Promise<Misfit[]> {
+  if (!isObject(schema)) return [];
+  const text = JSON.stringify(schema);
+  if (!knownSchemas.has(text)) knownSchemas.set(text, schema);
+  return (await misfits(knownSchemas.get(text) ?? schema, value)).filter(({ keyword }) =>
+    keyword !== "timeout"
+  );
+}
+
+function holdsJson(value: unknown): boolean {
+  return typeof value === "string" && /^\s*[[{]/.test(value) && parseCaptured(value) !== undefined;
+}
+
+/** For strict mode a client makes optional parameters nullable, and takes the nulls out again. */
+function withoutNulls(args: JsonObject, offered: JsonObject | undefined): JsonObject {
+  const isNullable = (key: string): boolean =>
+    JSON.stringify(asObject(offered?.properties)[key] ?? "").includes('"null"');
+  const isPadding = offered?.additionalProperties === false;
+  return Object.fromEntries(
+    Object.entries(args).filter(([key, value]) => value !== null || !isPadding || !isNullable(key)),
+  );
+}

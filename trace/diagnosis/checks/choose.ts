@@ -1,0 +1,105 @@
+import { didYouMean, plural } from "../../../base/text.ts";
+import { cite, type Finding, listOf } from "../finding.ts";
+import { offeredName, wraps } from "../signs/names.ts";
+import { claimIn, promiseIn } from "../signs/promises.ts";
+import { speechOf } from "../turns/legs.ts";
+import type { Leg } from "../turns/turn.ts";
+import { isMangled } from "./emit.ts";
+import { type Fate, toolOf } from "./fate.ts";
+
+/** Whether the model chose an offered tool, or rightly none. `earlier` and `later` are the turn's other calls. */
+export function checkChoice(leg: Leg, fates: Fate[], earlier: Fate[], later: Fate[]): Finding[] {
+  const { round: { reply, cancelled }, blind } = leg.ask;
+  if (!reply || reply.error || blind || cancelled) return [];
+  const madeUp = later.some(({ ran }) => ran);
+  const findings = fates.flatMap((fate) => invented(fate, madeUp) ?? []);
+  // A reply that broke off may have been about to call.
+  const isWhole = reply.oddities.every((oddity) =>
+    oddity !== "unfinished_stream" && oddity !== "finish_without_calls"
+  );
+  const ignored = isWhole ? ignoredChoice(leg, fates) : undefined;
+  if (ignored) findings.push({ ...ignored, coped: earlier.some(({ ran }) => ran) || madeUp });
+  else if (isWhole && fates.length === 0) {
+    findings.push(...promised(leg, earlier).map((found) => ({ ...found, coped: madeUp })));
+  }
+  return findings;
+}
+
+/** For the whole turn. */
+export function checkExpected(leg: Leg, fates: Fate[], expectTool: string): Finding[] {
+  const { round: { reply }, blind, place } = leg.ask;
+  const isExpected = (fate: Fate): boolean =>
+    toolOf(fate) === expectTool || wraps(fate.call.name, expectTool);
+  if (!reply || reply.error || (blind && reply.finish === undefined) || fates.some(isExpected)) return [];
+  const did = fates.length > 0
+    ? `called only ${listOf([...new Set(fates.map(toolOf))])}`
+    : `answered ${cite(reply.text, 120)}`;
+  return [{
+    id: "EXPECTED_TOOL_NOT_CHOSEN",
+    detail: `${cite(expectTool)} was offered, and the model ${did}.`,
+    places: [place],
+  }];
+}
+
+function invented({ leg, call, offered, sent, ran, places }: Fate, madeUp: boolean): Finding | undefined {
+  if (offered || isMangled(call.name, leg) || (call.written && !leg.prompted)) return;
+  // The provider holds the tools of an earlier response, or of a stored prompt.
+  if (leg.tools.length === 0 && (sent || ran)) return;
+  const meant = offeredName(call.name, leg.tools);
+  const hint = meant
+    ? ` It left part of ${cite(meant)} out.`
+    : didYouMean(call.name, leg.tools.map(({ name }) => name));
+  const detail = `The model called ${cite(call.name)}, which is not among the ${
+    plural(leg.tools.length, "offered tool")
+  }.${hint}`;
+  return { id: "FICTIONAL_TOOL_NAME", detail, places, coped: (sent !== undefined && ran) || madeUp };
+}
+
+function ignoredChoice(leg: Leg, fates: Fate[]): Finding | undefined {
+  const { round: { toolChoice, wire, acknowledged }, place } = leg.ask;
+  if (toolChoice === "auto" || toolChoice === "none" || leg.tools.length === 0) return;
+  const isMet = toolChoice === "required"
+    ? fates.length > 0
+    : fates.some(({ call }) => wraps(call.name, toolChoice.name));
+  if (isMet) return;
+  const forced = toolChoice === "required" ? '"required"' : cite(toolChoice.name);
+  const did = fates.length > 0
+    ? `called ${listOf(fates.map(({ call }) => call.name))}`
+    : `made no call and said ${cite(speechOf(leg.ask).text, 120)}`;
+  const inTime = wire !== "realtime" ? "" : ` ${declaredInTime(leg, acknowledged)}`;
+  return {
+    id: "TOOL_CHOICE_IGNORED",
+    detail: `tool_choice was ${forced}, and the model ${did}.${inTime}`,
+    places: [place],
+  };
+}
+
+function declaredInTime({ tools }: Leg, acknowledged: boolean | undefined): string {
+  const declared = `The client had declared ${
+    listOf(tools.map(({ name }) => name), 3)
+  } before the response was created`;
+  return acknowledged
+    ? `${declared}, and the server had confirmed that, so the model is at fault.`
+    : `${declared}, though the server had not confirmed that.`;
+}
+
+function promised(leg: Leg, earlier: Fate[]): Finding[] {
+  const { round, place } = leg.ask;
+  if (leg.tools.length === 0 || round.toolChoice === "none") return [];
+  const { text } = speechOf(leg.ask);
+  const namesTool = (sentence: string): boolean =>
+    (sentence.match(/[\w.-]*\w/g) ?? []).some((word) =>
+      /[_.-]|\p{Ll}\p{Lu}/u.test(word) && offeredName(word, leg.tools)
+    );
+  const promise = promiseIn(text, namesTool);
+  const neverCalled = earlier.length === 0 && !round.continues &&
+    round.messages.every(({ role }) => role !== "assistant" && role !== "tool");
+  const sentence = promise ?? (neverCalled ? claimIn(text, namesTool) : undefined);
+  if (sentence === undefined) return [];
+  const inTime = round.wire === "realtime" ? ` ${declaredInTime(leg, round.acknowledged)}` : "";
+  return [{
+    id: "PROMISE_WITHOUT_CALL",
+    detail: `The model said ${cite(sentence, 160)} and made no call.${inTime}`,
+    places: [place],
+  }];
+}

@@ -1,0 +1,105 @@
+import { asArray, asObject, asString, type JsonObject } from "../../../base/json.ts";
+import type { AntipatternId } from "../catalog/antipatterns.ts";
+import { cite, type Finding } from "../finding.ts";
+import { type Coverage, coverage, hasWords, textOf } from "../signs/coverage.ts";
+import { tailOf } from "../turns/turn.ts";
+import { type Fate, readsAsError, toolOf } from "./fate.ts";
+
+/** Whether the result reached the model, whole and under the right id. Undefined where the capture cannot tell. */
+export function checkDelivery(fate: Fate): Finding[] | undefined {
+  const { call, sent, result, next, echo, message } = fate;
+  const found = (id: AntipatternId, detail: string, coped = false): Finding[] => {
+    const places = [sent?.place ?? fate.leg.ask.place, ...next ? [next.ask.place] : []];
+    return [{ id, detail, places, coped }];
+  };
+  const tool = toolOf(fate);
+  if (!next) {
+    return sent
+      ? found("NO_FOLLOW_UP", `${tool} answered, and no request to the model followed.`)
+      : undefined;
+  }
+  const { round, row } = next.ask;
+  const { after, echoed } = tailOf(round.messages);
+  const refused = round.reply?.error !== undefined;
+  const ids = [...fate.leg.calls, ...echoed].map(({ id }) => id);
+  const holder = after.find((other) =>
+    other.role === "tool" && other !== message &&
+    (result && hasContent(result) ? coverageIn(result, other.text) === "whole" : !ids.includes(other.callId))
+  );
+  const covered = result && message ? coverageIn(result, message.text) : undefined;
+
+  if (holder && (!message || (covered !== undefined && covered !== "whole"))) {
+    const under = holder.callId ? `under ${cite(holder.callId)}` : "with no id";
+    return found(
+      "WRONG_CALL_ID",
+      `The call to ${tool} is ${cite(echo?.id ?? call.id)}, and its result went to the model ${under}.`,
+    );
+  }
+  if (!message) return found("RESULT_MISSING", `The follow-up has no message for the call to ${tool}.`);
+  if (message.role === "tool" && refused && !round.continues && next.ask.socket === undefined) {
+    if (!echo) {
+      return found(
+        "WRONG_CALL_ID",
+        `The follow-up has the result of ${tool}, and not the message that called it.`,
+      );
+    }
+    if (echo.id && !message.callId && round.wire !== "ollama.chat") {
+      return found("WRONG_CALL_ID", `The result of ${tool} went to the model with no id.`);
+    }
+  }
+  if (!sent) return [];
+  if (!result || !row.request || (row.user_text_omitted && message.role === "user")) return undefined;
+  const instead = `the model got ${cite(message.text, 120)}`;
+  if (covered === "part") {
+    const length = (textOf(result).join("") || JSON.stringify(result.structuredContent)).length;
+    return found(
+      "RESULT_TRUNCATED",
+      `${tool} gave ${length} characters, and the model got only part of them, ending ${
+        cite(message.text.slice(-60))
+      }.`,
+    );
+  }
+  if (covered === "none" && !hasWords(textOf(result))) {
+    return found(
+      "STRUCTURED_RESULT_LOST",
+      `${tool} gave its data in structuredContent alone, and ${instead}.`,
+    );
+  }
+  if (covered === "none" || (!hasContent(result) && isClientError(message.text))) {
+    return found(
+      "RESULT_MISSING",
+      `${tool} answered ${cite(textOf(result).join(" "), 120)}, and ${instead}.`,
+    );
+  }
+  const media = asArray(result.content).map(asObject).find(({ type }) =>
+    type === "image" || type === "audio"
+  );
+  const isInline = message.text.includes(asString(media?.data)?.slice(0, 40) ?? "");
+  if (media && after.every((other) => other.media === 0) && message.media === 0) {
+    const how = isInline ? "only as Base64 text" : "not at all";
+    return found("MEDIA_LOST", `${tool} gave an ${media.type} block, which reached the model ${how}.`);
+  }
+  if (coverage(result.structuredContent, message.text) !== "none") return [];
+  return found(
+    "STRUCTURED_RESULT_LOST",
+    `The text of ${tool} reached the model, and the further data in its structuredContent did not.`,
+    true,
+  );
+}
+
+/** Clients pass on the text, or the structured content, or both. */
+function coverageIn(result: JsonObject, text: string): Coverage {
+  const forms = [textOf(result), result.structuredContent].filter(hasWords).map((form) =>
+    coverage(form, text)
+  );
+  return forms.length === 0 || forms.includes("whole") ? "whole" : forms.includes("part") ? "part" : "none";
+}
+
+function hasContent(result: JsonObject): boolean {
+  return hasWords(textOf(result)) || hasWords(result.structuredContent);
+}
+
+/** A placeholder is a fair way to pass an empty result on. An error is not. */
+function isClientError(text: string): boolean {
+  return readsAsError(text) && /error|exception|fail/i.test(text);
+}

@@ -1,0 +1,125 @@
+import { tryParse } from "../../../base/json.ts";
+import type { Oddity } from "../../wires/round.ts";
+import type { AntipatternId } from "../catalog/antipatterns.ts";
+import { cite, type Finding } from "../finding.ts";
+import { changeIn } from "../signs/argument-changes.ts";
+import { speechOf } from "../turns/legs.ts";
+import type { Leg } from "../turns/turn.ts";
+import type { Fate } from "./fate.ts";
+
+/** What each fault of a call's envelope is, and how it reads. */
+const ODDITIES: Partial<Record<Oddity, [AntipatternId, string]>> = {
+  unfinished_stream: ["MODEL_STREAM_BROKEN", "The stream ended before the reply was complete"],
+  unreadable_chunk: ["MODEL_STREAM_BROKEN", "A chunk of the reply is not JSON"],
+  delta_without_index: ["DELTA_WITHOUT_INDEX", "The call's deltas have no index"],
+  index_reused: ["INDEX_REUSED", "Several calls were streamed at one index"],
+  call_without_name: ["CALL_NAME_MANGLED", "A call has no name"],
+  name_repeated: ["CALL_NAME_MANGLED", "Several deltas repeat the call's name, so joining them doubles it"],
+  call_without_id: ["CALL_ID_UNUSABLE", "A call has no id"],
+  call_id_reused: ["CALL_ID_UNUSABLE", "Several calls have one id"],
+  stop_finish: ["STOP_FINISH_ENDS_LOOP", 'The reply has calls, and its finish_reason is "stop"'],
+};
+/** An empty reply with more output tokens than this had something taken out of it. */
+const FEWEST_TOKENS_OF_A_CALL = 12;
+
+/** Whether the calls came out in the protocol's form. `watched` says that a dispatch would have been seen. */
+export function checkEmission(leg: Leg, fates: Fate[], watched: boolean, isFirst: boolean): Finding[] {
+  const { round: { reply, cancelled }, blind } = leg.ask;
+  if (!reply || reply.error || blind || cancelled) return [];
+  if (fates.length === 0) return swallowed(leg, isFirst);
+  return [
+    ...fates.flatMap((fate) => writtenOut(fate) ?? mangled(fate) ?? []).slice(0, 1),
+    ...oddities(leg, fates, watched),
+  ];
+}
+
+/** An offered name with a special token, a namespace or another offered name stuck to it. */
+export function isMangled(name: string, { tools }: Leg): boolean {
+  if (name.trim() === "" || /<\||\|>|<\/?\w+>|[\n{(]/.test(name)) return true;
+  const inner = tools.filter((tool) => name.includes(tool.name)).sort((a, b) =>
+    b.name.length - a.name.length
+  );
+  const rest = inner.reduce((left, tool) => left.replaceAll(tool.name, ""), name);
+  return inner.length > 0 &&
+    /^(?:functions?[.:/]|default_api[.:])?(?:\W*|:\d+|json|commentary|analysis)$/.test(rest);
+}
+
+function writtenOut({ leg, call: { name, written }, offered, sent, ran, places }: Fate): Finding | undefined {
+  if (!written || (leg.prompted && (sent || !offered))) return;
+  const coped = sent !== undefined || ran;
+  const { text } = speechOf(leg.ask);
+  if (leg.prompted) {
+    // Open WebUI reads from the first brace to the last.
+    if (tryParse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)) !== undefined) return;
+    const detail = `The model's call to ${name} is not one JSON object: ${cite(text, 160)}.`;
+    return { id: "PROMPTED_CALL_UNREADABLE", detail, places, coped };
+  }
+  const where = `into ${
+    written.inReasoning ? "its reasoning" : "the reply text"
+  } (${written.syntax} syntax, row ${places[0]!.position})`;
+  const detail = `The model wrote its call to ${name} ${where}, ${
+    coped ? "and the client read it from there" : "so the client had nothing to run"
+  }.`;
+  if (written.inReasoning) return { id: "CALL_IN_REASONING", detail, places, coped };
+  const fix = written.parser &&
+    `Turn on the model server's tool parser (vLLM: --enable-auto-tool-choice --tool-call-parser ${written.parser}; llama.cpp: --jinja).`;
+  return { id: "CALL_AS_TEXT", detail, places, coped, fix };
+}
+
+function mangled({ leg, call, offered, sent, ran, places }: Fate): Finding | undefined {
+  if (offered || call.name === "" || !isMangled(call.name, leg)) return;
+  return {
+    id: "CALL_NAME_MANGLED",
+    detail: `The call's name came out as ${cite(call.name)}.`,
+    places,
+    coped: sent !== undefined && ran,
+  };
+}
+
+/** An odd envelope is the cause only where the step after it is missing. */
+function oddities(leg: Leg, fates: Fate[], watched: boolean): Finding[] {
+  const { round: { reply, toolChoice }, place } = leg.ask;
+  const unknown = !watched && !fates[0]!.next;
+  const wentOut = fates.every(({ sent, ran, call }) =>
+    sent
+      ? !changeIn(tryParse(call.arguments) ?? null, sent.row.arguments)
+      : ran || fates.some((twin) => twin.sent && twin.call.arguments === call.arguments)
+  );
+  const loopWentOn = wentOut || fates.some(({ message }) => message);
+  const cameBack = wentOut && !fates[0]!.next?.ask.round.reply?.error;
+  return reply!.oddities.flatMap((oddity) => {
+    const [id, sign] = ODDITIES[oddity] ?? [];
+    // OpenAI itself ends a forced call with stop.
+    if (!id || (oddity === "stop_finish" && toolChoice !== "auto" && loopWentOn)) return [];
+    const survived = oddity === "stop_finish" ? loopWentOn : id === "CALL_ID_UNUSABLE" ? cameBack : wentOut;
+    const outcome = survived
+      ? "The client coped"
+      : unknown
+      ? "Many clients drop such a call"
+      : "The client did not run it as meant";
+    return [{
+      id,
+      detail: `${sign}. ${outcome}.`,
+      places: [place],
+      coped: survived || (unknown && id !== "MODEL_STREAM_BROKEN"),
+    }];
+  });
+}
+
+function swallowed({ ask, tools }: Leg, isFirst: boolean): Finding[] {
+  const { oddities, usage, finish, media } = ask.round.reply!;
+  const { text, reasoning } = speechOf(ask);
+  const found = (id: AntipatternId, detail: string): Finding[] => [{ id, detail, places: [ask.place] }];
+  if (oddities.includes("finish_without_calls")) {
+    return found("CALL_SWALLOWED", 'The finish_reason is "tool_calls", and the reply has no call.');
+  }
+  if (!isFirst || tools.length === 0 || text || media) return [];
+  if (finish === undefined) {
+    return found("MODEL_STREAM_BROKEN", "The reply ended before it had any text, call or finish_reason.");
+  }
+  if (reasoning || finish !== "stop" || (usage?.output ?? 0) < FEWEST_TOKENS_OF_A_CALL) return [];
+  return found(
+    "CALL_SWALLOWED",
+    `The model produced ${usage!.output} tokens, and the reply has no text, reasoning or call.`,
+  );
+}

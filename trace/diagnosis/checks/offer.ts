@@ -1,0 +1,129 @@
+import { asArray, asObject, type JsonObject } from "../../../base/json.ts";
+import { plural } from "../../../base/text.ts";
+import { branchesOf } from "../../../mcp/schema-branches.ts";
+import type { OfferedTool } from "../../wires/round.ts";
+import { cite, type Finding, listOf } from "../finding.ts";
+import { wraps } from "../signs/names.ts";
+import { type Leg, listedAs, type Turn } from "../turns/turn.ts";
+import type { Fate } from "./fate.ts";
+
+/** No tokenizer needs more characters than this for a token of JSON or prose, on the whole. */
+const MOST_CHARS_A_TOKEN = 12;
+const USUAL_CHARS_A_TOKEN = 5;
+const SMALLEST_CONTEXT = 512;
+
+/** Whether the listed tools reached the model intact and in time. `fates` are those of the whole turn. */
+export function checkOffer(turn: Turn, fates: Fate[], expectTool: string | undefined): Finding[] {
+  const leg = turn.legs[0]!;
+  const { round, place } = leg.ask;
+  const findings = [
+    lateTools(turn, fates),
+    ...missingTools(turn, fates, expectTool),
+    alteredSchema(turn, fates, expectTool),
+    truncated(leg, fates),
+  ];
+  if (round.toolChoice === "none" && leg.tools.length > 0) {
+    const detail = `The request offers ${plural(leg.tools.length, "tool")}, with tool_choice "none".`;
+    findings.push({ id: "TOOL_CHOICE_NONE", detail, places: [place], coped: fates.length > 0 });
+  }
+  return findings.filter((finding) => finding !== undefined);
+}
+
+function lateTools({ legs, servers }: Turn, fates: Fate[]): Finding | undefined {
+  const { ask, tools } = legs[0]!;
+  const coped = fates.some(({ ran }) => ran);
+  const { lateTools = [] } = ask.round;
+  if (lateTools.length > 0) {
+    const detail = `${listOf(lateTools)} reached the session only after this response had been created.`;
+    return { id: "TOOLS_TOO_LATE", detail, places: [ask.place], coped: coped || tools.length > 0 };
+  }
+  const late = servers.find(({ listing, paired }) =>
+    paired.size === 0 && listing?.tools?.length && listing.end > ask.start
+  );
+  if (!late) return;
+  const detail = `The model was asked ${
+    Math.ceil(late.listing!.end - ask.start)
+  } ms before the listing had come.`;
+  return { id: "TOOLS_TOO_LATE", detail, places: [ask.place, ...late.listing!.places], coped };
+}
+
+function* missingTools(
+  { legs, servers }: Turn,
+  fates: Fate[],
+  expectTool: string | undefined,
+): Generator<Finding> {
+  const { ask, tools } = legs[0]!;
+  const listed = servers.flatMap(({ listing }) => listing?.tools ?? []);
+  const offered = new Set(servers.flatMap(({ paired }) => [...paired.values()]));
+  const missing = listed.filter((tool) => !offered.has(tool)).map(({ name }) => name);
+  const places = [...servers.flatMap(({ listing }) => listing?.places ?? []), ask.place];
+  const lacksExpected = expectTool !== undefined && ask.round.kind !== "session_refused" &&
+    !legs.some((leg) => leg.tools.some(({ name }) => wraps(name, expectTool))) &&
+    ![...offered].some(({ name }) => name === expectTool);
+  if (offered.size === 0 && (missing.length > 0 || (lacksExpected && tools.length === 0))) {
+    const had = tools.length > 0 ? `only others (${listOf(tools.map(({ name }) => name), 3)})` : "none";
+    const detail = `${
+      missing.length > 0 ? `The server listed ${plural(missing.length, "tool")}, and the` : "The"
+    } request to the model has ${had}${missing.length > 0 ? "" : " of the tools"}.`;
+    yield { id: "MCP_PICKER_OFF", detail, places, coped: !lacksExpected && fates.some(({ ran }) => ran) };
+  } else if (lacksExpected) {
+    yield {
+      id: "TOOLS_PARTLY_OFFERED",
+      detail: `${cite(expectTool)} is not among the ${plural(tools.length, "offered tool")}.`,
+      places,
+    };
+  } else if (missing.length > 0) {
+    const detail = `${missing.length} of ${plural(listed.length, "listed tool")} were not offered: ${
+      listOf(missing)
+    }.`;
+    yield { id: "TOOLS_PARTLY_OFFERED", detail, places, coped: true };
+  }
+}
+
+/** Clients strip keywords that a provider refuses, which is normal. Losing a parameter is not. */
+function alteredSchema(turn: Turn, fates: Fate[], expectTool: string | undefined): Finding | undefined {
+  const { ask, tools } = turn.legs[0]!;
+  if (ask.row.request === undefined) return;
+  const losses = tools.flatMap((tool) => {
+    const listed = listedAs(turn, tool.name);
+    const schema = asObject(listed?.tool.inputSchema);
+    const lost = lostParameters(schema, tool);
+    if (lost.length === 0) return [];
+    const calls = fates.filter(({ call }) => call.name === tool.name);
+    const isCrippled = parameterNames(tool.parameters).length === 0 ||
+      lost.some((name) => asArray(schema.required).includes(name));
+    const mattered = calls.length > 0
+      ? !calls.some(({ executed }) => executed)
+      : fates.length === 0 && (expectTool === undefined || wraps(tool.name, expectTool));
+    const detail = `${cite(tool.name)} was offered without its ${
+      lost.length > 1 ? "parameters" : "parameter"
+    } ${listOf(lost)}.`;
+    const places = [...listed!.server.listing?.places ?? [], ask.place];
+    return [{ id: "SCHEMA_ALTERED" as const, detail, places, coped: !(isCrippled && mattered) }];
+  });
+  return losses.find(({ coped }) => !coped) ?? losses[0];
+}
+
+function lostParameters(listed: JsonObject, { parameters }: OfferedTool): string[] {
+  const kept = new Set(parameterNames(parameters));
+  return parameterNames(listed).filter((name) => !kept.has(name));
+}
+
+function parameterNames(schema: JsonObject | undefined): string[] {
+  return branchesOf(schema, schema).flatMap(({ properties }) => Object.keys(asObject(properties)));
+}
+
+/** A server that cuts a request says nothing, but counts only the tokens that it kept. */
+function truncated({ ask: { round, place } }: Leg, fates: Fate[]): Finding | undefined {
+  const counted = round.reply?.usage?.input ?? 0;
+  if (counted < SMALLEST_CONTEXT * 0.95 || round.wire === "realtime") return;
+  const length = JSON.stringify(round.tools).length +
+    round.messages.reduce((sum, { text }) => sum + text.length, 0);
+  const fillsWindow = Math.abs(Math.log2(counted) - Math.round(Math.log2(counted))) < 0.02;
+  if (length / counted < (fillsWindow ? USUAL_CHARS_A_TOKEN : MOST_CHARS_A_TOKEN)) return;
+  const detail =
+    `The endpoint counted ${counted} input tokens for ${length} characters of tools and messages, which take about ${
+      Math.round(length / 4)
+    }.`;
+  return { id: "CONTEXT_TRUNCATED", detail, places: [place], coped: fates.some(({ ran }) => ran) };
+}

@@ -1,0 +1,43 @@
+import type { Stage, StageResult } from "./diagnosis.ts";
+import type { Examination } from "./examine.ts";
+import type { Place } from "./finding.ts";
+import type { Turn } from "./turns/turn.ts";
+
+export interface Shown {
+  status: Exclude<StageResult["status"], "broken">;
+  places: Place[];
+}
+
+/** For each stage, the rows that show it to hold, were nothing broken. */
+export function evidenceOf(
+  { legs, servers, strays, observation }: Turn,
+  { fates, unseen }: Examination,
+): Record<Stage, Shown> {
+  const [first, last] = [legs[0], legs.at(-1)];
+  const sent = [...strays, ...fates.flatMap(({ call }) => call.sent)].map(({ place }) => place);
+  const asked = fates.map(({ leg }) => leg.ask.place);
+  const followed = fates.flatMap(({ next }) => next?.ask.place ?? []);
+  const replied = first?.ask.round.reply !== undefined || fates.length > 0;
+  const seen = (places: Place[] | false | undefined): Shown =>
+    places && places.length > 0 ? { status: "ok", places } : { status: "not_observed", places: [] };
+  const ofCalls = (stage: Stage, places: Place[]): Shown => {
+    if (replied && fates.length === 0 && !first!.ask.blind) return { status: "not_reached", places: [] };
+    return seen(!unseen.has(stage) && places);
+  };
+  const handshakes = servers.flatMap(({ connection }) => connection.places);
+  return {
+    connect: seen(handshakes),
+    list: seen(servers.flatMap(({ listing }) => listing?.places ?? [])),
+    offer: seen(first && (first.tools.length > 0 || fates.length > 0) && [first.ask.place]),
+    choose: seen(replied && [first!.ask.place]),
+    emit: ofCalls("emit", asked),
+    arguments: ofCalls("arguments", asked),
+    // A client's own tool shows only in the follow-up.
+    dispatch: ofCalls("dispatch", sent.length > 0 ? sent : followed),
+    execute: ofCalls("execute", sent.length > 0 ? sent : followed),
+    deliver: ofCalls("deliver", followed),
+    answer: seen(
+      last && !unseen.has("answer") && [last.ask.place, ...observation ? [observation.place] : []],
+    ),
+  };
+}
