@@ -3,13 +3,15 @@ import type { ChatOptions, DirectOptions } from "./mock/chat/send.ts";
 import type { Turn as ChatTurn } from "./mock/chat/types.ts";
 import { checkSettings, LAB_SETTINGS, type LabOptions } from "./settings.ts";
 import { type ReadOptions, readTrace as readEntries } from "./trace/read/read-trace.ts";
+import type { DiagnoseOptions } from "./trace/diagnosis/diagnoser.ts";
+import type { Diagnosis } from "./trace/diagnosis/diagnosis.ts";
 import type { Row } from "./trace/row.ts";
 import type { CallFilter, LabCall } from "./web/admin-calls.ts";
 import { type Fault, type LabScope, labScope, type Rule } from "./web/admin-client.ts";
 import { type Handler, listen, type Listening } from "./web/listen.ts";
 
-export type { CallFilter, Fault, LabCall, LabScope, Rule };
-export type { ChatOptions, ChatTurn, DirectOptions, LabOptions };
+export type { CallFilter, Fault, LabCall, LabScope, Row, Rule };
+export type { ChatOptions, ChatTurn, DiagnoseOptions, Diagnosis, DirectOptions, LabOptions };
 
 /** The whole lab as a fetch handler. Closing it ends its streams and its log. */
 export type LabHandler = Handler & AsyncDisposable & { close(): Promise<void> };
@@ -50,4 +52,16 @@ export async function sendDirect(options: DirectOptions): Promise<Record<string,
 /** The rows of a trace or HAR file, or of a running lab. A line that holds no row is reported and skipped. */
 export async function* readTrace(source: string | URL, options?: ReadOptions): AsyncIterable<Row> {
   for await (const { row } of readEntries(source, options)) yield row;
+}
+
+/** The verdict on each turn, as `why --json` gives it, of a file, a running lab's URL, or rows. */
+export async function diagnose(
+  trace: string | URL | Iterable<Row> | AsyncIterable<Row>,
+  options: DiagnoseOptions & ReadOptions = {},
+): Promise<Diagnosis[]> {
+  const { diagnoseEntries, numbered } = await import("./trace/diagnosis/diagnoser.ts");
+  const entries = typeof trace === "string" || trace instanceof URL
+    ? readEntries(trace, options)
+    : numbered(trace);
+  return await Array.fromAsync(diagnoseEntries(entries, options), ({ diagnosis }) => diagnosis);
 }

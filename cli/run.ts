@@ -8,6 +8,7 @@ import type { Register } from "./command.ts";
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register: Register }>]> = {
   serve: ["Serve MCP tools (the default command)", () => import("./serve.ts")],
   tap: ["Stand between a real client and real servers, and record", () => import("./tap.ts")],
+  why: ["Name the first stage that broke in each turn of a trace", () => import("./why.ts")],
   record: ["Make a mock file from a real server or a trace", () => import("./record.ts")],
   list: ["List the tools of any MCP server", () => import("./list.ts")],
   call: ["Call one tool of any MCP server", () => import("./call.ts")],

@@ -9,6 +9,7 @@ import { displayUrl, parseUpstreams, type Upstream } from "../trace/tap/upstream
 import { collect, type Register } from "./command.ts";
 import { untilStopped } from "./process.ts";
 import { addSettingFlags, readSettings } from "./settings-flags.ts";
+import { printVerdicts } from "./tap-verdicts.ts";
 
 interface TapFlags extends Record<string, unknown> {
   mcp?: string[];
@@ -32,8 +33,14 @@ export const register: Register = (command) => {
     async (words: string[], flags: TapFlags) => {
       const settings = readSettings(TAP_SETTINGS, flags);
       checkUsage(command, words, flags);
-      if (words.length > 0) exitAs(await wrapStdio(words, settings));
-      await serveTap(parseUpstreams(flags.mcp ?? [], flags.model?.[0]), settings, flags.json === true);
+      const upstreams = words.length > 0 ? undefined : parseUpstreams(flags.mcp ?? [], flags.model?.[0]);
+      const verdicts = upstreams || !settings.quiet ? printVerdicts(!!flags.mcp && !!flags.model) : undefined;
+      const sinks: Sink[] = verdicts ? [(_, row) => verdicts.add(row)] : [];
+      const running = upstreams
+        ? serveTap(upstreams, settings, flags.json === true, sinks)
+        : wrapStdio(words, settings, sinks);
+      const status = await (running as Promise<Deno.CommandStatus | void>).finally(() => verdicts?.close());
+      if (status) exitAs(status);
     },
   );
 };

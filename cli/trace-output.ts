@@ -15,7 +15,7 @@ const MAX_MESSAGE_LENGTH = 4000;
 export async function printItems<T>(
   items: AsyncIterable<T>,
   render: (item: T) => string,
-  { json }: { json?: boolean },
+  { json, key = "entries" }: { json?: boolean; key?: string },
 ): Promise<number> {
   let count = 0;
   let held = "";
@@ -29,12 +29,12 @@ export async function printItems<T>(
   const timer = setInterval(flush, FLUSH_MS);
   try {
     for await (const item of items) {
-      held += json ? `${count === 0 ? '{"entries":[' : ","}\n${render(item)}` : `${render(item)}\n`;
+      held += json ? `${count === 0 ? `{"${key}":[` : ","}\n${render(item)}` : `${render(item)}\n`;
       count++;
       if (held.length >= FLUSH_LENGTH) flush();
       if (!open) break;
     }
-    if (json) held += count === 0 ? '{"entries":[]}\n' : "\n]}\n";
+    if (json) held += count === 0 ? `{"${key}":[]}\n` : "\n]}\n";
   } finally {
     clearInterval(timer);
     flush();

@@ -1,5 +1,7 @@
 import { plural } from "../../base/text.ts";
+import type { Diagnosis } from "../../trace/diagnosis/diagnosis.ts";
 import type { SeenCall } from "./calls.ts";
+import { delivery } from "./delivery.ts";
 import type { Expectation, KindName } from "./schema.ts";
 import { Sample, Search, showCall, showFound, showWanted, type Wanted } from "./search.ts";
 
@@ -8,6 +10,8 @@ export interface Check {
   /** The expectation in words. */
   name: string;
   see(call: SeenCall): void;
+  /** For a check that needs both wires. */
+  seeTurn?(turn: Diagnosis): void;
   end(): Outcome;
 }
 
@@ -27,6 +31,7 @@ export const KINDS: Record<KindName, (expectation: Expectation) => Check> = {
     return counting({ ...expectation, tool: called! }, least, times ?? atMost ?? Infinity);
   },
   notCalled: (expectation) => counting({ ...expectation, tool: expectation.notCalled! }, 0, 0),
+  delivered: (expectation) => delivery({ ...expectation, tool: expectation.delivered! }),
   order: ({ order }) => ordering(order!.map((step) => typeof step === "string" ? { tool: step } : step)),
   noMisses,
 };

@@ -15,6 +15,9 @@ const STEP = z.union([TOOL, z.strictObject({ tool: TOOL, arguments: ARGUMENTS, e
 const FIELDS = z.strictObject({
   called: TOOL.optional().describe("This tool was called: at least once, unless a count is given"),
   notCalled: TOOL.optional().describe("This tool was never called"),
+  delivered: TOOL.optional().describe(
+    "The model asked for this tool, the server ran it, and the model got the result",
+  ),
   order: z.array(STEP).min(2).optional().describe("These calls began in this order. Others may come between"),
   noMisses: z.literal(true).optional().describe("Every call found its tool, and its rule or fixture"),
   times: COUNT.optional().describe("Exactly this many calls"),
@@ -30,6 +33,7 @@ export type Expectation = z.output<typeof FIELDS>;
 const OPTIONS = {
   called: ["times", "atLeast", "atMost", "arguments", "exact"],
   notCalled: ["arguments", "exact"],
+  delivered: ["arguments", "exact"],
   order: [],
   noMisses: [],
 } as const satisfies Partial<Record<keyof Expectation, readonly (keyof Expectation)[]>>;

@@ -1,4 +1,6 @@
 import { plural } from "../../base/text.ts";
+import { Diagnoser } from "../../trace/diagnosis/diagnoser.ts";
+import type { Turn } from "../../trace/diagnosis/turns/turn.ts";
 import { type ReadOptions, readTraces, type TraceEntry } from "../../trace/read/read-trace.ts";
 import { callsIn } from "./calls.ts";
 import { KINDS, type Outcome } from "./kinds.ts";
@@ -31,6 +33,13 @@ export async function verify(
   const checks = expectations.map((expectation) => KINDS[kindOf(expectation)!](expectation));
   const warnings: string[] = [];
   let [dropped, calls, sawMcp] = [0, 0, false];
+  const diagnoser = checks.some((check) => check.seeTurn) ? new Diagnoser() : undefined;
+  async function showTurns(turns: Turn[]): Promise<void> {
+    for (const turn of turns) {
+      const { diagnosis } = await diagnoser!.judge(turn);
+      for (const check of checks) check.seeTurn?.(diagnosis);
+    }
+  }
   async function* entries(): AsyncGenerator<TraceEntry> {
     const warn = (message: string): void => {
       warnings.push(message);
@@ -38,8 +47,10 @@ export async function verify(
     };
     for await (const entry of readTraces(sources, { ...options, warn, onDropped: (n) => dropped += n })) {
       sawMcp ||= entry.row.wire === "mcp" || entry.row.event === "tools/call";
+      if (diagnoser) await showTurns(diagnoser.add(entry));
       yield entry;
     }
+    if (diagnoser) await showTurns(diagnoser.cutter.end());
   }
   for await (const call of callsIn(entries())) {
     if (!call.continues) calls++;

@@ -1,8 +1,9 @@
 import type { TraceEntry } from "../read/read-trace.ts";
+import type { Row } from "../row.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 import { examine } from "./examine.ts";
 import { Cutter, type Patience } from "./turns/cutter.ts";
-import type { Turn } from "./turns/turn.ts";
+import { openingOf, type Turn } from "./turns/turn.ts";
 import { verdictOn } from "./verdict.ts";
 
 export interface DiagnoseOptions {
@@ -18,17 +19,40 @@ export interface Diagnosed {
 
 /** A person may take minutes to approve a call, and a browser's observation comes after the answer. */
 const FOR_FILES: Patience = { settledMs: 60_000, waitingMs: 15 * 60_000 };
+const MAX_HELD = 100;
 
-/** The turns of a trace, each as soon as the trace shows it to be over. Memory does not grow with the trace. */
+/** The turns of a trace, oldest first. Memory does not grow with the trace. */
 export async function* diagnoseEntries(
   entries: AsyncIterable<TraceEntry> | Iterable<TraceEntry>,
   options: DiagnoseOptions = {},
 ): AsyncGenerator<Diagnosed> {
   const diagnoser = new Diagnoser(FOR_FILES, options);
+  // Turns close out of order, since one that waits for more stays open longer.
+  const held: Turn[] = [];
   for await (const entry of entries) {
-    for (const turn of diagnoser.add(entry)) yield await diagnoser.judge(turn);
+    const closed = diagnoser.add(entry);
+    if (closed.length === 0) continue;
+    held.push(...closed);
+    held.sort(byStart);
+    while (held.length > MAX_HELD || (held[0] && !(startOf(held[0]) > diagnoser.cutter.openSince))) {
+      yield await diagnoser.judge(held.shift()!);
+    }
   }
-  for (const turn of diagnoser.cutter.end()) yield await diagnoser.judge(turn);
+  for (const turn of [...held, ...diagnoser.cutter.end()].sort(byStart)) yield await diagnoser.judge(turn);
+}
+
+/** Rows that come from no file, with their positions. */
+export async function* numbered(rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<TraceEntry> {
+  let position = 0;
+  for await (const row of rows) yield { row, source: "rows", position: ++position };
+}
+
+function startOf(turn: Turn): number {
+  return openingOf(turn).start;
+}
+
+function byStart(a: Turn, b: Turn): number {
+  return startOf(a) - startOf(b) || 0;
 }
 
 export class Diagnoser {
@@ -36,7 +60,7 @@ export class Diagnoser {
   #source?: string;
   #severalSources = false;
 
-  constructor(patience: Patience, private readonly options: DiagnoseOptions = {}) {
+  constructor(patience: Patience = FOR_FILES, private readonly options: DiagnoseOptions = {}) {
     this.cutter = new Cutter(patience);
   }
 

@@ -15,7 +15,7 @@ import type { Examination } from "./examine.ts";
 import { type Finding, listOf, type Place } from "./finding.ts";
 import { queryIn } from "./signs/prompt-mode.ts";
 import { evidenceOf, type Shown } from "./stage-evidence.ts";
-import { promptOf, type Turn } from "./turns/turn.ts";
+import { openingOf, promptOf, type Turn } from "./turns/turn.ts";
 
 const MAX_WARNINGS = 20;
 
@@ -104,10 +104,9 @@ function missing({ legs, servers }: Turn, stage: Stage): [detail: string, fix: s
   ];
 }
 
-function about(
-  { legs: [first], servers, strays: [stray], observation }: Turn,
-): Omit<Diagnosis, keyof Verdict | "stages" | "warnings" | "calls"> {
-  const opening = first?.tries[0] ?? first?.ask ?? stray ?? observation ?? servers[0]!.connection;
+function about(turn: Turn): Omit<Diagnosis, keyof Verdict | "stages" | "warnings" | "calls"> {
+  const { legs: [first], servers } = turn;
+  const opening = openingOf(turn);
   const asked = first && promptOf(first.ask.round.messages)?.text;
   const listings = servers.flatMap(({ listing }) => listing?.tools ? [listing.tools] : []);
   return {

@@ -42,6 +42,11 @@ export class Cutter {
 
   constructor(private readonly patience: Patience) {}
 
+  /** When the oldest open turn began. */
+  get openSince(): number {
+    return this.#open[0]?.legs[0]!.ask.start ?? Infinity;
+  }
+
   /** Takes a row, and returns the turns that its time shows to be over. */
   add(entry: TraceEntry): Turn[] {
     const step = stepOf(entry);
@@ -173,8 +178,11 @@ export class Cutter {
 
   #isNoTurn({ legs: [leg, ...rest], servers }: Turn): boolean {
     const { ask, tools } = leg!;
-    if (rest.length > 0 || servers.some(({ paired }) => paired.size > 0)) return false;
-    if (ask.round.kind === "unanswered" || isBackgroundJob(ask)) return true;
+    if (rest.length > 0) return false;
+    // Speech or noise that the capture ends on.
+    if (ask.round.kind === "unanswered") return ask.round.messages.at(-1)?.role !== "tool";
+    if (servers.some(({ paired }) => paired.size > 0)) return false;
+    if (isBackgroundJob(ask)) return true;
     return (tools.length === 0 || ask.round.toolChoice !== "auto") &&
       this.#prompts.some((other) =>
         mayMeet(other, ask) && Math.abs(other.start - ask.start) < 120_000 && isAbout(ask, other)
@@ -216,7 +224,7 @@ export class Cutter {
   #leftovers(since: number): Turn[] {
     const turns: Turn[] = [];
     const { waiting } = this.#pool;
-    const before = Math.min(since, this.#open[0]?.legs[0]!.ask.start ?? Infinity);
+    const before = Math.min(since, this.openSince);
     for (const sent of waiting) {
       if (waiting.size <= MAX_OPEN * 8 && since < Infinity && !(sent.end < before)) break;
       if (sent.pending && since < Infinity && waiting.size <= MAX_OPEN * 8) continue;

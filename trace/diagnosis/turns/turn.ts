@@ -78,3 +78,8 @@ export function listedAs(turn: Turn, name: string): { tool: ListedTool; server: 
   const server = turn.servers.find(({ paired }) => paired.has(name));
   return server && { tool: server.paired.get(name)!, server };
 }
+
+/** What a turn began with. */
+export function openingOf({ legs: [first], strays, observation, servers }: Turn): Step | Connection {
+  return first?.tries[0] ?? first?.ask ?? strays[0] ?? observation ?? servers[0]!.connection;
+}
