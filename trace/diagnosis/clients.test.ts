@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { clientNamed, CLIENTS } from "./clients.ts";
+
+Deno.test("a client is found however its name is spelt, and a wrong name gets a hint", () => {
+  for (const name of ["Open WebUI", "open-webui", "OWUI"]) assert.equal(clientNamed(name).id, "openwebui");
+  assert.equal(clientNamed("claude_desktop").id, "claude-desktop");
+  assert.throws(() => clientNamed("librchat"), /Did you mean "librechat"/);
+  assert.throws(() => clientNamed("constructor"), /There is no client/);
+});
+
+Deno.test("only LibreChat cleans the server's name", () => {
+  assert.equal(CLIENTS.openwebui.toolName("my lab", "find"), "my lab_find");
+  assert.equal(CLIENTS.librechat.toolName("my lab.v2", "find"), "find_mcp_my_lab.v2");
+});
+
+Deno.test("LibreChat inlines references for all, collapses unions for Gemini, and keeps parameters named like keywords", () => {
+  const size = { anyOf: [{ type: "null" }, { type: "integer", exclusiveMinimum: 0 }] };
+  const schema = {
+    $schema: "x",
+    properties: { id: { $ref: "#/$defs/size" }, $filter: { const: "a" } },
+    $defs: { size },
+  };
+  const sent = (provider) => CLIENTS.librechat.schemaFor(schema, provider);
+  assert.deepEqual(sent("openai"), { properties: { id: size, $filter: { enum: ["a"] } } });
+  assert.deepEqual(sent("gemini").properties.id, { type: "integer" });
+});
+
+Deno.test("references that loop or double at each level are cut off", () => {
+  const $defs = { 40: { type: "object", properties: { again: { $ref: "#/$defs/40" } } } };
+  for (let i = 0; i < 40; i++) {
+    const next = { $ref: `#/$defs/${i + 1}` };
+    $defs[i] = { type: "object", properties: { left: next, right: { ...next } } };
+  }
+  const sent = JSON.stringify(CLIENTS.librechat.schemaFor({ $ref: "#/$defs/0", $defs }, "openai"));
+  assert.ok(sent.length < 200_000 && !sent.includes("$ref"));
+});
