@@ -1,86 +1,78 @@
-import { UserError } from "../../base/errors.ts";
-import type { JsonObject } from "../../base/json.ts";
-import { didYouMean, quote } from "../../base/text.ts";
-import type { Provider } from "./providers.ts";
-import { rewriteSchema } from "./schema-rewrite.ts";
-
-export type ClientId = "openwebui" | "librechat" | "claude-desktop";
-
-/** What a chat client does with a server's tools on their way to the model. */
-export interface ClientRules {
-  id: ClientId;
-  title: string;
-  /** Other names for it. Case, spaces and punctuation never matter. */
-  aliases: string[];
-  /** Whose models it can offer tools to. */
-  providers: Provider[];
-  /** The name that the model sees. `server` is what the client's settings call the server. */
-  toolName(server: string, tool: string): string;
-  /** The client itself refuses a server that lists any other name. */
-  legalName?: RegExp;
-  /** The schema that the provider gets. */
-  schemaFor(schema: JsonObject, provider: Provider): JsonObject;
-  /** How many pages of `tools/list` it reads. Absent where no limit is known. */
-  maxPages?: number;
-  /** It probes without its configured headers, and takes a Bearer challenge for OAuth. */
-  probesForOAuth?: boolean;
+/** Where things are on a client's page, as CSS selectors. */
+export interface PageRules {
+  /** The path of a new chat, below the client's URL. */
+  newChat: string;
+  login: { email: string; password: string; submit: string };
+  /** The buttons that close what covers the page on a first visit. */
+  dismiss?: string;
+  composer: string;
+  send: string;
+  /** Shows while a reply is being written. */
+  busy: string;
+  /** One for each reply, and never the user's own message. */
+  reply: string;
+  /** The parts of a reply that are not the answer, such as a call's arguments. */
+  asides: string;
+  /** What the client says of failures, outside the reply. */
+  notices: string;
 }
 
-const LIBRECHAT_DROPS_FOR_GEMINI = new Set(
-  ("additionalProperties exclusiveMinimum exclusiveMaximum examples readOnly writeOnly deprecated multipleOf " +
-    "uniqueItems prefixItems additionalItems propertyNames patternProperties dependencies dependentRequired " +
-    "dependentSchemas contentEncoding contentMediaType contentSchema id").split(" "),
-);
+export interface ClientRules {
+  product: string;
+  /** The name under which the model is offered a server's tool. */
+  toolName(server: string, tool: string): string;
+  /** Headers that carry ids, in the client's own placeholders. */
+  headers: { mcp: Record<string, string>; model: Record<string, string> };
+  page?: PageRules;
+}
 
-export const CLIENTS: Record<ClientId, ClientRules> = {
-  "openwebui": {
-    id: "openwebui",
-    title: "Open WebUI",
-    aliases: ["owui"],
-    providers: ["openai", "anthropic", "gemini"],
-    toolName: (server, tool) => `${server}_${tool}`,
-    schemaFor: (schema) => schema,
-    maxPages: 1,
-  },
-  "librechat": {
-    id: "librechat",
-    title: "LibreChat",
-    aliases: ["libre"],
-    providers: ["openai", "anthropic", "gemini"],
-    toolName: (server, tool) => `${tool}_mcp_${server.replace(/[^\w.-]/g, "_")}`,
-    schemaFor: (schema, provider) =>
-      rewriteSchema(schema, {
-        drops: (keyword) =>
-          /^(?:\$|x-)/.test(keyword) || (provider === "gemini" && LIBRECHAT_DROPS_FOR_GEMINI.has(keyword)),
-        collapsesUnions: provider === "gemini",
-      }),
-    maxPages: 50,
-    probesForOAuth: true,
-  },
-  "claude-desktop": {
-    id: "claude-desktop",
-    title: "Claude Desktop",
-    aliases: ["claude"],
-    providers: ["anthropic"],
-    // What it sends on to the model cannot be seen. It is known to check the name as listed.
-    toolName: (_, tool) => tool,
-    legalName: /^[a-zA-Z0-9_-]{1,64}$/,
-    schemaFor: (schema) => schema,
-  },
+const OPEN_WEBUI_IDS = { "X-Chat-Id": "{{CHAT_ID}}", "X-Message-Id": "{{MESSAGE_ID}}" };
+const LIBRECHAT_IDS = {
+  "X-Chat-Id": "{{LIBRECHAT_BODY_CONVERSATIONID}}",
+  "X-Message-Id": "{{LIBRECHAT_BODY_MESSAGEID}}",
 };
 
-/** The client that a user means by a name. */
-export function clientNamed(name: string): ClientRules {
-  const found = Object.values(CLIENTS).find(({ id, aliases }) =>
-    [id, ...aliases].some((known) => squash(known) === squash(name))
-  );
-  if (found) return found;
-  const ids = Object.keys(CLIENTS);
-  throw new UserError(
-    `There is no client ${quote(name)}.${didYouMean(name, ids)} The clients are: ${ids.join(", ")}.`,
-  );
-}
+/** All that the lab knows of each chat client. */
+export const CLIENTS = {
+  openwebui: {
+    product: "Open WebUI",
+    toolName: (server, tool) => `${server}_${tool}`,
+    headers: { mcp: OPEN_WEBUI_IDS, model: { ...OPEN_WEBUI_IDS, "X-Task": "{{TASK}}" } },
+    page: {
+      newChat: "",
+      login: { email: "input#email", password: "input#password", submit: "form button[type=submit]" },
+      composer: "#chat-input",
+      send: "#send-message-button",
+      busy: "#stop-response-button",
+      reply: "#response-content-container",
+      asides: "button",
+      notices: "[data-sonner-toast]",
+    },
+  },
+  librechat: {
+    product: "LibreChat",
+    toolName: (server, tool) => `${tool}_mcp_${server}`,
+    headers: { mcp: LIBRECHAT_IDS, model: LIBRECHAT_IDS },
+    page: {
+      newChat: "c/new",
+      login: {
+        email: "input[name=email]",
+        password: "input[name=password]",
+        submit: "[data-testid=login-button]",
+      },
+      composer: "[data-testid=text-input]",
+      send: "[data-testid=send-button]",
+      busy: "[data-testid=stop-generation-button]",
+      reply: ".agent-turn",
+      asides: "h2.select-none, button, .sr-only",
+      notices: "[role=alert], .toast-root",
+    },
+  },
+  "claude-desktop": {
+    product: "Claude Desktop",
+    toolName: (_server, tool) => tool,
+    headers: { mcp: {}, model: {} },
+  },
+} as const satisfies Record<string, ClientRules>;
 
-function squash(name: string): string {
-  return name.toLowerCase().replace(/[\s._-]/g, "");
-}
+export type ClientName = keyof typeof CLIENTS;

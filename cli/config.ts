@@ -1,0 +1,115 @@
+import { fileURLToPath } from "node:url";
+import { UserError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import { claudeDesktopConfig } from "../mock/chat/config/claude-desktop.ts";
+import { libreChatConfig } from "../mock/chat/config/librechat.ts";
+import { openWebUiConfig } from "../mock/chat/config/open-webui.ts";
+import { systemPrompt } from "../mock/chat/config/system-prompt.ts";
+import type { ClientConfig, Wiring } from "../mock/chat/config/wiring.ts";
+import { baseUrl } from "../mock/chat/endpoint.ts";
+import type { ClientName } from "../trace/diagnosis/clients.ts";
+import { readClientName, readUrl } from "./client-flags.ts";
+import { printJson, type Register } from "./command.ts";
+import { readKey } from "./model-flags.ts";
+
+interface Flags {
+  url?: string;
+  mcp?: string;
+  model?: string;
+  modelName?: string;
+  apiKeyEnv?: string;
+  token?: string;
+  promptBased?: boolean;
+  systemPrompt?: boolean;
+  json?: boolean;
+}
+
+const CONFIGS: Record<ClientName, (wiring: Wiring) => ClientConfig> = {
+  openwebui: openWebUiConfig,
+  librechat: libreChatConfig,
+  "claude-desktop": claudeDesktopConfig,
+};
+const NAMES = Object.keys(CONFIGS) as ClientName[];
+const DEFAULT_URL = "http://127.0.0.1:8000";
+
+const HELP = `
+Examples:
+  toolcall-lab config openwebui > open-webui.env
+  toolcall-lab config librechat --url http://lab:8000 --token s3cret > librechat.yaml
+  toolcall-lab config claude-desktop`;
+
+export const register: Register = (command) => {
+  command.argument("<client>", NAMES.join(", "))
+    .option("--url <url>", `the lab or tap, as the client reaches it (default: ${DEFAULT_URL})`)
+    .option("--mcp <url>", "the MCP endpoint (default: /mcp under --url)")
+    .option("--model <url>", "the model's endpoint (default: /v1 under --url)")
+    .option("--model-name <name>", "the model of a new chat (default: lab-model)")
+    .option("--api-key-env <name>", "the variable that holds the model's key, which is then printed")
+    .option("--token <token>", "the token of the lab or tap")
+    .option("--prompt-based", "Open WebUI's prompt-based tool calls, in place of native ones")
+    .option("--system-prompt", "print only the strict tool-selection system prompt")
+    .option("--json", "print {client, file, settings, system_prompt}")
+    .addHelpText("after", HELP)
+    .action((given: string, flags: Flags) => {
+      const client = readClientName(given, NAMES);
+      refuseMisfits(client, flags);
+      const { file, settings, text } = CONFIGS[client](readWiring(flags));
+      const prompt = systemPrompt(client, flags.promptBased);
+      if (flags.json) printJson({ client, file, settings, system_prompt: prompt });
+      else console.log("%s", flags.systemPrompt ? prompt : text);
+    });
+};
+
+function refuseMisfits(client: ClientName, flags: Flags): void {
+  if (flags.promptBased && client !== "openwebui") {
+    throw new UserError("--prompt-based is only for openwebui.");
+  }
+  if (client !== "claude-desktop") return;
+  if ((flags.model ?? flags.modelName ?? flags.apiKeyEnv) !== undefined) {
+    throw new UserError(
+      "Claude Desktop has its own model. Leave out --model, --model-name and --api-key-env.",
+    );
+  }
+  if (flags.token !== undefined && (flags.url ?? flags.mcp) === undefined) {
+    throw new UserError("--token needs --url or --mcp. Without them, Claude Desktop starts the lab itself.");
+  }
+}
+
+function readWiring(flags: Flags): Wiring {
+  const lab = readUrl("--url", flags.url ?? DEFAULT_URL);
+  if (lab.search) throw new UserError("--url takes no query. Give whole addresses with --mcp and --model.");
+  const root = lab.origin + lab.pathname.replace(/(\/mcp|\/v1)?\/*$/, "");
+  const model = baseUrl(flags.model ?? `${root}/v1`);
+  if (model.search) throw new UserError("--model takes no query, since clients add their paths to its end.");
+  const wiring = {
+    mcp: readUrl("--mcp", flags.mcp ?? `${root}/mcp`),
+    command: (flags.url ?? flags.mcp) === undefined ? [...thisProgram(), "serve", "--stdio"] : undefined,
+    model,
+    modelName: flags.modelName ?? "lab-model",
+    apiKey: flags.apiKeyEnv === undefined ? undefined : readKey(flags.apiKeyEnv),
+    token: flags.token,
+    promptBased: flags.promptBased,
+  };
+  refuseSyntax("The MCP URL", wiring.mcp.href, /\$\{|\{\{/);
+  refuseSyntax("The model's URL", wiring.model.href, /[';]/);
+  refuseSyntax("--model-name", wiring.modelName, /['\\,\p{C}]|\$\{|\{\{/u);
+  refuseSyntax("The key", wiring.apiKey, /['\\;]|[^!-~]|\$\{|\{\{/);
+  refuseSyntax("--token", wiring.token, /\\|[^!-~]|\$\{|\{\{/);
+  return wiring;
+}
+
+/** Clients split lists and fill in placeholders after the quotes are off, so no quoting protects these. */
+function refuseSyntax(what: string, value: string | undefined, syntax: RegExp): void {
+  if (value?.trim() === "") throw new UserError(`${what} is empty.`);
+  const found = value?.match(syntax)?.[0];
+  if (found) {
+    throw new UserError(`${what} holds ${quote(found)}, which a client's settings cannot carry as it is.`);
+  }
+}
+
+/** Whole paths, since a desktop program does not have the PATH of a shell. */
+function thisProgram(): string[] {
+  if (Deno.build.standalone) return [Deno.execPath()];
+  const main = import.meta.resolve("../main.ts");
+  return [Deno.execPath(), "run", "-A", main.startsWith("file:") ? fileURLToPath(main) : main];
+}
