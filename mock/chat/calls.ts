@@ -3,6 +3,8 @@ import { didYouMean, quote } from "../../base/text.ts";
 import type { Connection } from "../../mcp/client/connect.ts";
 import { ConnectionError, ServerError } from "../../mcp/client/errors.ts";
 import { parseExact } from "../../mcp/client/exact-json.ts";
+import { misfits } from "../../mcp/json-schema.ts";
+import { isEmptyPayload, payloadOf, resultText } from "../../trace/mcp-messages.ts";
 import type { Offer } from "./offer.ts";
 import type { ModelReply, RequestedCall } from "./reply.ts";
 import { toolMessageText } from "./tool-message.ts";
@@ -82,7 +84,7 @@ export async function runCall(requested: Answerable, dispatch: Dispatch): Promis
   // A 64-bit id has to reach the server digit for digit.
   const exact = parseExact(requested.arguments as string) as JsonObject;
   const { finding, ...ending } = await connection.callTool(tool, exact, { ...meta, call_id: id })
-    .then((result) => answered(tool, result), failed);
+    .then((result) => answered(tool, result, offer.outputSchemas.get(tool)), failed);
   return { call: { ...call, ...ending }, finding, ms: performance.now() - started };
 }
 
@@ -97,14 +99,36 @@ function parseArguments(given: unknown): JsonObject | string {
 
 type Ending = Pick<ChatCall, "outcome" | "result" | "content"> & { finding?: Finding };
 
-function answered(tool: string, result: JsonObject): Ending {
+async function answered(tool: string, result: JsonObject, schema?: JsonObject): Promise<Ending> {
   if (result.resultType === "input_required") {
     return { ...noResult(`${quote(tool)} asks for input, which this client cannot give.`), result };
   }
   const content = toolMessageText(result);
-  if (result.isError !== true) return { outcome: "success", result, content };
-  const message = `${quote(tool)} reported an error.`;
-  return { outcome: "error", result, content, finding: { kind: "tool_error", message } };
+  if (result.isError === true) {
+    const message = `${quote(tool)} reported an error.`;
+    return { outcome: "error", result, content, finding: { kind: "tool_error", message } };
+  }
+  const problem = await invalidity(result, schema);
+  if (problem) return { ...noResult(`The result of ${quote(tool)} ${problem}`), result };
+  if (resultText(result).trim() || isEmptyPayload(payloadOf(result)) || result.structuredContent == null) {
+    return { outcome: "success", result, content };
+  }
+  const message = `${
+    quote(tool)
+  } gave its data in structuredContent alone. This client, like many, passes on only content.`;
+  return { outcome: "success", result, content, finding: { kind: "lost_result", message } };
+}
+
+/** What the official SDKs refuse a result for. */
+async function invalidity(
+  { content, structuredContent }: JsonObject,
+  schema?: JsonObject,
+): Promise<string | undefined> {
+  if (content !== undefined && !Array.isArray(content)) return "has content that is not a list.";
+  if (!schema) return;
+  if (structuredContent == null) return "has no structuredContent, though the tool has an outputSchema.";
+  const [misfit] = await misfits(schema, structuredContent);
+  return misfit && `does not fit its outputSchema: ${misfit.message}`;
 }
 
 /** A lost session is reported like any failure. Opening a new one would hide it. */

@@ -4,7 +4,7 @@ import { plural } from "../../base/text.ts";
 import { connect, type Connection, type ConnectOptions, type Target } from "../../mcp/client/connect.ts";
 import type { Listing } from "../../mcp/client/pages.ts";
 import { Loop, type TurnOptions } from "./loop.ts";
-import { captureOptions } from "./mcp-capture.ts";
+import { captureOptions, onTape } from "./mcp-capture.ts";
 import type { ListedTool } from "./offer.ts";
 import { Tape, type TapeOptions } from "./tape.ts";
 import type { Turn } from "./types.ts";
@@ -20,7 +20,11 @@ export class ChatClient implements AsyncDisposable {
     const setup = new Tape(options);
     let connection: Connection | undefined;
     try {
-      connection = await connect(target, { ...options, ...captureOptions(setup, options.fetch) });
+      // Named outright, since Deno lets the context of a dynamic import leak into unrelated work.
+      connection = await onTape(
+        setup,
+        () => connect(target, { ...options, ...captureOptions(setup, options.fetch) }),
+      );
       return await ChatClient.over(connection, setup);
     } catch (error) {
       await connection?.close();
@@ -31,7 +35,7 @@ export class ChatClient implements AsyncDisposable {
 
   /** For a connection that was opened with `captureOptions(setup)`. */
   static async over(connection: Connection, setup: Tape): Promise<ChatClient> {
-    const listing = await connection.listTools();
+    const listing = await onTape(setup, () => connection.listTools());
     await setup.settle();
     return new ChatClient(connection, setup, listing);
   }

@@ -3,7 +3,7 @@ import { mintId } from "../../base/ids.ts";
 import { asObject, tryParse } from "../../base/json.ts";
 import type { ConnectOptions } from "../../mcp/client/connect.ts";
 import type { StdioListener } from "../../mcp/client/stdio.ts";
-import { keepChunk, type Watcher } from "../../mcp/exchange.ts";
+import { keepChunk } from "../../mcp/exchange.ts";
 import { Capture, capturing, type Fetch } from "../../trace/capture.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import type { Tape } from "./tape.ts";
@@ -26,21 +26,9 @@ export function captureOptions(setup: Tape, send?: Fetch): Pick<ConnectOptions, 
 }
 
 function fetchOnTape(tape: Tape, request: Request, send?: Fetch): Response | Promise<Response> {
-  // The request's signal lives as long as the connection, and a listener left on it would keep the whole tape.
-  const own = new AbortController();
-  const abort = (): void => own.abort(request.signal.reason);
   request.signal.throwIfAborted();
-  request.signal.addEventListener("abort", abort);
-  const watcher: Watcher = {
-    lingering: (exchange) => tape.lingering(exchange),
-    finished(exchange): Promise<void> {
-      request.signal.removeEventListener("abort", abort);
-      return tape.finished(exchange);
-    },
-  };
-  const tagged = new Request(request, { signal: own.signal });
-  tagged.headers.set("x-chat-id", tape.chatId);
-  return capturing(watcher, { wire: "mcp" }, send)(tagged);
+  request.headers.set("x-chat-id", tape.chatId);
+  return capturing(tape, { wire: "mcp" }, send)(request);
 }
 
 /** Pairs the lines of a child process into exchanges. A line that answers nothing joins the newest open one. */

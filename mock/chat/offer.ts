@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors.ts";
-import { asString, type JsonObject } from "../../base/json.ts";
+import { asString, isObject, type JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 
 /** A tool as an MCP server lists it. Only its name is known to be sound. */
@@ -10,6 +10,8 @@ export interface Offer {
   functions: JsonObject[];
   /** The server's name for each name that the model sees. */
   names: Map<string, string>;
+  /** By the server's name, for the tools that have one. */
+  outputSchemas: Map<string, JsonObject>;
 }
 
 const MAX_NAME = 64;
@@ -18,9 +20,9 @@ const MAX_NAME = 64;
 export function offerTools(tools: readonly ListedTool[]): Offer {
   const originals = new Set(tools.map((tool) => tool.name));
   const waiting = new Set(originals);
-  const offer: Offer = { functions: [], names: new Map() };
+  const offer: Offer = { functions: [], names: new Map(), outputSchemas: new Map() };
   let clashes = 1;
-  for (const { name, description, inputSchema } of tools) {
+  for (const { name, description, inputSchema, outputSchema } of tools) {
     if (!waiting.delete(name)) continue;
     const stem = name.replace(/[^\w-]/gu, "_").slice(0, MAX_NAME);
     let legal = stem;
@@ -30,6 +32,7 @@ export function offerTools(tools: readonly ListedTool[]): Offer {
       legal = stem.slice(0, MAX_NAME - suffix.length) + suffix;
     }
     offer.names.set(legal, name);
+    if (isObject(outputSchema)) offer.outputSchemas.set(name, outputSchema);
     offer.functions.push({
       type: "function",
       function: { name: legal, description: asString(description), parameters: inputSchema ?? undefined },

@@ -7,11 +7,10 @@ const image = { type: "image", mimeType: "image/png", data: "AAAA" };
 for (
   const [name, result, expected] of [
     ["text, without its structured copy", { content: [text("a"), text("b")], structuredContent: {} }, "a\nb"],
-    ["structured content alone", { content: [], structuredContent: { n: 1 } }, '{"n":1}'],
     [
-      "structured content and an image",
+      "an image",
       { content: [image], structuredContent: [1] },
-      "[1]\n[image, image/png: not shown]",
+      "[image, image/png: not shown]",
     ],
     [
       "a resource",

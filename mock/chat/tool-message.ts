@@ -1,14 +1,9 @@
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
-import { withExactNumbers } from "../../mcp/client/sealed.ts";
 
-/** A tool's result as the text of a tool message, which is all that Chat Completions lets one hold. */
+/** A result's `content` as the text of a tool message, which is all that Chat Completions lets one hold. */
 export function toolMessageText(result: JsonObject): string {
   const blocks = asArray(result.content).map(asObject);
   const parts = blocks.map(blockText).filter((text) => text !== "");
-  const hasText = blocks.some((block) => asString(block.text)?.trim());
-  if (!hasText && result.structuredContent != null) {
-    parts.unshift(JSON.stringify(asObject(withExactNumbers(result)).structuredContent));
-  }
   const text = parts.join("\n") || "(The tool returned no content.)";
   // The message has no flag for an error, so its text has to say it.
   return result.isError === true && !/^error\b/i.test(text) ? `Error: ${text}` : text;

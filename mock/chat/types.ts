@@ -46,6 +46,7 @@ export interface Finding {
     | "missing_call"
     | "tool_error"
     | "failed_call"
+    | "lost_result"
     | "incomplete_answer"
     | "round_limit"
     | `model_${ModelError["kind"]}`;

@@ -10,6 +10,7 @@ import { rules } from "./rules.ts";
 import { PEERS } from "./servers.ts";
 import { coldStart } from "./start.ts";
 import { tapLatency, tapMemory } from "./tap.ts";
+import { why } from "./why.ts";
 
 const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   calls,
@@ -19,6 +20,7 @@ const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   "tap": tapLatency,
   "tap-memory": tapMemory,
   reading,
+  why,
   rules,
   catalog,
 };

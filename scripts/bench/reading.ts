@@ -1,24 +1,14 @@
-import { fileURLToPath } from "node:url";
 import { timestamp } from "../../trace/row.ts";
+import { peakOf } from "./peak.ts";
 import { mib, type Section } from "./report.ts";
 
 const TRACE_BYTES = 1e9;
 const LIMIT_MIB = 300;
 const START = Date.UTC(2026, 0, 1);
-const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
-/** Runs a command as main.ts does, then reports the peak. On Linux `maxRSS` starts at the parent's, so is not used. */
-const MEASURED = `
-  import { run } from ${JSON.stringify(new URL("../../cli/run.ts", import.meta.url).href)};
-  const code = await run(Deno.args);
-  const kib = Deno.build.os === "linux"
-    ? Number(/VmHWM:\\s*(\\d+)/.exec(Deno.readTextFileSync("/proc/self/status"))[1])
-    : process.resourceUsage().maxRSS;
-  console.error(JSON.stringify({ code, peak: kib * 1024 }));`;
 
 /** The peak memory of each reader on 1 GB of short rows, where nearly every id is new and times are out of order. */
 export async function reading(scratch: string): Promise<Section> {
-  const [path, program] = [`${scratch}/large.jsonl`, `${scratch}/measured.js`];
-  await Deno.writeTextFile(program, MEASURED);
+  const path = `${scratch}/large.jsonl`;
   const turns = await writeTrace(path);
   const last = hex(turns - 1);
   const commands: [string[], number][] = [
@@ -31,7 +21,7 @@ export async function reading(scratch: string): Promise<Section> {
   const table: Section["table"] = [];
   for (const [args, lines] of commands) {
     const started = performance.now();
-    const peak = await peakOf(program, [...args, path], lines);
+    const peak = await peakOf(scratch, ["trace", ...args, path], { code: 0, lines });
     table.push({
       "trace": args.map((word) => word.replace(last, "…")).join(" "),
       "rows": turns * 3,
@@ -43,25 +33,6 @@ export async function reading(scratch: string): Promise<Section> {
   await Deno.remove(path);
   const met = table.every((row) => Number(row["peak RSS MiB"]) < LIMIT_MIB);
   return { table, targets: [[`a 1 GB trace needs under ${LIMIT_MIB} MiB`, met]] };
-}
-
-async function peakOf(program: string, args: string[], expectedLines: number): Promise<number> {
-  const child = new Deno.Command(Deno.execPath(), {
-    args: ["run", "-A", "--config", CONFIG, program, "trace", ...args],
-    stdout: "piped",
-    stderr: "piped",
-  }).spawn();
-  const stderr = new Response(child.stderr).text();
-  let lines = 0;
-  for await (const chunk of child.stdout) {
-    for (let at = chunk.indexOf(0x0a); at !== -1; at = chunk.indexOf(0x0a, at + 1)) lines++;
-  }
-  await child.status;
-  const report = (await stderr).trim();
-  if (!report.startsWith('{"code":0') || lines !== expectedLines) {
-    throw new Error(`trace ${args[0]} printed ${lines} lines, not ${expectedLines}: ${report}`);
-  }
-  return JSON.parse(report).peak;
 }
 
 async function writeTrace(path: string): Promise<number> {

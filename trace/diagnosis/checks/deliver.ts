@@ -65,7 +65,7 @@ export function checkDelivery(fate: Fate): Finding[] | undefined {
       `${tool} gave its data in structuredContent alone, and ${instead}.`,
     );
   }
-  if (covered === "none" || (!hasContent(result) && isClientError(message.text))) {
+  if (covered === "none" || isClientError(message.text, result)) {
     return found(
       "RESULT_MISSING",
       `${tool} answered ${cite(textOf(result).join(" "), 120)}, and ${instead}.`,
@@ -99,7 +99,10 @@ function hasContent(result: JsonObject): boolean {
   return hasWords(textOf(result)) || hasWords(result.structuredContent);
 }
 
-/** A placeholder is a fair way to pass an empty result on. An error is not. */
-function isClientError(text: string): boolean {
-  return readsAsError(text) && /error|exception|fail/i.test(text);
+/** A client that refuses a result may quote it in its error. A placeholder for an empty one is no error. */
+function isClientError(text: string, result: JsonObject): boolean {
+  const own = [...textOf(result), JSON.stringify(result.structuredContent ?? "")];
+  const isError = (some: string): boolean =>
+    readsAsError(some) && /error|exception|fail/i.test(some.slice(0, 300));
+  return isError(text) && !own.some((some) => /error|exception|fail/i.test(some.slice(0, 300)));
 }

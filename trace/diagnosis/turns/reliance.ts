@@ -25,12 +25,21 @@ export function reliedOn({ ask, tools }: Leg, connections: Connection[]): Relian
     return newest!;
   });
   const offersListed = found.some(({ paired }) => paired.size > 0);
-  return found.filter(({ connection, paired }) => {
-    if (paired.size > 0) return true;
+  // Where several servers could be behind one offered name, the likest is.
+  const explained = new Set<string>();
+  return found.sort((a, b) => byName(b) - byName(a)).filter(({ connection, paired }) => {
+    const before = explained.size;
+    for (const name of paired.keys()) explained.add(name);
+    if (paired.size > 0) return explained.size > before || isOwn(connection);
     // A session that an earlier turn used and ended says nothing of this one.
     if (connection.ended !== undefined && connection.ended < ask.start && connection.used) return false;
     return isOwn(connection) || !offersListed;
   });
+}
+
+/** How many offered tools carry a listed one's name, and not only its description. */
+function byName({ paired }: Reliance): number {
+  return [...paired].filter(([offered, { name }]) => offered.includes(name)).length;
 }
 
 export function relianceOn(connection: Connection, tools: OfferedTool[], before: number): Reliance {

@@ -1,0 +1,35 @@
+// Writes docs/antipatterns.md from the catalog. A test holds the page to this output.
+import { ANTIPATTERNS } from "../trace/diagnosis/catalog/antipatterns.ts";
+import { DESIGN_TRAPS } from "../trace/diagnosis/catalog/design-traps.ts";
+import { STAGES } from "../trace/diagnosis/diagnosis.ts";
+
+export function antipatternsPage(): string {
+  const stages = STAGES.flatMap((stage) => {
+    const entries = Object.entries(ANTIPATTERNS).filter(([, entry]) => entry.stage === stage);
+    const rows = entries.map(([id, { meaning, sign, fix }]) => [id, ...[meaning, sign, fix].map(asText)]);
+    return [`## ${stage}`, table(["Id", "Meaning", "Sign on the wire", "Fix"], rows)];
+  });
+  return [
+    "<!-- deno-fmt-ignore-file -->",
+    "# Anti-patterns",
+    "Every failure that [why](why.md) can name, by stage. One that a turn got past is reported as a warning.\n" +
+    "`deno run -A scripts/antipatterns-page.ts` generates this page from the catalog.",
+    ...stages,
+    "## Not detected",
+    "Mistakes in building a test, and failures in setting one up. They leave no sign of their own on the wire.",
+    table(["Id", "Meaning"], Object.entries(DESIGN_TRAPS)),
+  ].join("\n\n") + "\n";
+}
+
+function table(head: string[], rows: string[][]): string {
+  const lines = [head, head.map(() => "---"), ...rows.map(([id, ...cells]) => [`\`${id}\``, ...cells])];
+  return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function asText(text: string): string {
+  return text.replace(/[|<*]|(?<![a-z])_|_(?![a-z])/gi, "\\$&");
+}
+
+if (import.meta.main) {
+  await Deno.writeTextFile(new URL("../docs/antipatterns.md", import.meta.url), antipatternsPage());
+}
