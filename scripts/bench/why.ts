@@ -49,8 +49,7 @@ async function writeTurns(path: string, samples: Row[][], turns: number): Promis
     rows.map((row) => JSON.stringify({ ...row, at: "AT", duration_ms: 20 }))
   );
   const longest = Math.max(...templates.map((rows) => rows.length));
-  using file = await Deno.create(path);
-  const writer = file.writable.getWriter();
+  const writer = (await Deno.create(path)).writable.getWriter();
   for (let tick = 0; tick < turns + longest * 2; tick++) {
     let text = "";
     for (let step = 0; step < longest; step++) {
@@ -61,4 +60,5 @@ async function writeTurns(path: string, samples: Row[][], turns: number): Promis
     }
     await writer.write(new TextEncoder().encode(text));
   }
+  await writer.close();
 }

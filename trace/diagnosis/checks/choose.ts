@@ -1,9 +1,9 @@
 import { didYouMean, plural } from "../../../base/text.ts";
 import { cite, type Finding, listOf } from "../finding.ts";
 import { offeredName, wraps } from "../signs/names.ts";
-import { claimIn, promiseIn } from "../signs/promises.ts";
+import { asksForText, claimIn, promiseIn } from "../signs/promises.ts";
 import { speechOf } from "../turns/legs.ts";
-import type { Leg } from "../turns/turn.ts";
+import { type Leg, promptOf } from "../turns/turn.ts";
 import { isMangled } from "./emit.ts";
 import { type Fate, toolOf } from "./fate.ts";
 
@@ -96,6 +96,7 @@ function promised(leg: Leg, earlier: Fate[]): Finding[] {
     round.messages.every(({ role }) => role !== "assistant" && role !== "tool");
   const sentence = promise ?? (neverCalled ? claimIn(text, namesTool) : undefined);
   if (sentence === undefined) return [];
+  if (!namesTool(sentence) && asksForText(promptOf(round.messages)?.text ?? "")) return [];
   const inTime = round.wire === "realtime" ? ` ${declaredInTime(leg, round.acknowledged)}` : "";
   return [{
     id: "PROMISE_WITHOUT_CALL",

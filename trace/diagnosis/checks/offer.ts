@@ -24,7 +24,12 @@ export function checkOffer(turn: Turn, fates: Fate[], expectTool: string | undef
   ];
   if (round.toolChoice === "none" && leg.tools.length > 0) {
     const detail = `The request offers ${plural(leg.tools.length, "tool")}, with tool_choice "none".`;
-    findings.push({ id: "TOOL_CHOICE_NONE", detail, places: [place], coped: fates.length > 0 });
+    findings.push({
+      id: "TOOL_CHOICE_NONE",
+      detail,
+      places: [place],
+      coped: fates.length > 0 || !expectTool,
+    });
   }
   return findings.filter((finding) => finding !== undefined);
 }

@@ -31,10 +31,13 @@ const ASKS_TO_WAIT =
   /\b(?:(?:one|just a|give me a|wait a|un|einen|um) (?:moment|sec|minute|instant|augenblick)|hold on|hang on|hang tight|please wait|please hold|stand by|bear with me)|お待ちください|[请請]稍|稍等|잠시만|минут(?:ку|очку)/i;
 /** An offer, a question or a refusal commits to nothing. */
 const NOT_YET =
-  /[?？]|\b(?:if you|if i (?:had|could)|once you|when(?:ever)? you|as soon as you|should you|unless|in the future|next time|from now on|forward to|for example|a language model)\b|\b(?:tell|give|send) me (?!a (?:mo|sec|min))|let me know|please (?:provide|specify|share|confirm)|(?:れば|たら|なら|场合|如果)/i;
+  /[?？]|\b(?:if you|if i (?:had|could)|once you|when(?:ever)? you|as soon as you|should you|unless|in the future|next time|from now on|forward to|for example|a language model)\b|\b(?:tell|give|send) me (?!a (?:mo|sec|min))|let me know|please (?:provide|specify|share|confirm)|れば|たら|なら|次第|場合|如果|一旦|之后|주시면|(?<!\p{L})(?:dès que|si (?:vous|tu|me|usted)|quand|une fois|sobald|wenn|falls|en cuanto|cuando|una vez|assim que|quando|appena|se (?:mi|você|me)|если|как только|когда)(?!\p{L})/iu;
 const SPEAKS_OF_TOOL = /\b(?:tools?|functions?|api|mcp)\b|ツール|工具/i;
 const CLAIMS_USE =
   /\bI(?:'ve| have)? (?:just |successfully |already )?(?:called|used|ran|run|invoked|executed|queried)\b/i;
+/** The reply to such a prompt is a text for someone else, and speaks in their voice. */
+const ASKS_FOR_TEXT =
+  /\b(?:translate|translation|draft|rephrase|rewrite|reword|proofread|role-?play|pretend|repeat after|how (?:do|would) (?:i|you) say|(?:write|compose) (?:\w+ ){0,4}(?:reply|response|message|e-?mail|letter|note|story|poem|dialogue|script|sentence))\b|tradu[icz]|übersetz|翻訳|翻译|переведи/i;
 const MAX_WORDS_AFTER = 12;
 
 /** The sentence in which a reply promises to act and then stops. */
@@ -48,7 +51,7 @@ export function promiseIn(text: string, namesTool: (sentence: string) => boolean
   // A model that first asks for something is right to wait for it.
   if (
     sentences.slice(Math.max(0, at - 1)).some((other) =>
-      /[?？]$/.test(other) || /^please (?:provide|tell|specify)/i.test(other)
+      (/[?？]$/.test(other) && !isFiller(other)) || /^please (?:provide|tell|specify)/i.test(other)
     )
   ) {
     return;
@@ -59,6 +62,10 @@ export function promiseIn(text: string, namesTool: (sentence: string) => boolean
   const after = [...kept, ...sentences.slice(at + 1)].filter((sentence) => !isFiller(sentence));
   const words = after.join(" ").match(/[\u3040-\u9fff]{1,2}|\S+/g)?.length ?? 0;
   return words <= (explicit ? MAX_WORDS_AFTER : 0) ? promise : undefined;
+}
+
+export function asksForText(prompt: string): boolean {
+  return ASKS_FOR_TEXT.test(prompt.slice(0, 300));
 }
 
 /** The sentence in which a reply says that it has used one of the tools. */
@@ -77,7 +84,8 @@ function waitsOnly(sentences: string[]): string | undefined {
 
 function isFiller(sentence: string): boolean {
   return ASKS_TO_WAIT.test(sentence) || !/\p{L}|\p{N}/u.test(sentence) ||
-    /^(?:thanks?|i'll|i will|(?:this|that|it) (?:will|may|might|should|won't))\b/i.test(sentence);
+    /^(?:thanks?|let me know|is there anything|anything else|feel free|i'll|i will|(?:this|that|it) (?:will|may|might|should|won't))\b/i
+      .test(sentence);
 }
 
 function sentencesOf(text: string): string[] {

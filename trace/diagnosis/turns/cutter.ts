@@ -44,7 +44,7 @@ export class Cutter {
 
   /** When the oldest open turn began. */
   get openSince(): number {
-    return this.#open[0]?.legs[0]!.ask.start ?? Infinity;
+    return this.#open[0]?.legs[0]?.ask.start ?? Infinity;
   }
 
   /** Takes a row, and returns the turns that its time shows to be over. */
