@@ -49,7 +49,7 @@ export function describeEnd({ calls, findings, answer }: Turn): string {
   return `${quiet ? `${line("·", "No tool was called.")}\n` : ""}\n${printable(answer)}`;
 }
 
-function line(label: string, text: string): string {
+export function line(label: string, text: string): string {
   return label.padEnd(9) + printable(text).replaceAll("\n", `\n${" ".repeat(9)}`);
 }
 

@@ -47,7 +47,7 @@ export async function openLab(flags: LabFlags, ownServer: boolean): Promise<LabH
 }
 
 /** Where the client's rows go. */
-export function openLog(flags: LabFlags): TapeOptions & Disposable {
+export function openLog(flags: LabFlags): TapeOptions & Disposable & { path?: string } {
   const { log, logMaxMb, logKeep, omitUserText } = readSettings(LOG_SETTINGS, { log: flags.log });
   if (log === undefined) return { [Symbol.dispose]: () => {} };
   // The in-process lab, or one that runs as the stdio server, would write each exchange to this file again.
@@ -55,5 +55,11 @@ export function openLog(flags: LabFlags): TapeOptions & Disposable {
     if (resolve(Deno.env.get(variable)?.trim() ?? "") === resolve(log)) Deno.env.delete(variable);
   }
   const file = new LogFile(log, { maxBytes: logMaxMb && mebibytes(logMaxMb), keep: logKeep }, warn);
-  return { sink: (line) => file.append(line), warn, omitUserText, [Symbol.dispose]: () => file.close() };
+  return {
+    path: log,
+    sink: (line) => file.append(line),
+    warn,
+    omitUserText,
+    [Symbol.dispose]: () => file.close(),
+  };
 }

@@ -9,6 +9,7 @@ import { captureOptions } from "../mock/chat/mcp-capture.ts";
 import { IN_PROCESS_URL } from "../mock/chat/send.ts";
 import { Tape } from "../mock/chat/tape.ts";
 import type { Hop, Turn } from "../mock/chat/types.ts";
+import { addBrowserFlags, type BrowserFlags, chatInBrowser, checkMode } from "./chat-browser.ts";
 import { describeEnd, describeHop, describeSetup } from "./chat-hops.ts";
 import { addLabFlags, type LabFlags, openLab, openLog } from "./chat-lab.ts";
 import { type ExitCode, printJson, type Register } from "./command.ts";
@@ -21,7 +22,7 @@ import {
   withConnection,
 } from "./target.ts";
 
-interface Flags extends ConnectionFlags, ModelFlags, LabFlags {
+interface Flags extends ConnectionFlags, ModelFlags, LabFlags, BrowserFlags {
   mcp?: string;
   system?: string;
   toolChoice?: string;
@@ -37,7 +38,8 @@ Without --mcp the tools, and without --model the model, are those of a lab insid
 Examples:
   toolcall-lab chat "Find municipalities named Yokohama"
   toolcall-lab chat "Find stations in 14109" --model http://127.0.0.1:11434/v1 --model-name qwen3
-  toolcall-lab chat "Search for login bugs" -- python server.py`;
+  toolcall-lab chat "Search for login bugs" -- python server.py
+  toolcall-lab chat "Find municipalities named Yokohama" --client openwebui --url http://127.0.0.1:8080`;
 
 export const register: Register = (command, finish) => {
   command.usage("[options] PROMPT [-- CMD…]").argument("[words...]")
@@ -49,10 +51,13 @@ export const register: Register = (command, finish) => {
     .option("--max-rounds <n>", "how many times the model may be asked", roundCount, DEFAULT_MAX_ROUNDS)
     .option("--chat-id <id>", "the id that both wires carry (default: a new one)");
   addLabFlags(command);
+  addBrowserFlags(command);
   command.option("--json", "print the turn as one JSON document").addHelpText("after", HELP)
     .action(async (_words: string[], flags: Flags) => {
       const { prompt, target } = readWords(command, flags);
-      finish(report(await chat(prompt, target, flags), flags));
+      checkMode(command, target !== undefined);
+      if (flags.client !== undefined) finish(await chatInBrowser(flags.client, prompt, flags));
+      else finish(report(await chat(prompt, target, flags), flags));
     });
 };
 

@@ -30,10 +30,9 @@ export function openWebUiConfig(wiring: Wiring): ClientConfig {
       toolIds: [`server:mcp:${SERVER_NAME}`],
       capabilities: { builtin_tools: false },
     }),
-    DEFAULT_MODEL_PARAMS: inertJson({
-      function_calling: wiring.promptBased ? "legacy" : "native",
-      system: systemPrompt("openwebui", wiring.promptBased),
-    }),
+    DEFAULT_MODEL_PARAMS: inertJson({ function_calling: wiring.promptBased ? "legacy" : "native" }),
+    // A system prompt among the model's default parameters never reaches the model.
+    DEFAULT_INTERFACE_SETTINGS: inertJson({ system: systemPrompt("openwebui", wiring.promptBased) }),
   };
   const lines = Object.entries(settings).map(([name, value]) => `${name}='${value}'`);
   return { file: "open-webui.env", settings, text: [...HEADING, ...lines].join("\n") };
