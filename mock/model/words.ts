@@ -1,16 +1,8 @@
 import { stemmer } from "stemmer";
+import { bigrams, splitNames, stemsOf } from "../../tools/search/words.ts";
 
 const split = (text: string): string[] => text.split(" ");
 const stems = (text: string): Set<string> => new Set(split(text).map(stemmer));
-
-const STOP_WORDS = new Set(split(
-  "a about after again all also am an and any anything are as at be been before between both but by called can " +
-    "could d did do does each for from had has have he her here his how i if in into is it its just kindly know " +
-    "let like ll m many may me more much must my named near need no not now of on one only or other our out " +
-    "over per please re s saying she should so some something t than that the their them then there these they " +
-    "this those titled to too under up us use using ve very via want was we were what when where which who " +
-    "whose why will with without would you your",
-));
 
 /** Words that ask for something without saying what. They break ties, and choose a tool only along with a value. */
 export const GENERIC = stems(
@@ -74,8 +66,7 @@ const IDEOGRAPHS = new RegExp(`^${IDEOGRAPH}`, "v");
 
 /** The stems of the words that carry meaning. Names are split at underscores and changes of case. */
 export function terms(text: string): string[] {
-  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/(\p{Lu})(\p{Lu}\p{Ll}{2})/gu, "$1 $2");
-  return (spaced.toLowerCase().match(WORDS) ?? []).flatMap(termsOfWord);
+  return (splitNames(text).toLowerCase().match(WORDS) ?? []).flatMap(termsOfWord);
 }
 
 export function synonymsOf(term: string): readonly string[] {
@@ -98,9 +89,7 @@ export function romanized(word: string): string | undefined {
 }
 
 function termsOfWord(word: string): string[] {
-  if (!isIdeographic(word)) return STOP_WORDS.has(word) ? [] : [stemmer(word)];
+  if (!isIdeographic(word)) return stemsOf(word);
   const english = GLOSSARY.get(word);
-  if (english) return [stemmer(english)];
-  // Without spaces there are no words to compare, so pairs of characters stand in for them.
-  return Array.from({ length: Math.max(1, word.length - 1) }, (_, at) => word.slice(at, at + 2));
+  return english ? [stemmer(english)] : bigrams(word);
 }

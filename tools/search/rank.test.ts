@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { ToolIndex } from "./rank.ts";
+
+const index = new ToolIndex([
+  { name: "getHTTPStatus", description: "Reports on a site." },
+  { name: "GitHubSearch", description: "Looks through repositories." },
+  { name: "book_table", description: "Reserves a table in a café." },
+  { name: "jp", description: "明日の天気予報を調べます。" },
+  { name: "zh", description: "查询股票价格" },
+  { name: "ko", description: "날씨를 알려줍니다" },
+  { name: "convert", inputSchema: { properties: { unit: { enum: ["celsius", 7] } } } },
+  { name: "twin_b", description: "Parcels" },
+  { name: "twin_a", description: "Parcels", parameters: null },
+]);
+const found = (query, limit = 5) => index.search(query, limit).map(({ tool }) => tool.name);
+
+Deno.test("a tool is found by a part of its name, another form of a word, or a parameter", () => {
+  const wanted = {
+    "what is the http status": "getHTTPStatus",
+    "ｈｔｔｐ": "getHTTPStatus",
+    "github": "GitHubSearch",
+    "one repository": "GitHubSearch",
+    "booking cafes": "book_table",
+    "in Celsius": "convert",
+  };
+  for (const [query, name] of Object.entries(wanted)) assert.deepEqual(found(query), [name], query);
+});
+
+Deno.test("Japanese, Chinese and Korean are searchable without spaces", () => {
+  assert.deepEqual(found("東京の天気は？"), ["jp"]);
+  assert.deepEqual(found("苹果的股票多少钱"), ["zh"]);
+  assert.deepEqual(found("오늘 날씨"), ["ko"]);
+});
+
+Deno.test("stop words find nothing, and equals keep the catalog's order", () => {
+  assert.deepEqual([found("in a"), found(""), found("の"), found("constructor __proto__")], [[], [], [], []]);
+  assert.deepEqual([found("parcel"), found("parcel", 1)], [["twin_b", "twin_a"], ["twin_b"]]);
+});
