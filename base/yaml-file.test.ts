@@ -34,3 +34,9 @@ Deno.test("faulty YAML is refused with its place and a remedy", () => {
   ];
   for (const [text, message] of cases) assert.throws(() => read(text), { name: "UserError", message });
 });
+
+Deno.test("only a bare << merges", () => {
+  for (const key of ['"<<"', "'<<'", "!!str <<"]) {
+    assert.deepEqual(read(`${key}: {a: 1}\nb: {${key}: []}`).value, { "<<": { a: 1 }, b: { "<<": [] } });
+  }
+});

@@ -115,7 +115,7 @@ function toJson(root: unknown, fail: Fail): unknown {
         fail(offsetOf(pair.key), "a key must be text. Put a value that starts with {{ in quotes.");
       }
       const name = keyOf(pair) ?? String(key);
-      if (name === "<<" && [value].flat().every(isObject)) {
+      if (isMergeKey(pair) && [value].flat().every(isObject)) {
         merged.push(...[value].flat().map((source) => Object.entries(source as object)));
       } else if (own.has(name)) {
         fail(offsetOf(pair.key), `${quote(name)} appears twice in one object. Keep only one.`);
@@ -125,6 +125,11 @@ function toJson(root: unknown, fail: Fail): unknown {
   }
 
   return convert(root, 0);
+}
+
+/** In quotes, or tagged as text, `<<` is a key like any other. */
+function isMergeKey({ key }: Pair): boolean {
+  return isScalar(key) && key.source === "<<" && key.type === "PLAIN" && !key.tag?.endsWith(":str");
 }
 
 /** As written, so that the key `007` is not `7`. */

@@ -12,7 +12,7 @@ const PIECES = [
 ];
 const text = fc.oneof(
   fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 8 }),
-  fc.constant("__proto__"),
+  fc.constantFrom("__proto__", "<<"),
 );
 const long = fc.tuple(text, text).map(([start, end]) => start + "a long line of text ".repeat(3) + end);
 const { value } = fc.letrec((tie) => ({
