@@ -35,6 +35,8 @@ export class Capture {
   readonly exchange: Exchange;
   readonly #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   #ended = false;
+  /** A signal may live as long as a connection, and a listener left on it would keep every exchange. */
+  #unlisten?: () => void;
 
   constructor(private readonly watcher: Watcher, origin: Origin, request: Exchange["request"]) {
     this.exchange = { ...origin, startedAt: preciseNow(), request };
@@ -53,7 +55,10 @@ export class Capture {
   watch(body: ReadableStream<Uint8Array>, signal?: AbortSignal): ReadableStream<Uint8Array> {
     const reader = body.getReader();
     // A caller that aborts may never read or cancel the body.
-    signal?.addEventListener("abort", () => this.end("client_closed"), { once: true });
+    const abort = (): unknown => this.end("client_closed");
+    if (signal?.aborted) abort();
+    else signal?.addEventListener("abort", abort);
+    this.#unlisten = () => signal?.removeEventListener("abort", abort);
     return new ReadableStream({
       pull: async (controller) => {
         const { done, value } = await reader.read().catch(async (error) => {
@@ -75,6 +80,7 @@ export class Capture {
   end(cut?: Exchange["cut"], failure?: string): void | Promise<void> {
     if (this.#ended) return;
     this.#ended = true;
+    this.#unlisten?.();
     Object.assign(this.exchange, { cut, failure, durationMs: preciseNow() - this.exchange.startedAt });
     return this.watcher.finished(this.exchange);
   }
