@@ -74,3 +74,23 @@ Deno.test("a body that is cut off inside a secret still makes a valid row", () =
     method: "POST",
   });
 });
+
+Deno.test("a variable that is named like a credential loses its value", () => {
+  for (
+    const form of ["DEPLOY_TOKEN=X\nA=1", 'DB_PASS="X"', "CI_PAT='X'", '{"CI_PAT": "X"}', "{'A_KEY': 'X'}"]
+  ) {
+    for (const wrap of [String, (text) => JSON.stringify({ text })]) {
+      const body = wrap(form.replace("X", "s3cr3t-value"));
+      assert.equal(rowWith({ body }).request.body, wrap(form.replace("X", "[REDACTED]")));
+    }
+  }
+  const body = "PRIMARY_KEY=customer_id NEXT_PAGE_TOKEN=abcdefghij DEPLOY_TOKEN=$FROM_THE_VAULT";
+  assert.equal(rowWith({ body }).request.body, body);
+});
+
+Deno.test("text that ends where a variable's value would begin leaves the JSON around it whole", () => {
+  for (const text of ["A_TOKEN=", "A_TOKEN=\\", 'A_TOKEN":', 'A_TOKEN": ']) {
+    const json = JSON.stringify([text, 123456789]);
+    assert.equal(redactJson(json), json);
+  }
+});

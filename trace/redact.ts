@@ -25,6 +25,22 @@ const SECRET_PARAMETER = new RegExp(
   String.raw`=(?<=(?:[?&]|\bbody":")(?:${SECRET_NAME}|key|sig|[\w-]{0,20}signature)=)([^&#\s"\\]+)`,
   "gi",
 );
+/** How the name of a variable that holds a credential ends. Keys of tables and cursors of lists hold none. */
+export const SECRET_VARIABLE_ENDING = "(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS|_PAT)" +
+  "(?<!(?:PRIMARY|FOREIGN|PARTITION|SORT|PUBLIC|PROJECT|ISSUE)_KEY|(?:PAGE|NEXT|CONTINUATION)_TOKEN)";
+/** A double quote at each depth of JSON within JSON. One with an even count of backslashes would end a string. */
+const QUOTES = [0, 1, 3, 7].map((escapes) => String.raw`\\{${escapes}}"`);
+const ASSIGNING = [
+  "='?",
+  "': ?'",
+  ...QUOTES.slice(1).map((q) => `=${q}`),
+  ...QUOTES.map((q) => `${q}: ?${q}`),
+];
+/** A variable as a `.env` file or a dump of the environment has it. */
+const SECRET_ASSIGNMENT = new RegExp(
+  String.raw`${SECRET_VARIABLE_ENDING}(?:${ASSIGNING.join("|")})(?!\[REDACTED\]|\$)([^\s"'\\]{8,})`,
+  "g",
+);
 /** How well-known keys start, and how they go on. */
 const KEY_SHAPES: [start: string, rest: RegExp][] = [
   ["sk-", /[\w-]{16,}|(?=[\w-]*\d)[\w-]{8,}/],
@@ -44,6 +60,7 @@ const KEY_SHAPES: [start: string, rest: RegExp][] = [
 /** In each of these the secret is the one group, else the whole match. */
 const SECRET_SHAPES = [
   SECRET_PARAMETER,
+  SECRET_ASSIGNMENT,
   new RegExp(
     // Not within a word, though a letter may be the tail of an escape such as \n.
     KEY_SHAPES.map(([start, rest]) => String.raw`${start}(?<=(?:^|[^\w-]|\\[nrt])${start})(?:${rest.source})`)
@@ -56,7 +73,7 @@ const SECRET_SHAPES = [
 ];
 /** Text without any of these holds nothing that the patterns above would find. */
 const MAY_HOLD_SECRET =
-  /pass|secret|key|token(?!s)|auth|cookie|verifier|sig|bearer|[es]k[-_]|xai-|gh._|pat[-_]|xox|k_live|hf_|akia|aiza|eyj|@/i;
+  /pass|secret|key|token(?!s)|auth|cookie|verifier|sig|bearer|[es]k[-_]|xai-|gh._|pat[-_=\\"']|xox|k_live|hf_|akia|aiza|eyj|@/i;
 
 const MIN_ECHO_LENGTH = 8;
 const secretHeaders = new Map<string, boolean>();

@@ -3,11 +3,14 @@ import { applyEdits, modify } from "jsonc-parser";
 import { parseDataFile, readTextFile } from "../../../base/data-file.ts";
 import { reasonOf, UserError } from "../../../base/errors.ts";
 import { asObject, type JsonObject } from "../../../base/json.ts";
+import { REDACTED } from "../../../trace/redact.ts";
+import { withoutSecrets } from "../record/secrets.ts";
 
 const EMPTY = '{\n  "description": "Answers made up by a model",\n  "sequence": []\n}\n';
 const LAYOUT = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
 
-export type Save = (entry: { tool: string; input: JsonObject; output: unknown }) => Promise<void>;
+type Entry = { tool: string; input: JsonObject; output: unknown };
+export type Save = (entry: Entry) => Promise<void>;
 
 /** Appends to the `sequence` of a fixtures file, and keeps what it holds. A file that cannot take it fails now. */
 export async function fixtureSaver(path: string): Promise<Save> {
@@ -16,11 +19,18 @@ export async function fixtureSaver(path: string): Promise<Save> {
   return (entry) => {
     const saved = queue.then(async () => {
       const text = await read(path);
-      await write(path, applyEdits(text, modify(text, ["sequence", -1], entry, LAYOUT)));
+      await write(path, applyEdits(text, modify(text, ["sequence", -1], redacted(entry), LAYOUT)));
     });
     queue = saved.catch(() => {});
     return saved;
   };
+}
+
+/** An argument that holds a secret is left out, so that the entry still matches the call. */
+function redacted(entry: Entry): Entry {
+  const { tool, input, output } = withoutSecrets(entry);
+  const open = Object.entries(input).filter(([, value]) => !JSON.stringify(value).includes(REDACTED));
+  return { tool, input: Object.fromEntries(open), output };
 }
 
 async function read(path: string): Promise<string> {

@@ -1,12 +1,6 @@
-import { REDACTED, redactJson } from "../../../trace/redact.ts";
+import { REDACTED, redactJson, SECRET_VARIABLE_ENDING } from "../../../trace/redact.ts";
 
-const NAME_ENDING = "(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS|_PAT)";
-const SECRET_VARIABLE = new RegExp(`${NAME_ENDING}$`);
-/** A variable as a `.env` file or a dump of the environment has it, within JSON text. */
-const ASSIGNMENT = new RegExp(
-  String.raw`(${NAME_ENDING}(?:=(?:\\{1,7}"|')?|\\{0,7}": ?\\{0,7}"))(?!\[REDACTED\]|\$)[^\s"'\\]{8,}`,
-  "g",
-);
+const SECRET_VARIABLE = new RegExp(`${SECRET_VARIABLE_ENDING}$`);
 const MIN_SECRET_LENGTH = 8;
 
 /** The values of the variables that are named like credentials. A stdio server inherits them, and may echo one. */
@@ -23,11 +17,10 @@ export function secretsInHeaders(lines: readonly string[]): string[] {
     .filter((value) => value.length >= MIN_SECRET_LENGTH);
 }
 
-/** A recording gets committed, so it is held to more than a row is. Other programs' logs were never redacted. */
-export function withoutSecrets<T>(value: T, secrets: readonly string[]): T {
-  const json = redactJson(JSON.stringify(value)).replace(ASSIGNMENT, `$1${REDACTED}`);
+/** Also removes these known secrets, whatever their shape. Other programs' logs were never redacted. */
+export function withoutSecrets<T>(value: T, secrets: readonly string[] = []): T {
   return JSON.parse(
-    json,
+    redactJson(JSON.stringify(value)),
     (_, part) =>
       typeof part === "string"
         ? secrets.reduce((text, secret) => text.replaceAll(secret, REDACTED), part)
