@@ -9,6 +9,11 @@ export interface Rotation {
   keep: number;
 }
 
+/** How often, at most, the path is checked for still leading to the open file. */
+const CHECK_EVERY_MS = 100;
+/** Endings of the files that people write, and that `--log` may be given by a slip. */
+const DOCUMENT = /\.(ya?ml|jsonc?|har)$/i;
+
 /** An append-only JSON Lines file. Writes are synchronous, so a row is with the system before its reply is sent. */
 export class LogFile {
   #file?: Deno.FsFile;
@@ -16,6 +21,8 @@ export class LogFile {
   /** The file ends in the middle of a line, after a crash or a failed write. */
   #torn = false;
   #lost = 0;
+  #checkedAt = -Infinity;
+  #checkTimer?: ReturnType<typeof setTimeout>;
   readonly #scratch = Buffer.alloc(64 * 1024);
 
   constructor(
@@ -25,7 +32,9 @@ export class LogFile {
   ) {
     try {
       this.#open();
+      if (this.#holdsDocument()) throw new Error("it holds something other than a trace");
     } catch (error) {
+      this.#release();
       throw new UserError(
         `Cannot write the log ${path}: ${reasonOf(error)}. Choose another file with --log.`,
       );
@@ -35,6 +44,8 @@ export class LogFile {
   /** Never throws: a log that fails is warned of once, and tried again with each row. */
   append(line: string): void {
     try {
+      if (performance.now() - this.#checkedAt >= CHECK_EVERY_MS) this.#checkPath();
+      else this.#checkSoon();
       if (!this.#file) this.#open();
       let bytes = this.#encode(`${line}\n`);
       if (this.#size > 0 && this.#size + bytes.length > (this.rotation.maxBytes ?? Infinity)) this.#rotate();
@@ -50,13 +61,47 @@ export class LogFile {
       if (this.#lost++ === 0) {
         this.warn(`Cannot write the log ${this.path}: ${reasonOf(error)}. Still serving.`);
       }
-      this.close();
+      this.#release();
     }
   }
 
   close(): void {
+    if (this.#checkTimer !== undefined) this.#checkPath();
+    this.#release();
+  }
+
+  #release(): void {
     this.#file?.close();
     this.#file = undefined;
+  }
+
+  /** So that the last rows of a burst do not go astray unnoticed. */
+  #checkSoon(): void {
+    if (this.#checkTimer !== undefined) return;
+    this.#checkTimer = setTimeout(() => this.#checkPath(), CHECK_EVERY_MS);
+    Deno.unrefTimer(this.#checkTimer);
+  }
+
+  /** Lets go of a file that was deleted or renamed. The next row opens the path anew. */
+  #checkPath(): void {
+    const unchecked = this.#checkTimer !== undefined;
+    clearTimeout(this.#checkTimer);
+    this.#checkTimer = undefined;
+    this.#checkedAt = performance.now();
+    if (!this.#file || leadsTo(this.path, this.#file)) return;
+    this.#release();
+    const strays = unchecked ? ` Rows of the last ${CHECK_EVERY_MS} ms may have gone to the old one.` : "";
+    this.warn(
+      `The log ${this.path} was deleted or renamed. Further rows go to a new file of that name.${strays}`,
+    );
+  }
+
+  #holdsDocument(): boolean {
+    if (this.#size === 0 || !DOCUMENT.test(this.path)) return false;
+    const start = Buffer.alloc('{"v":'.length);
+    this.#file!.seekSync(0, Deno.SeekMode.Start);
+    this.#file!.readSync(start);
+    return start.toString() !== '{"v":';
   }
 
   #encode(text: string): Uint8Array {
@@ -86,7 +131,7 @@ export class LogFile {
   #rotate(): void {
     // A device or a pipe has no size to cap, and must not be renamed.
     if (!this.#file!.statSync().isFile) return;
-    this.close();
+    this.#release();
     for (let n = this.rotation.keep; n > 0; n--) {
       try {
         Deno.renameSync(n === 1 ? this.path : `${this.path}.${n - 1}`, `${this.path}.${n}`);
@@ -96,5 +141,15 @@ export class LogFile {
     }
     if (this.rotation.keep === 0) Deno.removeSync(this.path);
     this.#open();
+  }
+}
+
+function leadsTo(path: string, file: Deno.FsFile): boolean {
+  try {
+    const [named, open] = [Deno.statSync(path), file.statSync()];
+    return named.ino === open.ino && named.dev === open.dev;
+  } catch (error) {
+    // A path that cannot be looked at now could not be opened either, so the open file is the better bet.
+    return !(error instanceof Deno.errors.NotFound);
   }
 }
