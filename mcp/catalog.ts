@@ -27,6 +27,8 @@ export interface ToolResult extends JsonObject {
 
 export interface Tool {
   definition: ToolDefinition;
+  /** Its schemas and structured content go as they are even to a revision that cannot carry them. */
+  verbatim?: boolean;
   /** Checks arguments strictly. Each problem names the field, what came and what is wanted. */
   parse(args: JsonObject): Awaitable<Parsed>;
   /** A thrown `RpcError` becomes a protocol error. Any other error becomes an `isError` result. */

@@ -5,11 +5,16 @@ import type { Call } from "../call.ts";
 import { invalidParams } from "../jsonrpc.ts";
 
 /** One page of a list. Without a page size that is all of it, since some clients read only the first page. */
-export function page(call: Call, field: string, items: readonly { definition: JsonObject }[]): JsonObject {
+export function page<Item extends { definition: JsonObject }>(
+  call: Call,
+  field: string,
+  items: readonly Item[],
+  show = (item: Item): JsonObject => item.definition,
+): JsonObject {
   const start = offsetOf(call.params.cursor, field, items.length);
   const end = start + (call.server.settings.pageSize ?? Infinity);
   return {
-    [field]: items.slice(start, end).map((item) => item.definition),
+    [field]: items.slice(start, end).map((item) => show(item)),
     nextCursor: end < items.length ? Buffer.from(`${field}:${end}`).toString("base64url") : undefined,
   };
 }

@@ -6,7 +6,7 @@ import { discover, initialize, setLogLevel } from "./lifecycle.ts";
 import { page } from "./paging.ts";
 import { getPrompt } from "./prompts.ts";
 import { readResource, subscribe, unsubscribe } from "./resources.ts";
-import { callTool } from "./tools.ts";
+import { callTool, listTools } from "./tools.ts";
 
 export interface Method {
   answer(call: Call): Awaitable<JsonObject>;
@@ -18,8 +18,11 @@ export interface Method {
   asks?: boolean;
 }
 
-function list(field: string, part: "tools" | "prompts" | "resources" | "templates"): Method {
-  return { cacheable: true, answer: (call) => page(call, field, call.served.catalog[part] ?? []) };
+function list(field: string, part: "prompts" | "resources" | "templates"): Method {
+  return {
+    cacheable: true,
+    answer: (call) => page<{ definition: JsonObject }>(call, field, call.served.catalog[part] ?? []),
+  };
 }
 
 export const METHODS: ReadonlyMap<string, Method> = new Map(Object.entries<Method>({
@@ -30,7 +33,7 @@ export const METHODS: ReadonlyMap<string, Method> = new Map(Object.entries<Metho
   "resources/unsubscribe": { only: "session", answer: unsubscribe },
   "server/discover": { only: "stateless", cacheable: true, answer: discover },
   "subscriptions/listen": { only: "stateless", answer: (call) => call.server.changes.listen(call) },
-  "tools/list": list("tools", "tools"),
+  "tools/list": { cacheable: true, answer: listTools },
   "prompts/list": list("prompts", "prompts"),
   "resources/list": list("resources", "resources"),
   "resources/templates/list": list("resourceTemplates", "templates"),

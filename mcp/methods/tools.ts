@@ -11,8 +11,14 @@ import { invalidParams, optionalObject, requireString, RpcError } from "../jsonr
 import { isStateless } from "../revisions.ts";
 import { InputRequired } from "../round-trips.ts";
 import { fitToolResult } from "./content.ts";
+import { fitDefinition, fitStructure } from "./older-schemas.ts";
+import { page } from "./paging.ts";
 
 const MAX_PROBLEMS_SHOWN = 10;
+
+export function listTools(call: Call): JsonObject {
+  return page(call, "tools", call.served.catalog.tools, (tool) => fitDefinition(call.revision, tool));
+}
 
 export async function callTool(call: Call): Promise<ToolResult> {
   call.chat ??= await resolveChat(call);
@@ -29,7 +35,8 @@ export async function callTool(call: Call): Promise<ToolResult> {
       const problems = parsed.problems.slice(0, MAX_PROBLEMS_SHOWN).join(" ");
       return errorResult(`Invalid arguments for ${name}: ${problems}`);
     }
-    return fitToolResult(call.revision, await tool.call(parsed.value, call));
+    const result = await tool.call(parsed.value, call);
+    return fitToolResult(call.revision, fitStructure(call.revision, tool, result));
   } catch (error) {
     if (error instanceof RpcError || error instanceof InputRequired) throw error;
     return errorResult(reasonOf(error));

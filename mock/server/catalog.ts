@@ -21,6 +21,7 @@ export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOption
   function served(tool: MockTool, parse: Tool["parse"]): Tool {
     return {
       definition: tool.definition,
+      verbatim: tool.verbatim,
       parse,
       async call(args, context) {
         for (const answer of answerers) {

@@ -2,11 +2,13 @@ import type { DataFile } from "../../base/data-file.ts";
 import { asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import type { ToolDefinition } from "../../mcp/catalog.ts";
+import { isSchema } from "../../mcp/schema/keywords.ts";
 import { plainSchema } from "../../mcp/schema/plain.ts";
 import type { Warn } from "./check-file.ts";
 import type { Fixture, MockTool } from "./mock.ts";
 
-type Note = (path: PropertyKey[], problem: string) => void;
+/** `remedy` is what the lab does about it, unless the file is verbatim. */
+type Note = (path: PropertyKey[], problem: string, remedy?: string) => void;
 
 const isText = (value: unknown): boolean => typeof value === "string";
 const isFlag = (value: unknown): boolean => typeof value === "boolean";
@@ -41,8 +43,11 @@ export function readTool(entry: unknown, index: number, file: DataFile, warn: Wa
     warn(file, ["tools", index], `this entry has no "name" in text, so it is left out: ${quote(entry, 60)}.`);
     return undefined;
   }
-  const note: Note = (path, problem) =>
-    warn(file, ["tools", index, ...path], `tool ${quote(name)}: ${problem}.`);
+  const verbatim = asObject(file.value).verbatim === true;
+  const note: Note = (path, problem, remedy) => {
+    const outcome = remedy === undefined ? "" : verbatim ? ". It is sent as written" : `, so ${remedy}`;
+    warn(file, ["tools", index, ...path], `tool ${quote(name)}: ${problem}${outcome}.`);
+  };
   if (!/^[\w.-]{1,128}$/.test(name)) {
     note(["name"], "clients may refuse a name that is not 1 to 128 of A-Z a-z 0-9 _ - .");
   }
@@ -52,8 +57,8 @@ export function readTool(entry: unknown, index: number, file: DataFile, warn: Wa
   }
   const outputSchema = isObject(written.outputSchema) ? written.outputSchema : undefined;
   const repaired = repair(written, note);
-  const definition = asObject(file.value).verbatim === true ? written : repaired;
-  return { definition: definition as ToolDefinition, outputExample, outputSchema };
+  const definition = (verbatim ? written : repaired) as ToolDefinition;
+  return { definition, outputExample, outputSchema, verbatim };
 }
 
 /** A tool that only fixtures name. It takes any arguments, since the entries show just some. */
@@ -76,11 +81,17 @@ function repair(written: JsonObject, note: Note): JsonObject {
   tool.inputSchema = inputSchemaOf(tool.inputSchema, note);
   if (isObject(tool.outputSchema)) {
     const [flaw] = plainSchema(tool.outputSchema).flaws;
-    const problem = flaw?.problem ?? (tool.outputSchema.type !== "object" && 'its type is not "object"');
-    if (problem) {
-      note(["outputSchema", ...flaw?.path ?? []], `outputSchema is not advertised, since ${problem}`);
+    if (flaw) {
+      note(
+        ["outputSchema", ...flaw.path],
+        `in outputSchema, ${flaw.problem}`,
+        "outputSchema is not advertised",
+      );
       delete tool.outputSchema;
-    } else tool.outputSchema = withObjectProperties(tool.outputSchema);
+    } else if (tool.outputSchema.type !== "object") {
+      const problem = 'revisions before 2026-07-28 need the type "object" in outputSchema';
+      note(["outputSchema"], problem, "it is not advertised to their clients");
+    }
   }
   return tool;
 }
@@ -88,7 +99,7 @@ function repair(written: JsonObject, note: Note): JsonObject {
 function inputSchemaOf(schema: unknown, note: Note): JsonObject {
   if (!isObject(schema)) {
     if (schema !== undefined) {
-      note(["inputSchema"], `inputSchema is ${quote(schema, 40)}, so any arguments pass`);
+      note(["inputSchema"], `inputSchema is ${quote(schema, 40)}`, "any arguments pass");
     }
     return { type: "object" };
   }
@@ -96,24 +107,27 @@ function inputSchemaOf(schema: unknown, note: Note): JsonObject {
     note(["inputSchema", ...path], `in inputSchema, ${problem}. That part is not enforced`);
   }
   if (schema.type !== "object") {
-    note(["inputSchema", "type"], 'inputSchema is given the type "object" that MCP requires');
+    note(
+      ["inputSchema", "type"],
+      'inputSchema lacks the type "object" that MCP requires',
+      "it is given that type",
+    );
   }
-  return withObjectProperties({ ...keepFitting(schema, SCHEMA_FIELDS, [], () => {}), type: "object" });
+  return withSchemaProperties({ ...keepFitting(schema, SCHEMA_FIELDS, [], () => {}), type: "object" });
 }
 
-/** Clients want an object for each top-level property, though `true` and `false` are schemas too. */
-function withObjectProperties(schema: JsonObject): JsonObject {
+function withSchemaProperties(schema: JsonObject): JsonObject {
   const entries = Object.entries(asObject(schema.properties));
-  if (entries.every(([, property]) => isObject(property))) return schema;
-  const asSchema = (property: unknown): JsonObject => property === false ? { not: {} } : asObject(property);
-  return { ...schema, properties: Object.fromEntries(entries.map(([key, value]) => [key, asSchema(value)])) };
+  if (entries.every(([, property]) => isSchema(property))) return schema;
+  const repaired = entries.map(([key, property]) => [key, isSchema(property) ? property : {}]);
+  return { ...schema, properties: Object.fromEntries(repaired) };
 }
 
 function keepFitting(object: JsonObject, fields: typeof FIELDS, path: string[], note: Note): JsonObject {
   const kept = { ...object };
   for (const [key, fits] of Object.entries(fields)) {
     if (object[key] === undefined || fits(object[key])) continue;
-    note([...path, key], `${key} is ${quote(object[key], 40)}, which clients refuse, so it is left out`);
+    note([...path, key], `${key} is ${quote(object[key], 40)}, which clients refuse`, "it is left out");
     delete kept[key];
   }
   return kept;

@@ -38,6 +38,8 @@ export interface MockTool {
   outputExample?: unknown;
   /** As written, even where clients could not take it. */
   outputSchema?: JsonObject;
+  /** Its file has `verbatim: true`. */
+  verbatim?: boolean;
   /** Its file has `recorded: true`. */
   recorded?: boolean;
   /** Only for a tool that no file defines: how it answers when nothing else does. */

@@ -22,12 +22,13 @@ export async function resultOf(tool: MockTool, output: unknown, warn: Warn): Pro
   const result = textResult(typeof output === "string" ? output : JSON.stringify(output, null, 2));
   const { name, outputSchema } = tool.definition;
   if (!isObject(outputSchema)) return result;
-  const structure = structureOf(output, outputSchema) ?? await seeded(tool, outputSchema, {});
+  const given = structureOf(output, outputSchema);
+  const structure = given === undefined ? await seeded(tool, outputSchema, {}) : given;
   const found = await misfits(outputSchema, structure);
   if (found.length === 0) return { ...result, structuredContent: structure };
   // Real recordings hold nulls that their schemas forbid, and a client would refuse the whole answer for one.
   const pruned = withoutFields(structure, found);
-  const helps = (await misfits(outputSchema, pruned)).length === 0;
+  const helps = !tool.verbatim && (await misfits(outputSchema, pruned)).length === 0;
   const outcome = helps ? "structuredContent leaves out what does not fit" : "clients may refuse it";
   warn(`An answer of ${quote(name)} breaks its outputSchema, so ${outcome}. ${found[0]!.message}`);
   return { ...result, structuredContent: helps ? pruned : structure };
@@ -41,12 +42,13 @@ function withoutFields(structure: unknown, found: Misfit[]): unknown {
 
 /** Servers wrap a bare value in an object with one field, usually `result`. */
 export function structureOf(output: unknown, schema: JsonObject): unknown {
+  const data = typeof output === "string" ? tryParse(output) ?? output : output;
+  if (schema.type !== "object") return [schema.type].flat().includes("string") ? output : data;
   const fields = Object.entries(asObject(schema.properties));
   const [key, field] = fields.length === 1 ? fields[0]! : [];
   if (typeof output === "string" && key === "result" && asObject(field).type === "string") {
     return { result: output };
   }
-  const data = typeof output === "string" ? tryParse(output) ?? output : output;
   if (isObject(data)) return data;
   if (key !== undefined) return { [key]: asObject(field).type === "string" ? output : data };
   return fields.length === 0 ? { result: data } : undefined;

@@ -77,6 +77,7 @@ export class ChangedTools {
     if (BEHAVIOUR.some((key) => key in given)) return this.makeTool(definition);
     return {
       definition,
+      verbatim: known.verbatim,
       parse: (args) => known.parse(args),
       call: (args, context) => known.call(args, context),
     };

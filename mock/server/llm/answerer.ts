@@ -69,7 +69,7 @@ async function judge(reply: string, schema: JsonObject | undefined): Promise<Att
   if (text === "") return { ...attempt, problem: "The reply is empty." };
   if (!schema) return attempt;
   if (data === undefined) return { ...attempt, problem: `The reply is not JSON: ${quote(text)}.` };
-  const found = await misfits(schema, schema.type === "object" ? structureOf(data, schema) ?? data : data);
+  const found = await misfits(schema, structureOf(data, schema) ?? data);
   if (found.length === 0) return attempt;
   const problems = found.slice(0, MAX_PROBLEMS_SHOWN).map(({ message }) => message).join(" ");
   return { ...attempt, problem: `The reply breaks the output schema: ${problems}` };

@@ -21,7 +21,7 @@ export const refuseUnrecorded: Answerer = (tool, _args, { notes }) => {
 export function withRecordedRefusals(tool: Tool, rules: readonly Rule[]): Tool {
   const invalid = new WeakSet<JsonObject>();
   return {
-    definition: tool.definition,
+    ...tool,
     async parse(args) {
       const parsed = await tool.parse(args);
       if ("value" in parsed || !rules.some((rule) => isRecordingOf(rule, args))) return parsed;
