@@ -1,5 +1,7 @@
 import { type Command, Option } from "commander";
 import * as z from "zod";
+import { UserError } from "../base/errors.ts";
+import { asArray } from "../base/json.ts";
 import { checkSettings } from "../settings.ts";
 
 /** Variables with a name of their own. Any other setting is `LAB_` and the name of its flag. */
@@ -58,6 +60,12 @@ export function readSettings<Schema extends z.ZodObject>(
     if (given === undefined) continue;
     sources[key] = flags[key] === undefined ? variable! : `--${kebab(key)}`;
     options[key] = typeof given === "string" ? fromText(given, kindOf(field)) : given;
+    // Such a list replaces a default, so an empty one is more likely an unset shell variable than a wish.
+    if (field instanceof z.ZodOptional && kindOf(field) === "array" && asArray(options[key]).length === 0) {
+      throw new UserError(
+        `Bad value for ${sources[key]}: the list is empty. Name at least one, or leave it out.`,
+      );
+    }
   }
   return checkSettings(schema, options, (key) => sources[key] ?? key);
 }

@@ -3,6 +3,8 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { connect } from "../mcp/client/connect.ts";
 import { REVISIONS } from "../mcp/revisions.ts";
+import { startLab } from "../mod.ts";
+import { runCli } from "./support/process.ts";
 
 const SERVE = ["run", "-A", "main.ts", "serve"];
 
@@ -32,4 +34,18 @@ Deno.test("the client in every revision, and the curl handshake, call the lab ov
 Deno.test("the client calls the lab on stdio in both eras", async () => {
   const command = [Deno.execPath(), ...SERVE, "--stdio"];
   for (const revision of REVISIONS.slice(-2)) await assertCallable({ command }, revision);
+});
+
+Deno.test("a 404 after the handshake is not blamed on the port", async () => {
+  await using lab = await startLab({ mock: { faults: [{ fault: "expiredSession" }] } });
+  const { stderr } = await runCli(["call", lab.mcpUrl, "find_municipalities", "--revision", "2026-07-28"]);
+  assert.match(stderr, /Session not found.*The same URL answered the handshake/);
+  const wrongPath = await runCli([
+    "call",
+    `${lab.url}/x/mcp`,
+    "find_municipalities",
+    "--revision",
+    "2026-07-28",
+  ]);
+  assert.match(wrongPath.stderr, /Check the port/);
 });

@@ -57,3 +57,11 @@ Deno.test("a log that fails later is warned of once, and serving goes on", {
   assert.equal((await session.call("find_stations", { municipality_code: "14109" })).result.isError, false);
   assert.equal((await lab.stop()).stderr.match(/Cannot write the log \/dev\/full: No space left/g).length, 1);
 });
+
+Deno.test("an empty --tools is refused", async () => {
+  for (const args of [["serve", "--stdio", "--tools", ""], ["chat", "hello", "--tools", " , "]]) {
+    const { code, stderr } = await runCli(args);
+    assert.equal(code, 2);
+    assert.match(stderr, /--tools: the list is empty/);
+  }
+});

@@ -34,6 +34,7 @@ Deno.test("the shipped fixture answers in English and Japanese, and says what it
   assert.deepEqual([found.canonical_title, found.redirected_from], ["Yokohama", "Yokohama, Japan"]);
   assert.match((await section({ title: "Yokohama", heading: "History" }))[0].body, /1859.*### Climate/s);
   assert.match((await section({ title: "横浜", lang: "ja", heading: "気候" }))[0].body, /^夏は/);
+  await assert.rejects(article({ title: "Yokohama", lang: "ja" }), /holds it only for "lang": "en"/);
   await assert.rejects(
     article({ title: "Osaka" }),
     /named "Osaka".*fixture, which holds only "Yokohama", "横浜市"/,

@@ -122,6 +122,9 @@ function advice({ url, headers, method }: Asked, { status, headers: got }: Respo
   if (status === 404 && headers.has("mcp-session-id")) {
     return "The session is gone: the server restarted, or its instances do not share sessions.";
   }
+  if ((status === 404 || status === 405) && !["initialize", "server/discover"].includes(method)) {
+    return "The same URL answered the handshake. Try again, and check the server's log and any proxy.";
+  }
   if (status === 404 || status === 405) {
     const { origin, pathname } = new URL(url);
     if (/\/mcp\/?$/.test(pathname)) return "Check the port, and the path at which the server mounts MCP.";

@@ -61,6 +61,7 @@ Deno.test("a faulty file is refused with its line, column and remedy", async () 
     ["tools: {a: 1}", /m.yaml:1:8: tools is {"a":1}: expected a list/],
     [`format: 2\n${tools}`, /m.yaml:1:9: .*reads only format 1/],
     ["name: package", /m.yaml:1:1: this is no mock file/],
+    ['{"v":1,"at":""}\n{"v":1,"at":""}', /m.yaml:1:1: this is a trace/],
     ["just words", /m.yaml:1:1: it holds "just words"/],
     ['{jsonrpc: "2.0", error: {message: No session}}', /saved reply is an error \("No session"\)/],
   ];

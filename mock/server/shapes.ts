@@ -5,15 +5,22 @@ import {
   parseJsonOrYaml,
   readTextFile,
 } from "../../base/data-file.ts";
+import { UserError } from "../../base/errors.ts";
 import { asObject, isObject, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 
 /** How the output of `curl` or `curl -i` starts, and no JSON or mock in YAML does. */
 const SAVED_REPLY = /^\s*(HTTP\/\d|(event|data|id|retry)?:)/;
+const TRACE_ROW = /^\{"v":\d+,"at":/;
 
 /** Reads JSON, YAML, or an HTTP reply that was saved as it came. */
 export async function readMockFile(path: string, maxBytes?: number): Promise<DataFile> {
   const text = await readTextFile(path, maxBytes);
+  if (TRACE_ROW.test(text)) {
+    throw new UserError(
+      `Cannot load ${path}:1:1: this is a trace, where a mock file is expected. "record" makes one from a trace.`,
+    );
+  }
   const body = SAVED_REPLY.test(text) ? bodyOf(text) : undefined;
   return body === undefined ? await parseJsonOrYaml(text, path) : parseDataFile(body, path);
 }

@@ -11,7 +11,7 @@ interface Entry {
 
 type Path = (string | number)[];
 
-/** Articles from a saved MediaWiki reply. Titles match in any case, and the language plays no part. */
+/** Articles from a saved MediaWiki reply. Titles match in any case. A page that states no language fits any. */
 export async function fixtureSource(path: string): Promise<Source> {
   const file = await readDataFile(path);
   const entries = readPages(file);
@@ -23,6 +23,13 @@ export async function fixtureSource(path: string): Promise<Source> {
 
   function find(name: ArticleName): Article {
     const entry = entries.get(name.title) ?? folded.get(name.title.toLowerCase());
+    const language = entry?.page.pagelanguage ?? name.lang;
+    if (language !== name.lang) {
+      throw noArticle(
+        name,
+        `This server answers from a fixture, which holds it only for "lang": ${quote(language)}.`,
+      );
+    }
     if (entry !== undefined) return readPage(entry.page, name, entry.redirectedFrom);
     const held = titles.slice(0, 5).map((title) => quote(title)).join(", ");
     const more = titles.length > 5 ? ` and ${titles.length - 5} more` : "";
