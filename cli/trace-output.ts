@@ -8,7 +8,7 @@ import { writeStdout } from "./process.ts";
 import { holdMemoryDown } from "./trace-memory.ts";
 
 const FLUSH_LENGTH = 2 ** 15;
-const FLUSH_MS = 100;
+const FLUSH_MS = 20;
 const MAX_MESSAGE_LENGTH = 4000;
 
 /** Prints items as they come, as lines or as one JSON document, until the reader goes. Returns how many. */
