@@ -26,7 +26,7 @@ const SYNTAXES: { syntax: string; parser?: string; marked?: true; pattern: RegEx
     syntax: "DeepSeek",
     parser: "deepseek_v3",
     marked: true,
-    pattern: named`tool▁(?:sep|call▁begin)[｜|]>${NAME}`,
+    pattern: named`tool▁(?:sep|call▁begin)[｜|]>(?!function<)${NAME}`,
   },
   { syntax: "Gemma", pattern: named`\bcall:${NAME}\{` },
   { syntax: "XML", pattern: named`<[^<>\s]{0,30}(?:invoke|tool|function|call|tool_use)\s+name=["']${NAME}` },

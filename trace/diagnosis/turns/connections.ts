@@ -7,7 +7,7 @@ import { refusalOf } from "./refusals.ts";
 import { mayMeet, paramsOf, replyOf, serverAt, serverOf, type Step } from "./step.ts";
 
 const MAX_RECENT = 32;
-const MAX_KEYS = 10_000;
+const MAX_KEYS = 5000;
 /** A client that tries again does so within this time, unless a person has to log in. */
 const RETRY_MS = 60_000;
 

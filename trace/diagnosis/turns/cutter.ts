@@ -1,16 +1,16 @@
 import { LRUCache } from "lru-cache";
-import { asString } from "../../../base/json.ts";
 import type { TraceEntry } from "../../read/read-trace.ts";
 import { type Ask, Asks } from "./asks.ts";
 import { isAbout, isBackgroundJob } from "./background.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
+import { observes, RETRY_MS, takeLeftovers, turnOn } from "./leftovers.ts";
 import { legOf } from "./legs.ts";
 import { awaitsMore, linkOf } from "./link.ts";
 import { Pool } from "./pool.ts";
 import { describedIn, relianceOn, reliedOn } from "./reliance.ts";
 import { mayMeet, type Owned, paramsOf, type Step, stepOf } from "./step.ts";
-import { promptOf, type Sent, type Turn } from "./turn.ts";
+import { type Leg, promptOf, type Sent, type Turn } from "./turn.ts";
 
 /** How long a turn stays open after its last row: once it has its answer, and while it waits for more. */
 export interface Patience {
@@ -22,7 +22,9 @@ export interface Patience {
 const MAX_OPEN = 400;
 const MAX_OPEN_LENGTH = 128 * 2 ** 20;
 const MAX_PROMPTS = 64;
-const RETRY_MS = 30_000;
+const TICK_MS = 200;
+/** In a busy trace, a turn that has its answer is not kept for long. */
+const BUSY = { turns: 32, settledMs: 2000 };
 
 /** Cuts a stream of rows into turns. Rows may come in the order of their starts or of their ends. */
 export class Cutter {
@@ -58,7 +60,7 @@ export class Cutter {
 
   /** The turns that are over by a time. */
   advance(time: number): Turn[] {
-    const ticked = Math.floor(time / 100) > Math.floor(this.#clock / 100);
+    const ticked = Math.floor(time / TICK_MS) > Math.floor(this.#clock / TICK_MS);
     if (time > this.#clock) this.#clock = time;
     const turns: Turn[] = [];
     while (this.#open.length > MAX_OPEN || this.#openLength > MAX_OPEN_LENGTH) {
@@ -69,7 +71,7 @@ export class Cutter {
       this.#asks.drain(since).forEach((ask) => this.#addAsk(ask));
       for (const turn of this.#open.filter((turn) => this.#isOver(turn))) turns.push(...this.#close(turn));
     }
-    turns.push(...this.#leftovers(ticked ? since : -Infinity));
+    turns.push(...this.#leftovers(ticked ? Math.min(since, this.openSince) : -Infinity));
     this.#cutAny ||= turns.length > 0;
     return turns;
   }
@@ -82,11 +84,23 @@ export class Cutter {
     return turns.length > 0 || this.#cutAny || !idle?.opened ? turns : [turnOn(idle)];
   }
 
+  #leftovers(before: number): Turn[] {
+    const { troubled } = this.#connections;
+    const turns = takeLeftovers(
+      { calls: this.#pool.waiting, troubled, observations: this.#observations },
+      before,
+    );
+    for (const sent of turns.flatMap(({ strays }) => strays)) sent.reply ??= this.#connections.replyTo(sent);
+    return turns;
+  }
+
   #addMcp(step: Step): void {
     const connection = this.#connections.take(step);
     if (!connection) return;
     this.#lastConnection = connection;
-    if (step.event === "tools/call") this.#pool.add({ ...step, connection });
+    if (step.event === "tools/call") {
+      this.#pool.add({ ...step, connection, reply: this.#connections.replyTo(step) });
+    }
     if (step.event === "notifications/cancelled") this.#pool.cancel(step, String(paramsOf(step).requestId));
   }
 
@@ -95,15 +109,9 @@ export class Cutter {
     const connections = (): Connection[] => this.#near(ask);
     const leg = legOf(ask, ask.round.tools.length > 0 ? [] : describedIn(ask, connections()));
     this.#openLength += lengthOf(ask);
-    if (this.#replacePending(leg.ask, leg)) return;
-    const awaiting = this.#open.filter(awaitsMore).reverse();
-    for (
-      const sent of awaiting.length > 0 && ask.round.messages.at(-1)?.role !== "tool"
-        ? this.#pool.waiting
-        : []
-    ) {
-      sent.reply ??= this.#connections.replyTo(sent);
-    }
+    const near = this.#openNear(ask);
+    if (this.#replacePending(near, leg)) return;
+    const awaiting = near.filter(awaitsMore).reverse();
     const link = linkOf(ask, awaiting, this.#pool);
     if (link) {
       const failed = link.retry ? link.turn.legs.pop() : undefined;
@@ -130,9 +138,14 @@ export class Cutter {
     );
   }
 
-  #replacePending({ row, place }: Ask, leg: Turn["legs"][number]): boolean {
+  #openNear(step: Step): Turn[] {
+    return this.#open.filter(({ legs }) => mayMeet(legs[0]!.ask, step));
+  }
+
+  #replacePending(turns: Turn[], leg: Leg): boolean {
+    const { row, place } = leg.ask;
     if (row.id === undefined || row.frames) return false;
-    for (const { legs } of this.#open) {
+    for (const { legs } of turns) {
       const at = legs.findIndex(({ ask }) =>
         ask.pending && ask.row.id === row.id && ask.place.source === place.source
       );
@@ -146,7 +159,11 @@ export class Cutter {
 
   #isOver(turn: Turn): boolean {
     const last = turn.legs.at(-1)!;
-    const { settledMs, waitingMs } = this.patience;
+    const { waitingMs } = this.patience;
+    const settledMs = Math.min(
+      this.patience.settledMs,
+      this.#open.length > BUSY.turns ? BUSY.settledMs : Infinity,
+    );
     const idle = this.#clock - last.ask.end;
     if (!(idle > (awaitsMore(turn) ? waitingMs : settledMs)) || last.ask.pending) return false;
     return last.calls.length === 0 ||
@@ -159,7 +176,7 @@ export class Cutter {
       for (const one of [ask, ...tries]) this.#openLength -= lengthOf(one);
     }
     if (this.#isNoTurn(turn)) return [];
-    this.#pool.join(turn, (sent) => this.#open.filter(({ legs }) => legs[0]!.ask.start <= sent.start));
+    this.#pool.join(turn, (sent) => this.#openNear(sent));
     const calls = turn.legs.flatMap((leg) => leg.calls);
     for (const sent of calls.flatMap((call) => call.sent)) this.#adopt(turn, sent);
     this.#addLateConnections(turn);
@@ -219,56 +236,6 @@ export class Cutter {
       }
     }
   }
-
-  /** What no request to the model has accounted for since a time: each is a turn of its own. */
-  #leftovers(since: number): Turn[] {
-    const turns: Turn[] = [];
-    const { waiting } = this.#pool;
-    const before = Math.min(since, this.openSince);
-    for (const sent of waiting) {
-      if (waiting.size <= MAX_OPEN * 8 && since < Infinity && !(sent.end < before)) break;
-      if (sent.pending && since < Infinity && waiting.size <= MAX_OPEN * 8) continue;
-      waiting.delete(sent);
-      sent.reply ??= this.#connections.replyTo(sent);
-      this.#connections.troubled.delete(sent.connection);
-      const earlier = turns.at(-1)?.strays;
-      if (earlier && repeats(sent, earlier.at(-1)!)) earlier.push(sent);
-      else turns.push({ ...turnOn(sent.connection), strays: [sent] });
-    }
-    const { troubled } = this.#connections;
-    for (const connection of troubled) {
-      if (troubled.size <= MAX_OPEN && since < Infinity && !(connection.last < before)) break;
-      troubled.delete(connection);
-      if (connection.trouble && !connection.used) turns.push(turnOn(connection));
-    }
-    for (const observation of this.#observations) {
-      if (this.#observations.size <= MAX_OPEN && since < Infinity && !(observation.end < before)) break;
-      this.#observations.delete(observation);
-      turns.push({ legs: [], servers: [], strays: [], doubts: [], observation });
-    }
-    return turns;
-  }
-}
-
-function turnOn(connection: Connection): Turn {
-  return { legs: [], servers: [relianceOn(connection, [], Infinity)], strays: [], doubts: [] };
-}
-
-function repeats(sent: Sent, earlier: Sent): boolean {
-  const wasOpen = earlier.row.outcome === "error" || paramsOf(sent).inputResponses !== undefined;
-  return wasOpen && mayMeet(sent, earlier) && sent.row.tool === earlier.row.tool &&
-    sent.start - earlier.end < RETRY_MS &&
-    JSON.stringify(sent.row.arguments) === JSON.stringify(earlier.row.arguments);
-}
-
-function observes(seen: Step, { legs: [first] }: Turn): boolean {
-  const { ask } = first!;
-  if (seen.chat !== undefined && seen.chat === ask.chat) {
-    return !(ask.start < seen.start && seen.end > seen.start);
-  }
-  const typed = asString(seen.row.meta?.prompt);
-  const during = !(ask.start > seen.end) && (seen.end === seen.start || !(ask.start < seen.start));
-  return during && !!typed && !!promptOf(ask.round.messages)?.text.includes(typed);
 }
 
 function lengthOf({ row, socket }: Ask): number {
