@@ -58,6 +58,11 @@ export function readChatReply(events: JsonObject[], reply: Reply, { closed }: Fr
     reply.id ||= asString(event.id);
     const usage = asObject(event.usage);
     countTokens(reply, usage.prompt_tokens, usage.completion_tokens);
+    // llama.cpp counts here even where no usage was asked for, with the cached tokens apart.
+    const { prompt_n: read, cache_n: cached, predicted_n: written } = asObject(event.timings);
+    if (!reply.usage && typeof read === "number" && typeof cached === "number") {
+      countTokens(reply, read + cached, written);
+    }
     const choice = asArray(event.choices).filter(isObject).find(({ index }) => !index);
     if (!choice) continue;
     answered = true;

@@ -178,6 +178,12 @@ export const BEFORE_MODEL = {
       sign: "A count of input tokens far below the request's size",
       fix: "Raise the context size (Ollama: num_ctx or OLLAMA_CONTEXT_LENGTH), or offer fewer tools.",
     },
+    TEMPLATE_DROPS_TOOLS: {
+      meaning: "The model server silently left the tools out of the prompt",
+      sign: "A count of input tokens that covers the messages and not the tools",
+      fix:
+        "Use a chat template that has a place for tools (llama.cpp: --chat-template-file), or a model that was trained for them.",
+    },
     MODEL_UNREACHABLE: {
       meaning: "The model did not answer",
       sign: "A refused connection, or no reply before the client hung up",

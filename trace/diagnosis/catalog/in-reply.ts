@@ -15,6 +15,12 @@ export const IN_REPLY = {
       fix:
         "Use a model and server that enforce tool_choice, or have the client ask again when a forced reply has no call.",
     },
+    MODEL_DENIES_TOOLS: {
+      meaning: "The model had tools, and said that it has none",
+      sign: "A reply with no call that denies any access to tools or data",
+      fix:
+        "If a tool fits the question, say in the system prompt that the tools are real and are to be used, or use a model trained for tools.",
+    },
     FICTIONAL_TOOL_NAME: {
       meaning: "The model called a name that nobody offered",
       sign: "The call's name is not among the request's tools",
@@ -78,6 +84,11 @@ export const IN_REPLY = {
       meaning: "A reply with calls ends with stop, so the client took it for the answer",
       sign: "Calls, finish_reason stop, and no tools/call",
       fix: "Upgrade the model server or gateway, or have the client run calls whatever the finish_reason.",
+    },
+    LENGTH_FINISH_ENDS_LOOP: {
+      meaning: "The reply reached its limit just after a whole call, so the client dropped it",
+      sign: "Calls that parse, finish_reason length, and no tools/call",
+      fix: "Raise the limit on output tokens.",
     },
     MODEL_STREAM_BROKEN: {
       meaning: "The model's reply broke off or cannot be read",

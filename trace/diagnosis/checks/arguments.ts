@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { asObject, isObject, type JsonObject, valueAt } from "../../../base/json.ts";
+import { quote } from "../../../base/text.ts";
 import { type Misfit, misfits } from "../../../mcp/json-schema.ts";
 import { parseCaptured } from "../../mcp-messages.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
@@ -24,12 +25,16 @@ export async function checkArguments(fate: Fate, watched: boolean): Promise<Find
   const parsed = isEmpty ? {} : parseCaptured(call.arguments);
   const shown = `${cite(call.arguments, 120)}.`;
   if (parsed === undefined) {
-    const cut = leg.ask.round.reply?.finish === "length";
-    if (cut) return found("ARGUMENTS_CUT_OFF", `stop at the limit on output tokens: ${shown}`);
+    const atLimit = leg.ask.round.reply?.finish === "length";
     const isOpen = /^\s*\{\s*(?:"|$)/.test(call.arguments) && !/\}\s*$/.test(call.arguments);
-    return isOpen
-      ? found("ARGUMENTS_CUT_OFF", `end in the middle: ${shown}`)
-      : found("ARGUMENTS_NOT_JSON", `are not JSON: ${shown}`);
+    if (!atLimit && !isOpen) return found("ARGUMENTS_NOT_JSON", `are not JSON: ${shown}`);
+    const where = atLimit ? "stop at the limit on output tokens" : "end in the middle";
+    // A client that closes half a value and sends it has not coped.
+    const lacksOnlyBrace = parseCaptured(`${call.arguments}}`) !== undefined;
+    const guess = sent && !lacksOnlyBrace
+      ? ` The client sent ${quote(sent.row.arguments, 120)} all the same.`
+      : "";
+    return found("ARGUMENTS_CUT_OFF", `${where}: ${shown}${guess}`, ran && lacksOnlyBrace);
   }
   if (holdsJson(parsed)) return found("ARGUMENTS_ENCODED_TWICE", `are JSON within a string: ${shown}`);
   if (!isObject(parsed)) return found("ARGUMENTS_NOT_JSON", `are not an object: ${shown}`);

@@ -1,7 +1,7 @@
 import { didYouMean, plural } from "../../../base/text.ts";
 import { cite, type Finding, listOf } from "../finding.ts";
 import { offeredName, wraps } from "../signs/names.ts";
-import { asksForText, claimIn, promiseIn } from "../signs/promises.ts";
+import { asksForText, claimIn, denialIn, promiseIn } from "../signs/promises.ts";
 import { speechOf } from "../turns/legs.ts";
 import { type Leg, promptOf } from "../turns/turn.ts";
 import { isMangled } from "./emit.ts";
@@ -20,7 +20,7 @@ export function checkChoice(leg: Leg, fates: Fate[], earlier: Fate[], later: Fat
   const ignored = isWhole ? ignoredChoice(leg, fates) : undefined;
   if (ignored) findings.push({ ...ignored, coped: earlier.some(({ ran }) => ran) || madeUp });
   else if (isWhole && fates.length === 0) {
-    findings.push(...promised(leg, earlier).map((found) => ({ ...found, coped: madeUp })));
+    findings.push(...promised(leg, earlier).map((found) => ({ coped: madeUp, ...found })));
   }
   return findings;
 }
@@ -66,9 +66,13 @@ function ignoredChoice(leg: Leg, fates: Fate[]): Finding | undefined {
   const did = fates.length > 0
     ? `called ${listOf(fates.map(({ call }) => call.name))}`
     : `made no call and said ${cite(speechOf(leg.ask).text, 120)}`;
+  const fix = toolChoice === "required"
+    ? undefined
+    : 'Offer only that tool, with tool_choice: "required". Some servers, llama.cpp among them, ignore a named choice.';
   const inTime = wire !== "realtime" ? "" : ` ${declaredInTime(leg, acknowledged)}`;
   return {
     id: "TOOL_CHOICE_IGNORED",
+    fix,
     detail: `tool_choice was ${forced}, and the model ${did}.${inTime}`,
     places: [place],
   };
@@ -95,7 +99,13 @@ function promised(leg: Leg, earlier: Fate[]): Finding[] {
   const neverCalled = earlier.length === 0 && !round.continues &&
     round.messages.every(({ role }) => role !== "assistant" && role !== "tool");
   const sentence = promise ?? (neverCalled ? claimIn(text, namesTool) : undefined);
-  if (sentence === undefined) return [];
+  if (sentence === undefined) {
+    const denial = earlier.length === 0 ? denialIn(text) : undefined;
+    const detail = `The model was offered ${plural(leg.tools.length, "tool")}, and said ${
+      cite(denial, 160)
+    }.`;
+    return denial ? [{ id: "MODEL_DENIES_TOOLS", detail, places: [place], coped: true }] : [];
+  }
   if (!namesTool(sentence) && asksForText(promptOf(round.messages)?.text ?? "")) return [];
   const inTime = round.wire === "realtime" ? ` ${declaredInTime(leg, round.acknowledged)}` : "";
   return [{

@@ -8,7 +8,7 @@ import type { Leg } from "../turns/turn.ts";
 import type { Fate } from "./fate.ts";
 
 /** What each fault of a call's envelope is, and how it reads. */
-const ODDITIES: Partial<Record<Oddity, [AntipatternId, string]>> = {
+const ODDITIES: Partial<Record<Oddity | "length_finish", [AntipatternId, string]>> = {
   unfinished_stream: ["MODEL_STREAM_BROKEN", "The stream ended before the reply was complete"],
   unreadable_chunk: ["MODEL_STREAM_BROKEN", "A chunk of the reply is not JSON"],
   delta_without_index: ["DELTA_WITHOUT_INDEX", "The call's deltas have no index"],
@@ -17,6 +17,7 @@ const ODDITIES: Partial<Record<Oddity, [AntipatternId, string]>> = {
   name_repeated: ["CALL_NAME_MANGLED", "Several deltas repeat the call's name, so joining them doubles it"],
   call_without_id: ["CALL_ID_UNUSABLE", "A call has no id"],
   call_id_reused: ["CALL_ID_UNUSABLE", "Several calls have one id"],
+  length_finish: ["LENGTH_FINISH_ENDS_LOOP", 'The reply has whole calls, and its finish_reason is "length"'],
   stop_finish: ["STOP_FINISH_ENDS_LOOP", 'The reply has calls, and its finish_reason is "stop"'],
 };
 /** An empty reply with more output tokens than this had something taken out of it. */
@@ -87,11 +88,14 @@ function oddities(leg: Leg, fates: Fate[], watched: boolean): Finding[] {
   );
   const loopWentOn = wentOut || fates.some(({ message }) => message);
   const cameBack = wentOut && !fates[0]!.next?.ask.round.reply?.error;
-  return reply!.oddities.flatMap((oddity) => {
+  const isWhole = reply!.finish === "length" &&
+    fates.every(({ call }) => tryParse(call.arguments) !== undefined);
+  const signs: (keyof typeof ODDITIES)[] = isWhole ? [...reply!.oddities, "length_finish"] : reply!.oddities;
+  return signs.flatMap((oddity) => {
     const [id, sign] = ODDITIES[oddity] ?? [];
     // OpenAI itself ends a forced call with stop.
     if (!id || (oddity === "stop_finish" && toolChoice !== "auto" && loopWentOn)) return [];
-    const survived = oddity === "stop_finish" ? loopWentOn : id === "CALL_ID_UNUSABLE" ? cameBack : wentOut;
+    const survived = oddity.endsWith("_finish") ? loopWentOn : id === "CALL_ID_UNUSABLE" ? cameBack : wentOut;
     const outcome = survived
       ? "The client coped"
       : unknown

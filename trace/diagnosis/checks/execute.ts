@@ -59,7 +59,10 @@ function failureOf(sent: Sent, listed: ListedTool | undefined): Finding {
   const result = asObject(reply?.result);
   const said = cite(row.error ?? resultText(result), 300);
   if (sent.pending) return found("TOOL_TIMEOUT", "had not answered when the capture ended.");
-  if (row.cut === "client_closed" || row.cut === "cancelled" || (sent.cancelled && !reply)) {
+  // A client that cannot read a reply goes on waiting, and cancels in the end.
+  const isBroken = row.cut === "server_closed" ||
+    /"result"|"jsonrpc"[^\n]*[^}\s]\s*$/.test(row.response?.body ?? "");
+  if (!isBroken && (row.cut === "client_closed" || row.cut === "cancelled" || (sent.cancelled && !reply))) {
     return found("TOOL_TIMEOUT", `had not answered when the client gave up, after ${seconds(sent)}.`);
   }
   if (status === 408 || status === 504) {

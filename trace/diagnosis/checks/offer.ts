@@ -1,7 +1,7 @@
 import { asArray, asObject, type JsonObject } from "../../../base/json.ts";
 import { plural } from "../../../base/text.ts";
 import { branchesOf } from "../../../mcp/schema-branches.ts";
-import type { OfferedTool } from "../../wires/round.ts";
+import type { OfferedTool, Round } from "../../wires/round.ts";
 import { cite, type Finding, listOf } from "../finding.ts";
 import { wraps } from "../signs/names.ts";
 import { type Leg, listedAs, type Turn } from "../turns/turn.ts";
@@ -11,6 +11,8 @@ import type { Fate } from "./fate.ts";
 const MOST_CHARS_A_TOKEN = 12;
 const USUAL_CHARS_A_TOKEN = 5;
 const SMALLEST_CONTEXT = 512;
+/** What a chat template adds to the messages. */
+const TEMPLATE_TOKENS = { least: 4, most: 60 };
 
 /** Whether the listed tools reached the model intact and in time. `fates` are those of the whole turn. */
 export function checkOffer(turn: Turn, fates: Fate[], expectTool: string | undefined): Finding[] {
@@ -20,6 +22,7 @@ export function checkOffer(turn: Turn, fates: Fate[], expectTool: string | undef
     lateTools(turn, fates),
     ...missingTools(turn, fates, expectTool),
     alteredSchema(turn, fates, expectTool),
+    fates.length === 0 ? dropped(leg) : undefined,
     truncated(leg, fates),
   ];
   if (round.toolChoice === "none" && leg.tools.length > 0) {
@@ -118,12 +121,32 @@ function parameterNames(schema: JsonObject | undefined): string[] {
   return branchesOf(schema, schema).flatMap(({ properties }) => Object.keys(asObject(properties)));
 }
 
+/** Only llama.cpp's counts have been seen to show this, so another server's give a warning. */
+function dropped({ ask: { round, row, place } }: Leg): Finding | undefined {
+  const counted = round.reply?.usage?.input ?? 0;
+  const toolsLength = JSON.stringify(round.tools).length;
+  if (round.tools.length === 0 || counted * MOST_CHARS_A_TOKEN > toolsLength + lengthOf(round)) return;
+  const forMessages = lengthOf(round) / 4;
+  if (counted < forMessages + TEMPLATE_TOKENS.least || counted > forMessages * 1.5 + TEMPLATE_TOKENS.most) {
+    return;
+  }
+  const detail = `The endpoint counted ${counted} input tokens, and the ${
+    plural(round.tools.length, "tool")
+  } alone take about ${Math.round(toolsLength / 4)}.`;
+  const isLlamaCpp = /llama\.cpp/.test(row.response?.headers?.server ?? "") ||
+    row.response?.body?.includes('"timings"');
+  return { id: "TEMPLATE_DROPS_TOOLS", detail, places: [place], coped: !isLlamaCpp };
+}
+
+function lengthOf({ messages }: Round): number {
+  return messages.reduce((sum, { text }) => sum + text.length, 0);
+}
+
 /** A server that cuts a request says nothing, but counts only the tokens that it kept. */
 function truncated({ ask: { round, place } }: Leg, fates: Fate[]): Finding | undefined {
   const counted = round.reply?.usage?.input ?? 0;
   if (counted < SMALLEST_CONTEXT * 0.95 || round.wire === "realtime") return;
-  const length = JSON.stringify(round.tools).length +
-    round.messages.reduce((sum, { text }) => sum + text.length, 0);
+  const length = JSON.stringify(round.tools).length + lengthOf(round);
   const fillsWindow = Math.abs(Math.log2(counted) - Math.round(Math.log2(counted))) < 0.02;
   if (length / counted < (fillsWindow ? USUAL_CHARS_A_TOKEN : MOST_CHARS_A_TOKEN)) return;
   const detail =

@@ -38,6 +38,8 @@ const CLAIMS_USE =
 /** The reply to such a prompt is a text for someone else, and speaks in their voice. */
 const ASKS_FOR_TEXT =
   /\b(?:translate|translation|draft|rephrase|rewrite|reword|proofread|role-?play|pretend|repeat after|how (?:do|would) (?:i|you) say|(?:write|compose) (?:\w+ ){0,4}(?:reply|response|message|e-?mail|letter|note|story|poem|dialogue|script|sentence))\b|tradu[icz]|übersetz|翻訳|翻译|переведи/i;
+const DENIES_TOOLS =
+  /\bI(?: (?:do not|don't) have| have no| can(?:not|'t)|(?: am|'m) (?:unable|not able))\b.{0,50}\b(?:tools?|access|brows\w+|real-time|external)\b/i;
 const MAX_WORDS_AFTER = 12;
 
 /** The sentence in which a reply promises to act and then stops. */
@@ -62,6 +64,11 @@ export function promiseIn(text: string, namesTool: (sentence: string) => boolean
   const after = [...kept, ...sentences.slice(at + 1)].filter((sentence) => !isFiller(sentence));
   const words = after.join(" ").match(/[\u3040-\u9fff]{1,2}|\S+/g)?.length ?? 0;
   return words <= (explicit ? MAX_WORDS_AFTER : 0) ? promise : undefined;
+}
+
+/** The sentence in which a reply says that it has no tools. */
+export function denialIn(text: string): string | undefined {
+  return sentencesOf(text.slice(0, 1500)).find((sentence) => DENIES_TOOLS.test(sentence));
 }
 
 export function asksForText(prompt: string): boolean {
