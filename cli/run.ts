@@ -12,8 +12,11 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register:
   record: ["Make a mock file from a real server or a trace", () => import("./record.ts")],
   list: ["List the tools of any MCP server", () => import("./list.ts")],
   call: ["Call one tool of any MCP server", () => import("./call.ts")],
+  doctor: ["Check any MCP server or mock file, without calling its tools", () => import("./doctor.ts")],
   chat: ["Run one turn as a chat client, and show each hop", () => import("./chat.ts")],
   verify: ["Check a mock file's expectations against a trace or a lab", () => import("./verify.ts")],
+  config: ["Print the settings that connect a chat client", () => import("./config.ts")],
+  report: ["Write a static site about the lab and its runs", () => import("./report.ts")],
   trace: ["List, show and search traces", () => import("./trace.ts")],
 };
 

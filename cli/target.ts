@@ -92,6 +92,22 @@ export async function withConnection<T>(
   work: (connection: Connection) => Promise<T>,
   options: Pick<ConnectOptions, "fetch"> = {},
 ): Promise<T> {
+  return await withConnectOptions(target, flags, async (given) => {
+    const connection = await connect(target, { ...options, ...given });
+    try {
+      return await work(connection);
+    } finally {
+      await connection.close();
+    }
+  });
+}
+
+/** For work that connects by itself. An interrupt aborts the signal, and exits once the work has ended. */
+export async function withConnectOptions<T>(
+  target: Target,
+  flags: ConnectionFlags,
+  work: (options: ConnectOptions & { timeoutMs: number }) => Promise<T>,
+): Promise<T> {
   if (flags.header && "command" in target) {
     throw new UserError(
       "--header is for HTTP servers. A stdio server gets this command's environment instead.",
@@ -102,21 +118,10 @@ export async function withConnection<T>(
   const listeners = Object.entries(STOP_SIGNALS)
     .map(([name, code]) => [name as Deno.Signal, () => interrupt.abort(code)] as const);
   for (const [name, listener] of listeners) Deno.addSignalListener(name, listener);
-  let connection: Connection | undefined;
   try {
     const { timeout, revision } = flags;
-    const { signal } = interrupt;
-    connection = await connect(target, {
-      ...options,
-      headers,
-      timeoutMs: timeout * 1000,
-      revision,
-      signal,
-      warn,
-    });
-    return await work(connection);
+    return await work({ headers, timeoutMs: timeout * 1000, revision, signal: interrupt.signal, warn });
   } finally {
-    await connection?.close();
     for (const [name, listener] of listeners) Deno.removeSignalListener(name, listener);
     if (interrupt.signal.aborted) Deno.exit(interrupt.signal.reason);
   }
