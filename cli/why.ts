@@ -1,6 +1,6 @@
 import { plural, printable } from "../base/text.ts";
-import { diagnoseEntries } from "../trace/diagnosis/diagnoser.ts";
-import type { Diagnosis } from "../trace/diagnosis/diagnosis.ts";
+import { formatRetest } from "../experiments/retest/format.ts";
+import { type Diagnosed, diagnoseEntries } from "../trace/diagnosis/diagnoser.ts";
 import { formatDiagnosis } from "../trace/diagnosis/format.ts";
 import { readTraces } from "../trace/read/read-trace.ts";
 import { redactJson } from "../trace/redact.ts";
@@ -8,8 +8,9 @@ import { UserError } from "../base/errors.ts";
 import type { Register } from "./command.ts";
 import { printItems } from "./trace-output.ts";
 import { addTraceSources, readTraceSources } from "./trace-sources.ts";
+import { addRetestFlags, openRetester, type Retested, type RetestFlags } from "./why-retest.ts";
 
-interface WhyFlags {
+interface WhyFlags extends RetestFlags {
   chat?: string;
   expectTool?: string;
   json?: boolean;
@@ -17,35 +18,43 @@ interface WhyFlags {
 }
 
 export const register: Register = (command, finish) => {
-  addTraceSources(command)
+  addRetestFlags(addTraceSources(command))
     .option("--chat <id>", "only the turns of this chat")
     .option("--expect-tool <name>", "count a turn that did not call this tool as broken")
     .option("--json", "print one JSON document")
     .action(async (files: string[], flags: WhyFlags) => {
       const { sources, options } = readTraceSources(files, flags);
+      const retester = openRetester(command, flags);
       const counts = { PASS: 0, ANTIPATTERN: 0, INCONCLUSIVE: 0 };
       let others = 0;
-      async function* turns(): AsyncGenerator<Diagnosis> {
-        for await (const { diagnosis } of diagnoseEntries(readTraces(sources, options), flags)) {
+      async function* turns(): AsyncGenerator<Diagnosed> {
+        for await (const diagnosed of diagnoseEntries(readTraces(sources, options), flags)) {
+          const { diagnosis } = diagnosed;
           if (flags.chat !== undefined && diagnosis.chat_id !== flags.chat) {
             others++;
             continue;
           }
           counts[diagnosis.verdict]++;
-          yield diagnosis;
+          yield diagnosed;
         }
         if (counts.PASS + counts.ANTIPATTERN + counts.INCONCLUSIVE === 0) throw nothingToJudge(flags, others);
       }
       const render = flags.json
-        ? (turn: Diagnosis): string => printable(redactJson(JSON.stringify(turn)))
-        : (turn: Diagnosis): string => `${formatDiagnosis(turn)}\n`;
-      const total = await printItems(turns(), render, { json: flags.json, key: "turns" });
+        ? ({ diagnosis, retest }: Retested): string =>
+          printable(redactJson(JSON.stringify({ ...diagnosis, retest })))
+        : ({ diagnosis, retest }: Retested): string =>
+          `${formatDiagnosis(diagnosis)}\n${retest ? formatRetest(retest) : ""}`;
+      const total = await printItems(retester?.over(turns()) ?? turns(), render, {
+        json: flags.json,
+        key: "turns",
+      });
       if (total > 1 && !flags.json) {
         const { PASS, ANTIPATTERN, INCONCLUSIVE } = counts;
         console.error(
           `${plural(total, "turn")}: ${PASS} passed, ${ANTIPATTERN} broke, ${INCONCLUSIVE} inconclusive.`,
         );
       }
+      retester?.checkAnswered();
       finish(counts.ANTIPATTERN > 0 ? 1 : 0);
     });
 };
