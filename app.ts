@@ -21,6 +21,7 @@ import { Tracing } from "./trace/tracing.ts";
 import type { Admin } from "./web/admin-client.ts";
 import { Door } from "./web/door.ts";
 import type { Service } from "./web/listen.ts";
+import type { Pages } from "./web/pages/routes.ts";
 import { refusalResponse, refuseVisit } from "./web/refuse.ts";
 import { type Route, routeOf } from "./web/route.ts";
 
@@ -58,6 +59,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
   const door = new Door(settings);
   let modelModule: Promise<typeof import("./mock/model/endpoint.ts")> | undefined;
   let adminRoutes: Promise<Admin> | undefined;
+  let pages: Promise<Pages> | undefined;
 
   async function admin(request: Request, scope: string): Promise<Response> {
     return await (await (adminRoutes ??= openAdmin(settings, store, server, live)))(request, scope);
@@ -84,7 +86,16 @@ export async function createApp(settings: LabSettings): Promise<App> {
     return await visit.response;
   }
 
-  async function serveOwn(request: Request, { scope, path }: Route): Promise<Response> {
+  async function openPages(): Promise<Pages> {
+    const { labPages } = await import("./web/pages/routes.ts");
+    return labPages(door, store.rows);
+  }
+
+  async function serveOwn(request: Request, route: Route): Promise<Response> {
+    const { scope, path } = route;
+    if (/^\/(traces|_lab\/assets)(\/|$)/.test(path)) {
+      return await (await (pages ??= openPages()))(request, route);
+    }
     const header = (name: string): string | null => request.headers.get(name);
     const isAdmin = /^\/_lab(\/|$)/.test(path);
     const refusal = isAdmin ? door.checkPrivate(header) : door.checkHost(header);

@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import { quote } from "../base/text.ts";
 import { sameSecret } from "../mcp/signer.ts";
 
@@ -42,7 +43,23 @@ export class Door {
         message: "Away from loopback this route needs a token. Start the lab with --token.",
       };
     }
-    return this.checkHost(header) ?? this.#checkOrigin(header, false) ?? this.#checkToken(header, bearer);
+    return this.checkPage(header, bearer);
+  }
+
+  /** For pages that do no more than the MCP route would, and show nobody else's traffic. */
+  checkPage(header: HeaderOf, bearer = true): Refusal | undefined {
+    return this.checkHost(header) ?? this.#checkOrigin(header, false) ?? checkSite(header) ??
+      (this.#hasCookie(header) ? undefined : this.#checkToken(header, bearer));
+  }
+
+  /** The Set-Cookie value that lets a browser in, if `given` is the token. */
+  cookieFor(given: string, { url, headers }: Request): string | undefined {
+    const { token } = this.settings;
+    if (!token || !sameSecret(token, given)) return;
+    const secure = url.startsWith("https:") || headers.get("x-forwarded-proto") === "https";
+    return `${passOf(token, headers.get("host"))}; Path=/; HttpOnly; SameSite=Strict${
+      secure ? "; Secure" : ""
+    }`;
   }
 
   /** A page that has rebound its own name to this address still sends that name. */
@@ -107,6 +124,14 @@ export class Door {
     return { status: 403, message: `The Origin ${quote(origin)} is not allowed. ${hint}` };
   }
 
+  #hasCookie(header: HeaderOf): boolean {
+    const { token } = this.settings;
+    const cookies = header("cookie");
+    if (!token || !cookies) return false;
+    const pass = passOf(token, header("host"));
+    return cookies.split(";").some((cookie) => sameSecret(pass, cookie.trim()));
+  }
+
   #checkToken(header: HeaderOf, bearer: boolean): Refusal | undefined {
     const { token } = this.settings;
     if (!token) return;
@@ -120,6 +145,27 @@ export class Door {
       headers: bearer ? { "www-authenticate": given ? 'Bearer error="invalid_token"' : "Bearer" } : undefined,
     };
   }
+}
+
+/** A browser sends a cookie to every port of a host, so the name holds the port and the value is not the token. */
+function passOf(token: string, host: string | null | undefined): string {
+  const port = /:(\d+)$/.exec(host ?? "")?.[1] ?? "";
+  return `lab_pass${port}=${createHmac("sha256", token).update("browser").digest("base64url")}`;
+}
+
+/** Without an Origin, another site may still lead a person to a page, but may not load one by itself. */
+function checkSite(header: HeaderOf): Refusal | undefined {
+  if (!isFromElsewhere(header) || header("sec-fetch-dest") === "document") return;
+  return FROM_ELSEWHERE;
+}
+
+export const FROM_ELSEWHERE: Refusal = {
+  status: 403,
+  message: "The request came from another site. Only the lab's own pages may use this route.",
+};
+
+export function isFromElsewhere(header: HeaderOf): boolean {
+  return ["cross-site", "same-site"].includes(header("sec-fetch-site") ?? "");
 }
 
 export function isLoopback(host: string): boolean {
