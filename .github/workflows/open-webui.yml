@@ -1,0 +1,38 @@
+# Not tested: see docs/docker.md.
+name: Open WebUI in Docker
+on: workflow_dispatch
+permissions:
+  contents: read
+env:
+  COMPOSE_FILE: docker/open-webui/compose.yaml
+  LAB_TOKEN: local-only
+  NO_COLOR: "1"
+jobs:
+  chat:
+    runs-on: ubuntu-latest
+    timeout-minutes: 25
+    steps:
+      - uses: actions/checkout@v4
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: 2.9.6
+      - run: mkdir -p test-results
+      - run: docker compose up --build --wait --wait-timeout 300
+      - name: Send a prompt through the page
+        run: >-
+          deno task lab chat "Find municipalities named Yokohama" --expect 14109
+          --client openwebui --url http://127.0.0.1:8080 --browser "$(command -v google-chrome)"
+          --log test-results/page.jsonl
+      - name: Keep the trace and the logs
+        if: always()
+        run: |
+          docker compose logs --timestamps --no-color > test-results/compose.log
+          curl -fsS -H "X-Lab-Token: $LAB_TOKEN" http://127.0.0.1:8000/_lab/trace -o test-results/trace.jsonl
+      - name: Diagnose the turn
+        if: always()
+        run: deno task lab why test-results/*.jsonl --expect-tool find_municipalities
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: open-webui
+          path: test-results

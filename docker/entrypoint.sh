@@ -1,0 +1,14 @@
+#!/bin/sh
+# Runs the lab. `serve` picks up schema.json and fixtures.json from the working directory, which in the image is /config.
+set -eu
+
+if [ -e schema.json ]; then
+  export MOCK_SCHEMA_PATH="${MOCK_SCHEMA_PATH:-$PWD/schema.json}"
+fi
+if [ -e fixtures.json ]; then
+  export MOCK_FIXTURES_PATH="${MOCK_FIXTURES_PATH:-$PWD/fixtures.json}"
+fi
+# A schema alone would mean stdio, and a container without -i would exit at once.
+export MOCK_TRANSPORT="${MOCK_TRANSPORT:-streamable-http}"
+
+exec deno run -A --cached-only "$(dirname "$0")/../main.ts" "$@"
