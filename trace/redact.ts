@@ -1,6 +1,7 @@
 import { backslashesBefore } from "../base/json.ts";
 import { maskAcrossDeltas, type Span } from "./redact-deltas.ts";
 import type { Row } from "./row.ts";
+import { mayHoldSecret } from "./secret-hints.ts";
 
 export const REDACTED = "[REDACTED]";
 
@@ -71,9 +72,6 @@ const SECRET_SHAPES = [
   /:\/\/[^\s/:@"\\]{0,100}:([^\s/@"\\]{1,200})(?=@)/g,
   /PRIVATE KEY-----((?:[A-Za-z0-9+/=]|\\+[nr]){40,})/g,
 ];
-/** Text without any of these holds nothing that the patterns above would find. */
-const MAY_HOLD_SECRET =
-  /pass|secret|key|token(?!s)|auth|cookie|verifier|sig|bearer|[es]k[-_]|xai-|gh._|pat[-_=\\"']|xox|k_live|hf_|akia|aiza|eyj|@/i;
 
 const MIN_ECHO_LENGTH = 8;
 const secretHeaders = new Map<string, boolean>();
@@ -108,7 +106,7 @@ export function redacted(row: Row): { line: string; row: Row } {
   const sources = [request?.url, request?.body, response?.body, response?.headers?.location, row.error];
   for (const frame of row.frames ?? []) sources.push(frame.text);
   const unsent = response?.body === undefined && row.result !== undefined;
-  if (unsent || sources.some((text) => text && MAY_HOLD_SECRET.test(text))) line = redactJson(line);
+  if (unsent || sources.some((text) => text && mayHoldSecret(text))) line = redactJson(line);
   return { line, row: line === plain ? row : JSON.parse(line) };
 }
 
