@@ -98,7 +98,7 @@ function conclude(baseline: Tally & { reproduced: number }, hypotheses: Hypothes
   const { confirmed, undecided, rejected } = Object.groupBy(hypotheses, ({ result }) => result);
   if (confirmed) return `Helped: ${confirmed.map(({ detail }) => detail).join("; ")}.`;
   if (undecided) return "Too few replies were judged to tell. Raise --repeats.";
-  return `${
-    rejected ? "No change cured it" : "No change applies"
-  }. Look at the model, its template and its tool parser.`;
+  return rejected
+    ? "No change cured it, so the cause is none of these alone."
+    : "No change applies to this request.";
 }

@@ -75,7 +75,8 @@ async function checkSchemas(entry: Entry): Promise<Finding[]> {
   for (const key of ["inputSchema", "outputSchema"]) {
     const schema = entry.tool[key];
     if (!isObject(schema)) continue;
-    const { broken } = await checkerFor(schema);
+    // What is compiled lives as long as its schema does, and a copy is dropped at once.
+    const { broken } = await checkerFor({ ...schema });
     const flaws = [...plainSchema(schema).flaws, ...broken ? [{ path: [], problem: broken }] : []];
     findings.push(
       flaws.map(({ path, problem }) =>
