@@ -17,7 +17,7 @@ export interface PageRules {
   reply: string;
   /** The parts of a reply that are not the answer, such as a call's arguments. */
   asides: string;
-  /** What the client says of failures, outside the reply. */
+  /** What the client itself says outside the reply, such as that a server could not be reached. */
   notices: string;
 }
 
@@ -72,7 +72,8 @@ export const CLIENTS = {
       busy: "button[aria-label=Stop]",
       reply: "#response-content-container",
       asides: "button, [role=button], [id$=-tool-call]",
-      notices: "[data-sonner-toast]:is([data-type=error], [data-type=warning])",
+      notices: "[data-sonner-toast]:is([data-type=error], [data-type=warning]), " +
+        "[role=listitem]:last-child .status-description",
     },
   },
   librechat: {
