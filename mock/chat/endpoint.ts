@@ -121,6 +121,8 @@ async function ask<T>(
     async fetch(target, init): Promise<Response> {
       // The SDK's headers are replaced, since no option keeps OPENAI_CUSTOM_HEADERS out of them.
       const headers = new Headers({ accept: "application/json", "user-agent": `${NAME}/${VERSION}` });
+      // llama.cpp announces keep-alive, yet closes the connection after each stream.
+      headers.set("connection", "close");
       if (init?.body) headers.set("content-type", "application/json");
       if (apiKey) headers.set("authorization", `Bearer ${apiKey}`);
       if (chatId) headers.set("x-chat-id", chatId);
