@@ -16,11 +16,12 @@ import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "./store/memory-rows.ts";
 import { MemoryState } from "./store/memory-state.ts";
 import type { Rows, Store } from "./store/store.ts";
-import { BUILT_IN } from "./tools/built-in.ts";
+import { BUILT_IN, type BuiltInOptions } from "./tools/built-in.ts";
 import { Tracing } from "./trace/tracing.ts";
 import type { Admin } from "./web/admin-client.ts";
 import { Door } from "./web/door.ts";
 import type { Service } from "./web/listen.ts";
+import { isPage, nothingAt } from "./web/pages/paths.ts";
 import type { Pages } from "./web/pages/routes.ts";
 import { refusalResponse, refuseVisit } from "./web/refuse.ts";
 import { type Route, routeOf } from "./web/route.ts";
@@ -79,23 +80,24 @@ export async function createApp(settings: LabSettings): Promise<App> {
     info?: ConnectionInfo,
   ): Promise<Response> {
     const loaded = await (modelModule ??= import("./mock/model/endpoint.ts"));
+    const judge = path === "/v1/systemone" ? await import("./mock/judge/endpoint.ts") : undefined;
     const visit = new Visit(request, "model", scope, modelTracing.recorder, info);
     const refusal = door.checkService((name) => visit.headers[name]);
     if (refusal) refuseVisit(visit, refusal);
+    else if (judge) judge.serveJudge(visit, { ...model, state: store.state, mock: live?.mock });
     else loaded.serveModel(visit, path, model);
     return await visit.response;
   }
 
   async function openPages(): Promise<Pages> {
     const { labPages } = await import("./web/pages/routes.ts");
-    return labPages(door, store.rows);
+    const wikipedia = wikipediaOptions(settings);
+    return labPages({ handler, server, model, store, wikipedia, token: settings.token }, door);
   }
 
-  async function serveOwn(request: Request, route: Route): Promise<Response> {
+  async function serveOwn(request: Request, route: Route, info?: ConnectionInfo): Promise<Response> {
     const { scope, path } = route;
-    if (/^\/(traces|_lab\/assets)(\/|$)/.test(path)) {
-      return await (await (pages ??= openPages()))(request, route);
-    }
+    if (isPage(request, path)) return await (await (pages ??= openPages()))(request, route, info);
     const header = (name: string): string | null => request.headers.get(name);
     const isAdmin = /^\/_lab(\/|$)/.test(path);
     const refusal = isAdmin ? door.checkPrivate(header) : door.checkHost(header);
@@ -104,10 +106,14 @@ export async function createApp(settings: LabSettings): Promise<App> {
     if (path === "/health" || path === "/") {
       return Response.json({ ok: true, server: NAME, version: VERSION });
     }
-    return refusalResponse({
-      status: 404,
-      message: `There is nothing at ${path}. The MCP endpoint is /mcp, and the model is under /v1.`,
-    });
+    return refusalResponse(nothingAt(path));
+  }
+
+  function handler(request: Request, info?: ConnectionInfo): Response | Promise<Response> {
+    const route = routeOf(request.url);
+    if (route.path.startsWith("/v1/")) return door.withCors(request, () => serveModel(request, route, info));
+    if (route.path !== "/mcp") return serveOwn(request, route, info);
+    return door.withCors(request, () => serveMcp(request, route, info));
   }
 
   return {
@@ -115,14 +121,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
     tracing,
     admin,
     mock: live?.mock,
-    handler(request, info) {
-      const route = routeOf(request.url);
-      if (route.path.startsWith("/v1/")) {
-        return door.withCors(request, () => serveModel(request, route, info));
-      }
-      if (route.path !== "/mcp") return serveOwn(request, route);
-      return door.withCors(request, () => serveMcp(request, route, info));
-    },
+    handler,
     async close() {
       await live?.close();
       await server.close(GRACE_MS);
@@ -218,17 +217,18 @@ async function modelSettings(settings: LabSettings): Promise<ModelSettings> {
 }
 
 async function builtInCatalog(settings: LabSettings): Promise<Catalog> {
-  const options = {
-    wikipedia: {
-      fixture: settings.wikipediaFixture,
-      cacheTtlSeconds: settings.wikiCacheTtl,
-      cacheMaxSize: settings.wikiCacheSize,
-      fetchesPerMinute: settings.wikiFetchLimit,
-      userAgent: settings.wikiUserAgent,
-    },
-    qaData: settings.qaData,
-  };
+  const options = { wikipedia: wikipediaOptions(settings), qaData: settings.qaData };
   const names = new Set(settings.tools ?? ["real-estate", "wikipedia"] as const);
   if (settings.qaData !== undefined) names.add("qa");
   return mergeCatalogs(await Promise.all([...names].map((name) => BUILT_IN[name](options))));
+}
+
+function wikipediaOptions(settings: LabSettings): BuiltInOptions["wikipedia"] {
+  return {
+    fixture: settings.wikipediaFixture,
+    cacheTtlSeconds: settings.wikiCacheTtl,
+    cacheMaxSize: settings.wikiCacheSize,
+    fetchesPerMinute: settings.wikiFetchLimit,
+    userAgent: settings.wikiUserAgent,
+  };
 }

@@ -16,6 +16,9 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register:
   chat: ["Run one turn as a chat client, and show each hop", () => import("./chat.ts")],
   verify: ["Check a mock file's expectations against a trace or a lab", () => import("./verify.ts")],
   config: ["Print the settings that connect a chat client", () => import("./config.ts")],
+  search: ["Rank a catalog's tools for a query, inside a budget", () => import("./search.ts")],
+  eval: ["Run or replay an experiment on tool calling", () => import("./eval.ts")],
+  judge: ["Score a back end's structured judgments and their calibration", () => import("./judge.ts")],
   report: ["Write a static site about the lab and its runs", () => import("./report.ts")],
   trace: ["List, show and search traces", () => import("./trace.ts")],
 };

@@ -94,7 +94,8 @@ function banner({ server }: App, settings: ServeSettings, url: string): string {
     `  Model  ${url}/v1  (${settings.modelName})`,
     `  Trace  ${settings.log ?? `${url}/_lab/trace  (--log FILE also writes it to a file)`}`,
     "",
-    "Try, in another terminal:",
+    `Open ${url} in a browser to see a tool call succeed, and one fail.`,
+    "Or try, in another terminal:",
     `  ${lab} list ${url}/mcp${auth}`,
   ];
   if (server.served.tools.has("find_municipalities")) {

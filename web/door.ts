@@ -53,13 +53,11 @@ export class Door {
   }
 
   /** The Set-Cookie value that lets a browser in, if `given` is the token. */
-  cookieFor(given: string, { url, headers }: Request): string | undefined {
+  cookieFor(given: string, request: Request): string | undefined {
     const { token } = this.settings;
     if (!token || !sameSecret(token, given)) return;
-    const secure = url.startsWith("https:") || headers.get("x-forwarded-proto") === "https";
-    return `${passOf(token, headers.get("host"))}; Path=/; HttpOnly; SameSite=Strict${
-      secure ? "; Secure" : ""
-    }`;
+    const pass = passOf(token, request.headers.get("host"));
+    return `${pass}; Path=/; HttpOnly; SameSite=Strict${isSecure(request) ? "; Secure" : ""}`;
   }
 
   /** A page that has rebound its own name to this address still sends that name. */
@@ -159,12 +157,23 @@ function checkSite(header: HeaderOf): Refusal | undefined {
   return FROM_ELSEWHERE;
 }
 
-export const FROM_ELSEWHERE: Refusal = {
+/** Nor may it send a form. */
+export function checkForm({ method, headers }: Request): Refusal | undefined {
+  const changes = method !== "GET" && method !== "HEAD";
+  return changes && isFromElsewhere((name) => headers.get(name)) ? FROM_ELSEWHERE : undefined;
+}
+
+/** Whether the browser used HTTPS, to the lab or to a proxy before it. */
+export function isSecure({ url, headers }: Request): boolean {
+  return url.startsWith("https:") || headers.get("x-forwarded-proto") === "https";
+}
+
+const FROM_ELSEWHERE: Refusal = {
   status: 403,
   message: "The request came from another site. Only the lab's own pages may use this route.",
 };
 
-export function isFromElsewhere(header: HeaderOf): boolean {
+function isFromElsewhere(header: HeaderOf): boolean {
   return ["cross-site", "same-site"].includes(header("sec-fetch-site") ?? "");
 }
 

@@ -1,7 +1,8 @@
 import { html } from "hono/html";
 import { readCapped } from "../../base/body.ts";
-import type { Door, Refusal } from "../door.ts";
+import { checkForm, type Door, type Refusal } from "../door.ts";
 import { refusalResponse } from "../refuse.ts";
+import { wantsPage } from "./paths.ts";
 import { pageResponse, type Site } from "./shell.ts";
 
 const SIGN_IN_QUERY = "sign-in";
@@ -17,6 +18,7 @@ export async function turnAway(
   site: Site,
   refusal: Refusal | undefined,
 ): Promise<Response | undefined> {
+  refusal = checkForm(request) ?? refusal;
   const url = new URL(request.url);
   const token = !refusal || refusal.status === 401 ? await tokenIn(request, url) : null;
   for (const name of ["token", SIGN_IN_QUERY]) url.searchParams.delete(name);
@@ -27,7 +29,7 @@ export async function turnAway(
     return new Response(null, { status: 303, headers });
   }
   if (!refusal) return;
-  if (!request.headers.get("accept")?.includes("text/html")) return refusalResponse(refusal);
+  if (!wantsPage(request)) return refusalResponse(refusal);
   if (refusal.status !== 401) return await errorPage(site, refusal.status, "Not allowed", refusal.message);
   return await signInPage(site, `${here}${url.search ? "&" : "?"}${SIGN_IN_QUERY}`, token !== null);
 }

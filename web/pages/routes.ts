@@ -1,18 +1,55 @@
-import type { Rows } from "../../store/store.ts";
-import type { Door } from "../door.ts";
-import type { Route } from "../route.ts";
+import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { reasonOf, UserError } from "../../base/errors.ts";
+import type { ConnectionInfo } from "../../mcp/http/visit.ts";
+import type { Door, Refusal } from "../door.ts";
+import { refusalResponse } from "../refuse.ts";
+import { type Route, routeOf } from "../route.ts";
 import { ASSET_PATH, assetResponse } from "./assets.ts";
-import { turnAway } from "./entrance.ts";
+import { addChat } from "./chat/routes.ts";
+import { errorPage, turnAway } from "./entrance.ts";
+import { addHome } from "./home/routes.ts";
+import type { Lab, PageEnv } from "./lab.ts";
+import { nothingAt, wantsPage } from "./paths.ts";
 import { labSite } from "./shell.ts";
 import { tracePages } from "./traces/routes.ts";
+import { addWiki } from "./wiki.ts";
 
-export type Pages = (request: Request, route: Route) => Promise<Response>;
+export type Pages = (request: Request, route: Route, info?: ConnectionInfo) => Promise<Response>;
 
-export function labPages(door: Door, rows: Rows): Pages {
-  const traces = tracePages(rows);
-  return async (request, { scope, path }) => {
+/** Every page of `serve`, behind the door. */
+export function labPages(lab: Lab, door: Door): Pages {
+  const traces = tracePages(lab.store.rows);
+  const others = otherPages(lab);
+  return async (request, { scope, path }, info) => {
     if (path.startsWith(ASSET_PATH)) return assetResponse(path);
-    const refusal = door.checkPrivate((name) => request.headers.get(name));
-    return await turnAway(request, door, labSite(scope), refusal) ?? await traces.fetch(request, { scope });
+    const header = (name: string): string | null => request.headers.get(name);
+    const showsTraffic = /^\/traces(\/|$)/.test(path);
+    const refusal = showsTraffic ? door.checkPrivate(header) : door.checkPage(header);
+    return await turnAway(request, door, labSite(scope), refusal) ??
+      await (showsTraffic ? traces.fetch(request, { scope }) : others.fetch(request, { scope, info }));
   };
+}
+
+function otherPages(lab: Lab): Hono<PageEnv> {
+  const app = new Hono<PageEnv>({ getPath: (request: Request) => routeOf(request.url).path });
+  addHome(app, lab);
+  addChat(app, lab);
+  addWiki(app, lab);
+  app.notFound(({ req, env }) => failure(req.raw, env.scope, nothingAt(req.path)));
+  app.onError((error, { req, env }) => {
+    const status = error instanceof HTTPException ? error.status : error instanceof UserError ? 400 : 500;
+    return failure(req.raw, env.scope, { status, message: reasonOf(error) });
+  });
+  return app;
+}
+
+async function failure(request: Request, scope: string, { status, message }: Refusal): Promise<Response> {
+  if (!wantsPage(request)) return refusalResponse({ status, message });
+  return await errorPage(
+    labSite(scope),
+    status,
+    status === 404 ? "No such page" : "That did not work",
+    message,
+  );
 }

@@ -1,0 +1,128 @@
+import { html } from "hono/html";
+import {
+  asArray,
+  asObject,
+  asString,
+  DEFAULT_MAX_DEPTH,
+  type JsonObject,
+  nestsDeeperThan,
+  tryParse,
+} from "../../../base/json.ts";
+import { clip, quote } from "../../../base/text.ts";
+import type { ToolDefinition } from "../../../mcp/catalog.ts";
+import { parseExact } from "../../../mcp/client/exact-json.ts";
+import type { Html } from "../shell.ts";
+import { type Field, fieldsOf, MORE_KEY } from "./fields.ts";
+
+/** A call that was made from a tool's form. */
+export interface Trial {
+  tool: string;
+  form: Map<string, string>;
+  /** Absent where nothing was sent. */
+  trace?: string;
+  /** The server's result, or why there is none. */
+  outcome: JsonObject | string;
+}
+
+const MAX_SHOWN_LENGTH = 50_000;
+
+/** One tool of the catalog, folded, with the form that calls it. */
+export function toolView(definition: ToolDefinition, index: number, action: string, trial?: Trial): Html {
+  const { name, inputSchema } = definition;
+  const description = asString(definition.description) ?? "";
+  const fields = fieldsOf(inputSchema);
+  const controls = fields.map((field) =>
+    control(field, `tool${index}-${field.key}`, trial?.form.get(field.key))
+  );
+  const takesAny = fields.length === 0 && asObject(inputSchema).additionalProperties !== false;
+  const more = html`
+    <label class="field">
+      <span>Arguments <span class="hint">as a JSON object, if any</span></span>
+      <textarea class="mono" name="${MORE_KEY}" rows="2">${trial?.form.get(MORE_KEY)}</textarea>
+    </label>
+  `;
+  const content = html`
+    <summary><code><strong>${name}</strong></code> <span class="muted brief">${clip(
+      description,
+      200,
+    )}</span></summary>
+    <form class="stack" method="post" action="${action}">
+      ${description && html`<p class="muted">${clip(description, 4000)}</p>`}
+      <div class="arguments">${takesAny ? more : controls}</div>
+      <div class="row"><button class="primary">Call</button></div>
+      ${trial && outcomeView(trial)}
+    </form>
+  `;
+  return trial
+    ? html`<details class="tool" id="tried" open>${content}</details>`
+    : html`<details class="tool">${content}</details>`;
+}
+
+/** Nothing is marked as required for the browser, since a bad call is worth seeing too. */
+function control(field: Field, id: string, typed = ""): Html {
+  const { name, types, required, description } = field;
+  return html`
+    <div class="field">
+      <label for="${id}">${name} <span class="hint">${types.join(" or ")}${required &&
+        " (required)"}</span></label>
+      ${input(field, id, typed)}
+      <p class="hint" id="${id}-hint">${clip(description ?? "", 1000)}</p>
+    </div>
+  `;
+}
+
+function input({ key, types, choices, fallback }: Field, id: string, typed: string): Html {
+  const hint = fallback === undefined ? "" : asString(fallback) ?? quote(fallback);
+  if (choices) {
+    const options = choices.map((choice) => {
+      const [value, label] = [JSON.stringify(choice), asString(choice) || JSON.stringify(choice)];
+      return value === typed
+        ? html`<option value="${value}" selected>${label}</option>`
+        : html`<option value="${value}">${label}</option>`;
+    });
+    return html`
+      <select id="${id}" name="${key}"
+        aria-describedby="${id}-hint"><option value="">(not sent)</option>${options}</select>
+    `;
+  }
+  if (types.includes("object") || types.includes("array")) {
+    return html`
+      <textarea class="mono" id="${id}" name="${key}" aria-describedby="${id}-hint" rows="2"
+        placeholder="${hint || "JSON"}">${typed}</textarea>
+    `;
+  }
+  return html`
+    <input id="${id}" name="${key}" aria-describedby="${id}-hint" value="${typed}"
+      placeholder="${hint}" autocapitalize="off">
+  `;
+}
+
+function outcomeView({ outcome, trace }: Trial): Html {
+  const [tone, label] = typeof outcome === "string"
+    ? ["bad", "✗ No result"]
+    : outcome.isError
+    ? ["bad", "✗ Tool error"]
+    : ["ok", "✓ Result"];
+  return html`
+    <div class="stack" data-testid="tool-result">
+      <div class="row spread">
+        <span class="badge ${tone}">${label}</span>
+        ${trace && html`<a href="${trace}">Open the trace</a>`}
+      </div>
+      <pre>${clip(typeof outcome === "string" ? outcome : textOf(outcome), MAX_SHOWN_LENGTH)}</pre>
+    </div>
+  `;
+}
+
+/** The text blocks where there is nothing else, with JSON indented. Otherwise the whole result. */
+function textOf(result: JsonObject): string {
+  const texts = asArray(result.content).map((block) => asString(asObject(block).text));
+  if (texts.length === 0 || texts.includes(undefined)) return JSON.stringify(result, null, 2);
+  return texts.map((text) => indented(text!)).join("\n\n");
+}
+
+function indented(text: string): string {
+  const isData = /^[[{]/.test(text) && text.length < MAX_SHOWN_LENGTH &&
+    !nestsDeeperThan(text, DEFAULT_MAX_DEPTH);
+  return isData && tryParse(text) !== undefined ? JSON.stringify(parseExact(text), null, 2) : text;
+}
