@@ -12,14 +12,16 @@ function casesIn(folder) {
 
 const CASES = casesIn("cases");
 
-for (const { name, path, expected } of CASES) {
+for (const { name, path, expected } of [...CASES, ...casesIn("clients")]) {
   Deno.test(`${name} is ${expected.verdict} ${expected.stage ?? ""}`, async () => {
     const turns = await diagnose(path);
     assert.equal(turns.length, expected.turns ?? (name.includes("two-chats") ? 2 : 1));
-    for (const { verdict, stage, stages, detail, fix, warnings } of turns) {
+    for (const { verdict, stage, antipattern_id, stages, detail, fix, warnings } of turns) {
       assert.equal(verdict, expected.verdict, detail);
       if (expected.stage || verdict === "PASS") assert.equal(stage, expected.stage ?? null, detail);
-      const warned = warnings.map(({ antipattern_id }) => antipattern_id);
+      if (expected.antipattern_id) assert.equal(antipattern_id, expected.antipattern_id, detail);
+      const warned = warnings.map((warning) => warning.antipattern_id);
+      if (expected.warnings?.length === 0) assert.deepEqual(warned, []);
       for (const id of expected.warnings ?? []) {
         assert.ok(warned.includes(id), `${id} is not among ${warned}`);
       }

@@ -1,0 +1,32 @@
+// After `deno task test:clients`, renews the traces that fixtures/clients/CLIENT.expected.json names.
+// Usage: deno run -A THIS_FILE [open-webui|librechat]
+import { jsonLines, ROOT } from "../support/process.ts";
+
+const FIXTURES = `${ROOT}fixtures/clients`;
+const DULL_HEADERS = new RegExp(
+  "^(accept-(encoding|language)|cache-control|connection|content-length|date|keep-alive|vary|transfer-encoding|" +
+    "x-accel-buffering|x-stainless-.*)$",
+);
+
+for (const client of Deno.args.length > 0 ? Deno.args : ["open-webui", "librechat"]) {
+  for (const file of Object.keys(JSON.parse(Deno.readTextFileSync(`${FIXTURES}/${client}.expected.json`)))) {
+    const name = file.slice(client.length + 1);
+    const rows = jsonLines(Deno.readTextFileSync(`${ROOT}test-results/${client}/${name}`));
+    // The requests for titles and tags are long, so only the plain case of each mode keeps them.
+    const kept = rows.filter((row) =>
+      row.event !== "models" && (/^(prompt-)?healthy\./.test(name) || !isBackground(row))
+    );
+    const lines = kept.map((row) => `${JSON.stringify(row, trimmed)}\n`);
+    Deno.writeTextFileSync(`${FIXTURES}/${file}`, lines.join(""));
+  }
+}
+
+function isBackground({ request }) {
+  return request?.headers?.["x-task"]?.endsWith("_generation");
+}
+
+function trimmed(key, value) {
+  if (key === "screenshot") return value && value.split("/").at(-1);
+  if (key !== "headers") return value;
+  return Object.fromEntries(Object.entries(value).filter(([name]) => !DULL_HEADERS.test(name)));
+}
