@@ -7,7 +7,6 @@ import { type Catalog, mergeCatalogs } from "./mcp/catalog.ts";
 import { McpEndpoint } from "./mcp/http/endpoint.ts";
 import { type ConnectionInfo, Visit } from "./mcp/http/visit.ts";
 import { REVISIONS } from "./mcp/revisions.ts";
-import { Served } from "./mcp/served.ts";
 import { McpServer } from "./mcp/server.ts";
 import type { ModelSettings } from "./mock/model/endpoint.ts";
 import type { LiveMock } from "./mock/server/live.ts";
@@ -17,6 +16,7 @@ import { MemoryRows } from "./store/memory-rows.ts";
 import { MemoryState } from "./store/memory-state.ts";
 import type { Rows, Store } from "./store/store.ts";
 import { BUILT_IN, type BuiltInOptions } from "./tools/built-in.ts";
+import type { SearchFront } from "./tools/search/front.ts";
 import { Tracing } from "./trace/tracing.ts";
 import type { Admin } from "./web/admin-client.ts";
 import { Door } from "./web/door.ts";
@@ -41,7 +41,7 @@ export interface App extends Service {
 export async function createApp(settings: LabSettings): Promise<App> {
   const store: Store = { state: new MemoryState(), rows: new MemoryRows(mebibytes(settings.traceMb)) };
   const live = await openMock(settings, store);
-  const server = new McpServer(live?.catalog ?? await builtInCatalog(settings), {
+  const server = new McpServer(live?.catalog ?? await fixedCatalog(settings), {
     ...settings,
     revisions: REVISIONS.filter((revision) => settings.revisions.includes(revision)),
     sessionSecret: settings.sessionSecret ?? crypto.randomUUID() + crypto.randomUUID(),
@@ -176,6 +176,7 @@ async function openMock(settings: LabSettings, { state }: Store): Promise<LiveMo
       alone: builtIn,
       beside: settings.tools ? builtIn : await builtInCatalog({ ...settings, tools: [] }),
     },
+    search: await openSearch(settings),
     print,
   });
 }
@@ -197,7 +198,6 @@ async function openAdmin(
   // The built-in tools pay for rules and faults only once a test asks for them.
   async function openEmptyMock(): Promise<LiveMock> {
     const empty = (await openMock({ ...settings, mock: { rules: [] } }, store))!;
-    server.served = new Served(empty.catalog);
     empty.watch(server);
     return empty;
   }
@@ -216,9 +216,21 @@ async function modelSettings(settings: LabSettings): Promise<ModelSettings> {
   return { name, maxRequestBytes: mebibytes(maxModelRequestMb), maxDepth, corpus };
 }
 
+async function openSearch({ search, searchOnly: only }: LabSettings): Promise<SearchFront | undefined> {
+  return search || only ? new (await import("./tools/search/front.ts")).SearchFront({ only }) : undefined;
+}
+
+async function fixedCatalog(settings: LabSettings): Promise<Catalog> {
+  const catalog = await builtInCatalog(settings);
+  return (await openSearch(settings))?.served(catalog).catalog ?? catalog;
+}
+
 async function builtInCatalog(settings: LabSettings): Promise<Catalog> {
-  const options = { wikipedia: wikipediaOptions(settings), qaData: settings.qaData };
-  const names = new Set(settings.tools ?? ["real-estate", "wikipedia"] as const);
+  const { qaData, inventory } = settings;
+  const maxFileBytes = mebibytes(settings.maxFileMb);
+  const options = { wikipedia: wikipediaOptions(settings), qaData, inventory, maxFileBytes };
+  const names = new Set(settings.tools ?? (inventory ? [] : ["real-estate", "wikipedia"] as const));
+  if (inventory !== undefined) names.add("inventory");
   if (settings.qaData !== undefined) names.add("qa");
   return mergeCatalogs(await Promise.all([...names].map((name) => BUILT_IN[name](options))));
 }

@@ -88,6 +88,9 @@ export const LAB_SETTINGS = FRONT_SETTINGS.extend({
   maxModelRequestMb: number(0.0001, 256).default(64).describe("the largest model request"),
   corpus: text.optional().describe("the mock model answers the Markdown headings in this folder"),
   qaData: text.optional().describe("serve the QA tools from test_cases.json and bugs.json in this folder"),
+  inventory: text.optional().describe("serve five read-only tools for each resource family in this file"),
+  search: flag.describe("add the tool catalog_search"),
+  searchOnly: flag.describe("list only catalog_search, and catalog_call to run what it finds"),
 });
 
 /** The settings of `serve`, with its flags in camel case. All are optional. */

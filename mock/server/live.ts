@@ -6,6 +6,7 @@ import { changesTo, stampOf } from "../../base/watch-files.ts";
 import type { Catalog, Change, Tool } from "../../mcp/catalog.ts";
 import { Served } from "../../mcp/served.ts";
 import type { McpServer } from "../../mcp/server.ts";
+import type { SearchFront } from "../../tools/search/front.ts";
 import { type CatalogOptions, mockCatalog } from "./catalog.ts";
 import { faultInterceptor } from "./faults/interceptor.ts";
 import { loadMock, type LoadOptions } from "./load.ts";
@@ -18,6 +19,7 @@ export interface LiveOptions extends Omit<CatalogOptions, "warn">, Omit<LoadOpti
   inline?: unknown;
   /** The built-in catalogs to serve beside a mock that has definitions of its own, and with one that has none. */
   builtIn: { beside: Catalog; alone: Catalog };
+  search?: SearchFront;
   print(line: string): void;
 }
 
@@ -52,17 +54,23 @@ export class LiveMock {
 
   /** Keeps a server up to date with the files. */
   watch(server: McpServer): void {
-    server.interceptor = faultInterceptor(
+    const faults = faultInterceptor(
       () => this.mock.faults,
       this.options.state,
       (tool) => this.#toolOf(tool),
     );
+    server.interceptor = this.options.search?.intercept(() => this.catalog, faults) ?? faults;
+    this.#serve(server);
     if (this.options.paths.length > 0) this.#watching = this.#watch(server);
   }
 
   async close(): Promise<void> {
     this.#stop.abort();
     await this.#watching;
+  }
+
+  #serve(server: McpServer): void {
+    server.served = this.options.search?.served(this.catalog) ?? new Served(this.catalog);
   }
 
   async #watch(server: McpServer): Promise<void> {
@@ -75,7 +83,7 @@ export class LiveMock {
         print(`${reasonOf(error)} The last good version is still served.`);
         continue;
       }
-      server.served = new Served(this.catalog);
+      this.#serve(server);
       for (const change of changesBetween(before.mock, this.mock)) server.changes.announce(change);
       print(`Reloaded ${paths.join(", ")}: ${plural(this.catalog.tools.length, "tool")}.`);
     }
