@@ -1,11 +1,11 @@
 import { asObject, type JsonObject } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import { statedChatId, statedMessageId } from "../mcp/chat-id.ts";
-import type { Exchange } from "../mcp/exchange.ts";
+import type { Exchange, WireRequest } from "../mcp/exchange.ts";
 import { mcpRows } from "./mcp-rows.ts";
 import { failureOf, roundMs, type Row, type RowIds, timestamp } from "./row.ts";
 import { decodeRound } from "./wires/decode.ts";
-import { isModelList, isRealtime } from "./wires/detect.ts";
+import { isModelList, isRealtime, pathOf } from "./wires/detect.ts";
 import type { Reply, Round } from "./wires/round.ts";
 
 const MAX_USER_LENGTH = 200;
@@ -13,6 +13,11 @@ const MAX_USER_LENGTH = 200;
 /** The rows of an exchange on either wire, not yet redacted. */
 export function rowsOf(exchange: Exchange): Row[] {
   return exchange.wire === "model" ? [modelRow(exchange)] : mcpRows(exchange);
+}
+
+/** A request to TypeSafe's API for structured judgments, which is no round of a chat. */
+export function isJudgeRequest({ url }: WireRequest): boolean {
+  return pathOf(url).endsWith("/v1/systemone");
 }
 
 function modelRow(exchange: Exchange): Row {
@@ -47,6 +52,7 @@ function modelRow(exchange: Exchange): Row {
 
 function eventOf({ request, response, frames }: Exchange): string {
   if (frames) return isRealtime(request, frames) ? "realtime" : "websocket";
+  if (isJudgeRequest(request)) return "systemone";
   if ((response?.status ?? 0) >= 400) return "refused";
   return isModelList(request) ? "models" : "http";
 }

@@ -47,10 +47,23 @@ export interface Row {
   inbound_call_ids?: string[];
   /** Users' messages hold placeholders, so nothing can be concluded from their words. */
   user_text_omitted?: boolean;
+  /** What answered a judge's question: `mock`, `fixture`, `typesafe` or `model`. */
+  backend?: string;
+  /** The id of the labelled case, and the name and kind of its question. */
+  case?: string;
+  name?: string;
+  kind?: string;
+  question?: unknown;
+  /** As it came, even where it is malformed. Absent where the back end failed. */
+  answer?: unknown;
+  ground_truth?: unknown;
   request?: WireRequest;
   response?: WireResponse;
   frames?: Frame[];
 }
+
+/** The event of one answer, or failure, of a judge's back end. The Python lab's rows have the same. */
+export const JUDGE_ANSWER = "jev/backend_answer";
 
 export interface RowIds {
   chat_id?: string;

@@ -7,6 +7,7 @@ export function summarize(row: Row): string {
   let line = `${row.at} ${level} event=${word(row.event)}`;
   if (row.awaiting) line += ` awaiting=${word(row.awaiting)}`;
   if (row.tool !== undefined) line += ` tool=${word(row.tool)}`;
+  if (row.backend !== undefined) line += ` backend=${word(row.backend)}`;
   if (row.model !== undefined) line += ` model=${word(row.model)}`;
   if (row.tool_names) line += ` offered=${row.tool_names.length}`;
   if (row.called?.length) line += ` called=${word(row.called.join(","))}`;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { JUDGE_ENTRY } from "../judge/script-schema.ts";
 import { MODEL_REPLY } from "../model/script-schema.ts";
 import { EXPECTATION } from "../verify/schema.ts";
 import { FAULT } from "./faults/schema.ts";
@@ -57,6 +58,7 @@ export const SECTIONS = {
   rules: list(RULE, "Answers by arguments, call count and scenario state. The first match wins."),
   faults: list(FAULT, "Failures to plant."),
   model: list(MODEL_REPLY, "Scripted replies of the mock model."),
+  judge: list(JUDGE_ENTRY, "Scripted answers and faults of /v1/systemone. The first match wins."),
   expect: list(EXPECTATION, "What verify checks."),
 };
 

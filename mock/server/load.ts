@@ -105,7 +105,7 @@ function merge(parts: Part[], warn: Warn): Mock {
     return [...items.values()];
   }
 
-  function located<Section extends "sequence" | "rules" | "faults" | "model" | "expect">(
+  function located<Section extends "sequence" | "rules" | "faults" | "model" | "judge" | "expect">(
     section: Section,
   ): Located<Entries[Section]>[] {
     return parts.flatMap(({ file, content }) =>
@@ -137,6 +137,7 @@ function merge(parts: Part[], warn: Warn): Mock {
     rules: located("rules"),
     faults: located("faults"),
     model: located("model"),
+    judge: located("judge"),
     expect: located("expect"),
   };
 }

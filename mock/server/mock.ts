@@ -8,6 +8,7 @@ import type {
   ToolDefinition,
   ToolResult,
 } from "../../mcp/catalog.ts";
+import type { JudgeEntry } from "../judge/script-schema.ts";
 import type { ScriptedReply } from "../model/script-schema.ts";
 import type { Expectation } from "../verify/schema.ts";
 import type { Fault } from "./faults/schema.ts";
@@ -29,6 +30,7 @@ export interface Mock {
   rules: Located<Rule>[];
   faults: Located<Fault>[];
   model: Located<ScriptedReply>[];
+  judge: Located<JudgeEntry>[];
   expect: Located<Expectation>[];
 }
 

@@ -92,6 +92,13 @@ const checkRow = objectOf<Row>({
   call_ids: listOf(id),
   user_text_omitted: flag,
   inbound_call_ids: listOf(id),
+  backend: text,
+  case: id,
+  name: text,
+  kind: text,
+  question: anything,
+  answer: anything,
+  ground_truth: anything,
   request: objectOf<WireRequest>({ method: text, url: text, headers, body: text, omitted: number }),
   response: objectOf<WireResponse>({
     status: number,

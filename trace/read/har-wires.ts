@@ -1,6 +1,7 @@
 import { asString } from "../../base/json.ts";
 import type { Exchange } from "../../mcp/exchange.ts";
 import { messagesIn } from "../mcp-messages.ts";
+import { isJudgeRequest } from "../model-rows.ts";
 import { wireOf } from "../wires/decode.ts";
 import { isModelList, isRealtime } from "../wires/detect.ts";
 import type { Captured } from "./har-entry.ts";
@@ -45,7 +46,7 @@ function wireShownBy({ request, response, frames }: Captured): Exchange["wire"] 
   if (messages.some(({ method }) => MCP_METHOD.test(asString(method) ?? ""))) return "mcp";
   // The older SSE transport opens with this event.
   if (/^event: ?endpoint\r?$/m.test(response?.body?.slice(0, 200) ?? "")) return "mcp";
-  return wireOf(request) ? "model" : undefined;
+  return wireOf(request) || (request.method === "POST" && isJudgeRequest(request)) ? "model" : undefined;
 }
 
 /** A client that never got as far as a handshake leaves only the URL to go by. */
