@@ -21,7 +21,10 @@ export function argumentProblem(given: unknown, schema: JsonObject, accepted: un
   const itemKind = kind === "array" && schema.items ? declaredKind(asObject(schema.items)) : undefined;
   const value = kind === "float" ? asFloat(given) : given;
   const answerKind = kindOfAnswers(accepted);
-  const typed = isKind(value, kind) && (!itemKind || itemsFit(asArray(value), itemKind, accepted));
+  const typed = isKind(value, kind);
+  if (typed && itemKind && !itemsFit(asArray(value), itemKind, accepted)) {
+    return `holds an item that is not of the type ${itemKind}`;
+  }
   if (!typed && !isKind(value, answerKind)) {
     return `has the type ${kindOf(given).replace("whole", "integer")}, not ${kind}`;
   }
