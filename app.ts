@@ -1,22 +1,18 @@
 import { resolve as absolute } from "node:path";
-import { fileURLToPath } from "node:url";
-import { UserError } from "./base/errors.ts";
-import { printable } from "./base/text.ts";
+import { reasonOf } from "./base/errors.ts";
 import { NAME, VERSION } from "./base/version.ts";
-import { type Catalog, mergeCatalogs } from "./mcp/catalog.ts";
+import { fixedCatalog, openEmptyMock, openMock, print, wikipediaOptions } from "./catalog-app.ts";
 import { McpEndpoint } from "./mcp/http/endpoint.ts";
 import { type ConnectionInfo, Visit } from "./mcp/http/visit.ts";
 import { REVISIONS } from "./mcp/revisions.ts";
 import { McpServer } from "./mcp/server.ts";
 import type { ModelSettings } from "./mock/model/endpoint.ts";
 import type { LiveMock } from "./mock/server/live.ts";
-import type { Answerer, Mock } from "./mock/server/mock.ts";
+import type { Mock } from "./mock/server/mock.ts";
 import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "./store/memory-rows.ts";
 import { MemoryState } from "./store/memory-state.ts";
 import type { Rows, Store } from "./store/store.ts";
-import { BUILT_IN, type BuiltInOptions } from "./tools/built-in.ts";
-import type { SearchFront } from "./tools/search/front.ts";
 import { Tracing } from "./trace/tracing.ts";
 import type { Admin } from "./web/admin-client.ts";
 import { Door } from "./web/door.ts";
@@ -39,12 +35,23 @@ export interface App extends Service {
 
 /** The wiring: settings in, fetch handler out. */
 export async function createApp(settings: LabSettings): Promise<App> {
-  const store: Store = { state: new MemoryState(), rows: new MemoryRows(mebibytes(settings.traceMb)) };
-  const live = await openMock(settings, store);
+  const store = await openStore(settings);
+  try {
+    return await wire(settings, store);
+  } catch (error) {
+    await store.close?.();
+    throw error;
+  }
+}
+
+async function wire(settings: LabSettings, store: Store): Promise<App> {
+  // Another instance may add rules and faults at any time.
+  const live = await openMock(settings, store) ??
+    (settings.database ? await openEmptyMock(settings, store) : undefined);
   const server = new McpServer(live?.catalog ?? await fixedCatalog(settings), {
     ...settings,
     revisions: REVISIONS.filter((revision) => settings.revisions.includes(revision)),
-    sessionSecret: settings.sessionSecret ?? crypto.randomUUID() + crypto.randomUUID(),
+    sessionSecret: settings.sessionSecret ?? store.sessionSecret ?? crypto.randomUUID() + crypto.randomUUID(),
     sessionTtlSeconds: settings.sessionTtl,
     toolDelaySeconds: settings.toolDelay,
     maxRequestBytes: mebibytes(settings.maxRequestMb),
@@ -103,9 +110,7 @@ export async function createApp(settings: LabSettings): Promise<App> {
     const refusal = isAdmin ? door.checkPrivate(header) : door.checkHost(header);
     if (refusal) return refusalResponse(refusal);
     if (isAdmin) return await admin(request, scope);
-    if (path === "/health" || path === "/") {
-      return Response.json({ ok: true, server: NAME, version: VERSION });
-    }
+    if (path === "/health" || path === "/") return await health(store);
     return refusalResponse(nothingAt(path));
   }
 
@@ -130,8 +135,22 @@ export async function createApp(settings: LabSettings): Promise<App> {
       await new Promise((resolve) => setTimeout(resolve));
       tracing.close();
       modelTracing.close();
+      await store.close?.();
     },
   };
+}
+
+async function openStore({ database, traceMb, retentionDays }: LabSettings): Promise<Store> {
+  const maxBytes = mebibytes(traceMb);
+  if (!database) return { state: new MemoryState(), rows: new MemoryRows(maxBytes) };
+  const { openPostgres } = await import("./store/postgres/open.ts");
+  const retention = { maxBytes, maxAgeMs: retentionDays * 86_400_000 };
+  return await openPostgres(database, retention, (text) => print(`Warning: ${text}`));
+}
+
+async function health({ state }: Store): Promise<Response> {
+  const error = await state.get("health").then(() => undefined, reasonOf);
+  return Response.json({ ok: !error, server: NAME, version: VERSION, error }, { status: error ? 503 : 200 });
 }
 
 export function openTracing(settings: FrontSettings, rows: Rows): Tracing {
@@ -145,48 +164,6 @@ export function openTracing(settings: FrontSettings, rows: Rows): Tracing {
   });
 }
 
-/** Without a mock, none of its code is loaded. */
-async function openMock(settings: LabSettings, { state }: Store): Promise<LiveMock | undefined> {
-  if (settings.strategy !== "llm" && (settings.model ?? settings.saveFixtures) !== undefined) {
-    throw new UserError(`${settings.model ? "--model" : "--save-fixtures"} needs --strategy llm.`);
-  }
-  const { files, schema, fixtures, mock: inline, strategy, sharedSequence } = settings;
-  const paths = [schema, settings.openapi, ...files, fixtures].filter((file) => file !== undefined)
-    .map((file) => file instanceof URL ? fileURLToPath(file) : file);
-  if (paths.length === 0 && inline === undefined) {
-    if (settings.baseUrl) {
-      throw new UserError("--base-url is for an OpenAPI spec. Give one, or --openapi FILE.");
-    }
-    if (strategy === undefined) return undefined;
-    throw new UserError(`The strategy ${strategy} needs a mock file. Give one, or --schema FILE.`);
-  }
-  const { LiveMock } = await import("./mock/server/live.ts");
-  const builtIn = await builtInCatalog(settings);
-  return await LiveMock.open({
-    paths,
-    inline,
-    openapi: settings.openapi,
-    baseUrl: settings.baseUrl,
-    state,
-    strategy,
-    sharedSequence,
-    llm: strategy === "llm" ? await openLlm(settings, state) : undefined,
-    maxBytes: mebibytes(settings.maxFileMb),
-    builtIn: {
-      alone: builtIn,
-      beside: settings.tools ? builtIn : await builtInCatalog({ ...settings, tools: [] }),
-    },
-    search: await openSearch(settings),
-    print,
-  });
-}
-
-async function openLlm(settings: LabSettings, state: Store["state"]): Promise<Answerer> {
-  const { llmAnswerer } = await import("./mock/server/llm/answerer.ts");
-  const { model: url, llmModel: name, llmApiKey: apiKey, saveFixtures: saveTo } = settings;
-  return await llmAnswerer({ url, name, apiKey, saveTo, state, warn: (text) => print(`Warning: ${text}`) });
-}
-
 async function openAdmin(
   settings: LabSettings,
   store: Store,
@@ -196,51 +173,18 @@ async function openAdmin(
   const { adminRoutes } = await import("./web/admin.ts");
   const { Control } = await import("./mock/server/control.ts");
   // The built-in tools pay for rules and faults only once a test asks for them.
-  async function openEmptyMock(): Promise<LiveMock> {
-    const empty = (await openMock({ ...settings, mock: { rules: [] } }, store))!;
+  async function serveEmptyMock(): Promise<LiveMock> {
+    const empty = await openEmptyMock(settings, store);
     empty.watch(server);
     return empty;
   }
   let opened = live && Promise.resolve(live);
-  const routes = adminRoutes(store.rows, new Control(store.state, () => opened ??= openEmptyMock()));
+  const routes = adminRoutes(store.rows, new Control(store.state, () => opened ??= serveEmptyMock()));
   return async (request, scope) => await routes.fetch(request, { scope });
-}
-
-function print(line: string): void {
-  console.error("%s", printable(line));
 }
 
 async function modelSettings(settings: LabSettings): Promise<ModelSettings> {
   const { modelName: name, maxModelRequestMb, maxDepth, corpus: folder } = settings;
   const corpus = folder ? await (await import("./mock/model/corpus.ts")).loadCorpus(folder) : undefined;
   return { name, maxRequestBytes: mebibytes(maxModelRequestMb), maxDepth, corpus };
-}
-
-async function openSearch({ search, searchOnly: only }: LabSettings): Promise<SearchFront | undefined> {
-  return search || only ? new (await import("./tools/search/front.ts")).SearchFront({ only }) : undefined;
-}
-
-async function fixedCatalog(settings: LabSettings): Promise<Catalog> {
-  const catalog = await builtInCatalog(settings);
-  return (await openSearch(settings))?.served(catalog).catalog ?? catalog;
-}
-
-async function builtInCatalog(settings: LabSettings): Promise<Catalog> {
-  const { qaData, inventory } = settings;
-  const maxFileBytes = mebibytes(settings.maxFileMb);
-  const options = { wikipedia: wikipediaOptions(settings), qaData, inventory, maxFileBytes };
-  const names = new Set(settings.tools ?? (inventory ? [] : ["real-estate", "wikipedia"] as const));
-  if (inventory !== undefined) names.add("inventory");
-  if (settings.qaData !== undefined) names.add("qa");
-  return mergeCatalogs(await Promise.all([...names].map((name) => BUILT_IN[name](options))));
-}
-
-function wikipediaOptions(settings: LabSettings): BuiltInOptions["wikipedia"] {
-  return {
-    fixture: settings.wikipediaFixture,
-    cacheTtlSeconds: settings.wikiCacheTtl,
-    cacheMaxSize: settings.wikiCacheSize,
-    fetchesPerMinute: settings.wikiFetchLimit,
-    userAgent: settings.wikiUserAgent,
-  };
 }

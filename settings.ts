@@ -39,7 +39,7 @@ export const FRONT_SETTINGS = z.strictObject({
   log: text.optional().describe("append a row for each exchange to this JSON Lines file"),
   logMaxMb: number(0.001, 1e6).optional().describe("rotate the log at this size"),
   logKeep: whole(0, 1000).default(3).describe("how many rotated logs to keep"),
-  traceMb: number(0.01, 4096).default(64).describe("memory for the newest rows"),
+  traceMb: number(0.01, 4096).default(64).describe("room for the newest rows"),
   quiet: flag.describe("print no line for each exchange"),
   omitUserText: flag.describe("keep the text of users' messages out of the model wire's rows"),
   maxRequestMb: number(0.0001, 256).default(8).describe("the largest MCP request"),
@@ -75,6 +75,8 @@ export const LAB_SETTINGS = FRONT_SETTINGS.extend({
   toolDelay: number(0, 86_400).default(0).describe("seconds to wait before each tool call"),
   sessionSecret: text.optional().describe("the key that signs session ids (default: random)"),
   sessionTtl: number(0.001, 1e9).default(3600).describe("seconds until a session expires"),
+  database: text.optional().describe("share state and rows with other instances, through this Postgres URL"),
+  retentionDays: number(0.0001, 36_500).default(7).describe("how long the database keeps rows and state"),
   maxDepth: whole(8, 1000).default(DEFAULT_MAX_DEPTH).describe("the deepest JSON nesting"),
   wikipediaFixture: text.optional().describe("answer the Wikipedia tools from this file, offline"),
   wikiCacheTtl: number(0, 1e9).optional().describe("seconds that an article stays cached"),
@@ -112,7 +114,7 @@ export function checkSettings<Schema extends z.ZodObject>(
     throw new UserError(`There is no option ${quote(key)}.${didYouMean(key, Object.keys(schema.shape))}`);
   }
   const key = String(issue.path[0] ?? "object");
-  const given = /token|secret|key/i.test(key) ? "" : ` (${quote(issue.input)})`;
+  const given = /token|secret|key|database/i.test(key) ? "" : ` (${quote(issue.input)})`;
   throw new UserError(`Bad value for ${nameOf(key)}${given}: ${issue.message}.`);
 }
 

@@ -1,6 +1,7 @@
 import { isObject, type JsonObject, nestsDeeperThan } from "../base/json.ts";
 import { reasonOf } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
+import { StoreFailure } from "../store/store.ts";
 
 export type RpcId = string | number;
 
@@ -43,7 +44,8 @@ export class RpcError extends Error {
   }
 
   static from(error: unknown): RpcError {
-    return error instanceof RpcError ? error : new RpcError(CODE.internal, reasonOf(error));
+    if (error instanceof RpcError) return error;
+    return new RpcError(CODE.internal, reasonOf(error), error instanceof StoreFailure ? 503 : 200);
   }
 
   replyTo(id: RpcId | null): RpcReply {

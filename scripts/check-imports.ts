@@ -5,7 +5,7 @@ import { dirname, join, relative } from "node:path";
 const LAYERS = [
   ["main.ts", "cli", "scripts", "examples"],
   ["mod.ts"],
-  ["app.ts", "tap-app.ts"],
+  ["app.ts", "tap-app.ts", "catalog-app.ts"],
   ["web", "settings.ts"],
   ["experiments"],
   ["mock"],

@@ -2,7 +2,13 @@
 export interface Store {
   state: State;
   rows: Rows;
+  /** The same for all the instances that share the store. */
+  sessionSecret?: string;
+  close?(): Promise<void>;
 }
+
+/** The store cannot be used for now. The message is fit for any caller. */
+export class StoreFailure extends Error {}
 
 /** Small JSON values by key. */
 export interface State {

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
-import { HTTPException } from "hono/http-exception";
-import { reasonOf, UserError } from "../base/errors.ts";
+import { reasonOf } from "../base/errors.ts";
 import type { Control } from "../mock/server/control.ts";
 import type { Rows } from "../store/store.ts";
 import { listCalls } from "./admin-calls.ts";
 import { addMockRoutes } from "./admin-mock.ts";
 import { routeOf } from "./route.ts";
+import { statusOf } from "./status.ts";
 
 export type AdminEnv = { Bindings: { scope: string } };
 
@@ -38,10 +38,7 @@ export function adminRoutes(rows: Rows, control?: Control): Hono<AdminEnv> {
     const error = `There is no route ${req.method} /_lab${req.path}. There are: ${known().join(", ")}.`;
     return Response.json({ error }, { status: 404 });
   });
-  app.onError((error) => {
-    const status = error instanceof HTTPException ? error.status : error instanceof UserError ? 400 : 500;
-    return Response.json({ error: reasonOf(error) }, { status });
-  });
+  app.onError((error) => Response.json({ error: reasonOf(error) }, { status: statusOf(error) }));
   return app;
 }
 

@@ -15,6 +15,8 @@ export interface Listening extends AsyncDisposable {
   close(): Promise<void>;
 }
 
+/** How long requests that are on their way in get to become running calls, which the service then waits for. */
+const ARRIVING_MS = 250;
 /** How long a client that has stalled may hold up the end. */
 const LAST_BYTES_MS = 1000;
 
@@ -51,10 +53,15 @@ export async function listen(
 
 async function stop(server: Deno.HttpServer, service: Service): Promise<void> {
   const drained = server.shutdown();
+  await atMost(ARRIVING_MS, drained);
   await service.close();
-  const late = Promise.withResolvers<void>();
-  const timer = setTimeout(late.resolve, LAST_BYTES_MS);
-  await Promise.race([drained, late.promise]);
-  clearTimeout(timer);
+  await atMost(LAST_BYTES_MS, drained);
   server.unref();
+}
+
+async function atMost(ms: number, work: Promise<void>): Promise<void> {
+  const late = Promise.withResolvers<void>();
+  const timer = setTimeout(late.resolve, ms);
+  await Promise.race([work, late.promise]);
+  clearTimeout(timer);
 }

@@ -33,7 +33,7 @@ export class McpEndpoint {
       const error = RpcError.from(thrown);
       const allow = this.server.sessionRevisions.length > 0 ? "GET, POST, DELETE" : "POST";
       const headers = error.status === 405 ? { ...JSON_HEADERS, allow } : JSON_HEADERS;
-      const status = error === thrown ? error.status : 500;
+      const status = error === thrown || error.status !== 200 ? error.status : 500;
       await visit.reply(status, headers, JSON.stringify(error.replyTo(idOf(body))));
     }
   }

@@ -3,6 +3,7 @@ import { mintId } from "../../base/ids.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { sleep } from "../../base/sleep.ts";
 import { nearest, quote } from "../../base/text.ts";
+import { StoreFailure } from "../../store/store.ts";
 import type { Call } from "../call.ts";
 import { errorResult, type Parsed, type Tool, type ToolResult } from "../catalog.ts";
 import { type ChatId, statedChatId } from "../chat-id.ts";
@@ -38,7 +39,9 @@ export async function callTool(call: Call): Promise<ToolResult> {
     const result = await tool.call(parsed.value, call);
     return fitToolResult(call.revision, fitStructure(call.revision, tool, result));
   } catch (error) {
-    if (error instanceof RpcError || error instanceof InputRequired) throw error;
+    if (error instanceof RpcError || error instanceof InputRequired || error instanceof StoreFailure) {
+      throw error;
+    }
     return errorResult(reasonOf(error));
   }
 }
