@@ -51,6 +51,15 @@ export async function screenshot(page, name) {
   );
 }
 
+/** Presses Tab until the element has the focus. */
+export async function tabTo(locator) {
+  for (let presses = 0; presses < 100; presses++) {
+    if (await locator.evaluate((element) => element === document.activeElement)) return;
+    await locator.page().keyboard.press("Tab");
+  }
+  assert.fail(`Tab never reaches ${locator}`);
+}
+
 async function inEachLook(page, run) {
   for (const look of ["dark", "phone", "light"]) {
     await page.emulateMedia({ colorScheme: LOOKS[look].colorScheme });

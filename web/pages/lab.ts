@@ -29,11 +29,13 @@ export function endpointOf(
   { handler, token }: Lab,
   { scope, info }: Visitor,
   path: "/mcp" | "/v1",
+  messageId?: string,
 ): { url: string; fetch: Fetch } {
   return {
     url: `http://localhost${baseOf(scope)}${path}`,
     fetch(request): ReturnType<Fetch> {
       if (token) request.headers.set("x-lab-token", token);
+      if (messageId) request.headers.set("x-message-id", messageId);
       return handler(request, info);
     },
   };

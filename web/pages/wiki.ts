@@ -31,7 +31,7 @@ export function addWiki(app: Hono<PageEnv>, lab: Lab): void {
         ${fetched ? fetchedView(fetched, action, name, heading) : emptyView(action)}
       </div>
     `;
-    return await pageResponse(labSite(scope), { title: "Wikipedia", assets: [STYLE], body });
+    return await pageResponse(labSite(scope), { title: "Wikipedia", assets: [WIKI_STYLE], body });
   });
 }
 
@@ -80,15 +80,15 @@ function emptyView(action: string): Html {
 function fetchedView(fetched: Fetched, action: string, name: ArticleName, heading: string): Html {
   if (fetched.cache === "error") {
     return html`
-      <div class="stack" data-testid="wiki-cache" data-cache="error">
+      <div data-testid="wiki-cache" data-cache="error">
         <p class="notice bad" role="alert" data-testid="wiki-error">${fetched.message}</p>
-        <p class="hint">With no network, start the lab with <code>--wikipedia-fixture FILE</code>.</p>
       </div>
     `;
   }
   const { article, cache } = fetched;
   const sections = articleSections(article);
-  const section = heading.trim() ? findArticleSection(sections, heading) : undefined;
+  const values = optionValues(sections);
+  const section = sections[values.indexOf(heading)] ?? findArticleSection(sections, heading);
   const missing = `No heading matches ${quote(heading)}. Pick one from the list.`;
   const extract = html`<div class="text" dir="auto" data-testid="wiki-extract">${article.extract}</div>`;
   return html`
@@ -98,11 +98,13 @@ function fetchedView(fetched: Fetched, action: string, name: ArticleName, headin
         <span class="badge" data-testid="wiki-cache" data-cache="${cache}">cache ${cache}</span>
         ${article.redirectedFrom && html`<span class="hint">Redirected from ${article.redirectedFrom}</span>`}
       </header>
+      ${article.disambiguation &&
+        html`<p class="notice">The title has several meanings. Fetch one of those below.</p>`}
       <form class="row fields" action="${action}">
         <input type="hidden" name="title" value="${name.title}">
         <input type="hidden" name="lang" value="${name.lang}">
         <label class="field grow"><span>Heading</span><select name="heading" data-testid="wiki-heading-select">${sections
-          .map((one) => option(one, one === section))}</select></label>
+          .map((one, index) => option(one, values[index]!, one === section))}</select></label>
         <button data-testid="wiki-show-section">Show section</button>
       </form>
       ${heading.trim() && !section &&
@@ -110,6 +112,8 @@ function fetchedView(fetched: Fetched, action: string, name: ArticleName, headin
       ${section && html`
         <h3>${section.heading}</h3>
         <div class="text" dir="auto" data-testid="wiki-section">${section.body}</div>
+        ${section.body === "" &&
+          html`<p class="muted">This section has no plain text. Pick another heading.</p>`}
       `}
       ${section
         ? html`<details><summary class="muted">The whole article</summary>${extract}</details>`
@@ -119,14 +123,24 @@ function fetchedView(fetched: Fetched, action: string, name: ArticleName, headin
   `;
 }
 
-function option({ heading, level }: Section, chosen: boolean): Html {
-  const label = `${"#".repeat(level)} ${heading}`;
-  return chosen
-    ? html`<option value="${heading}" selected>${label}</option>`
-    : html`<option value="${heading}">${label}</option>`;
+/** An article may repeat a heading. As in Wikipedia's own links, the second is "History_2". */
+function optionValues(sections: Section[]): string[] {
+  const counts = new Map<string, number>();
+  return sections.map(({ heading }) => {
+    const count = (counts.get(heading) ?? 0) + 1;
+    counts.set(heading, count);
+    return count === 1 ? heading : `${heading}_${count}`;
+  });
 }
 
-const STYLE = stylesheet(
+function option({ heading, level }: Section, value: string, chosen: boolean): Html {
+  const label = `${"#".repeat(level)} ${heading}`;
+  return chosen
+    ? html`<option value="${value}" selected>${label}</option>`
+    : html`<option value="${value}">${label}</option>`;
+}
+
+export const WIKI_STYLE = stylesheet(
   "wiki",
   `
 .wiki { display: flex; flex-direction: column; gap: 1.25rem; width: 100%; max-width: 54rem; margin-inline: auto; }

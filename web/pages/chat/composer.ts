@@ -46,6 +46,7 @@ function samplePrompt({ server: { served: { tools } }, model }: Lab): string {
   );
   if (scripted) return String(scripted.user);
   if (tools.has("find_municipalities")) return "Find municipalities named Yokohama";
+  if (tools.has("fetch_wikipedia_article")) return 'Fetch the Wikipedia article "Yokohama"';
   const [first] = tools.keys();
   return first === undefined ? "Hello" : `Call ${first}`;
 }

@@ -46,6 +46,7 @@ export async function keepTurn(state: State, scope: string, chatId: string, turn
   }, KEPT_MS);
 }
 
+/** Beside the scope's scenario, so that a reset forgets its chats too. */
 function keyOf(scope: string, chatId: string): string {
-  return `${scope}:chat:${chatId}`;
+  return `mock:${scope}:chat:${chatId}`;
 }

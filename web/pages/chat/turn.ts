@@ -1,13 +1,14 @@
 import { UserError } from "../../../base/errors.ts";
+import { mintId } from "../../../base/ids.ts";
 import { findSection } from "../../../base/markdown-sections.ts";
 import { clip, plural, quote } from "../../../base/text.ts";
 import { ChatClient } from "../../../mock/chat/client.ts";
 import { openModel } from "../../../mock/chat/endpoint.ts";
 import type { ChatCall, ChatMessage, Hop, Turn } from "../../../mock/chat/types.ts";
-import { QUIRKS } from "../../../mock/model/quirks.ts";
 import { endpointOf, type Lab, type Visitor } from "../lab.ts";
 import { keepTurn, type KeptTurn, readHistory, type ShownHop } from "./history.ts";
 import { watchRows } from "./own-rows.ts";
+import { quirkIn } from "./quirks.ts";
 
 export interface Asked {
   chatId: string;
@@ -32,10 +33,11 @@ export async function playTurn(lab: Lab, visitor: Visitor, asked: Asked): Promis
   const { chatId, prompt, model } = asked;
   const { turns } = await readHistory(lab.store.state, visitor.scope, chatId);
   const history = turns.flatMap((turn) => turn.messages);
-  const judge = watchRows(lab.store.rows, visitor.scope, chatId);
+  const messageId = mintId("msg_");
+  const judge = watchRows(lab.store.rows, visitor.scope, messageId);
   const hops: ShownHop[] = [];
-  const turn = await converse(lab, visitor, asked, history, hops);
-  const diagnosis = await judge(prompt);
+  const turn = await converse(lab, visitor, { ...asked, messageId }, history, hops);
+  const diagnosis = await judge();
   const call = turn?.calls[0];
   const { corpus } = lab.model;
   const byCorpus = corpus && turn && !call && diagnosis?.verdict !== "ANTIPATTERN";
@@ -59,12 +61,11 @@ export async function playTurn(lab: Lab, visitor: Visitor, asked: Asked): Promis
 async function converse(
   lab: Lab,
   visitor: Visitor,
-  { chatId, prompt, model: name }: Asked,
+  { chatId, messageId, prompt, model: name }: Asked & { messageId: string },
   history: ChatMessage[],
   hops: ShownHop[],
 ): Promise<Turn | undefined> {
-  const { url, fetch } = endpointOf(lab, visitor, "/mcp");
-  const quirk = QUIRKS.find((quirk) => name.endsWith(`:${quirk.name}`));
+  const { url, fetch } = endpointOf(lab, visitor, "/mcp", messageId);
   try {
     await using client = await ChatClient.connect({ url }, { fetch, chatId });
     const listed = `${plural(client.tools.length, "tool")}, revision ${client.connection.revision}`;
@@ -72,8 +73,8 @@ async function converse(
     return await client.turn({
       prompt,
       history,
-      model: await openModel({ ...endpointOf(lab, visitor, "/v1"), name }),
-      toolChoice: quirk?.needs?.includes("forced tool_choice") ? "required" : undefined,
+      model: await openModel({ ...endpointOf(lab, visitor, "/v1", messageId), name }),
+      toolChoice: quirkIn(name)?.needs?.includes("forced tool_choice") ? "required" : undefined,
       onHop: (hop) => hops.push(shown(hop)),
     });
   } catch (error) {

@@ -6,6 +6,7 @@ import { baseOf, type Html, type Page } from "../shell.ts";
 import { VERDICT_STYLE, verdictCard } from "../verdict.ts";
 import { composer, COMPOSER_ASSETS, demos } from "./composer.ts";
 import type { History, KeptTurn, ShownHop } from "./history.ts";
+import { quirkAdvice } from "./quirks.ts";
 
 const MAX_HEADINGS = 500;
 
@@ -26,9 +27,9 @@ export function chatPage(lab: Lab, scope: string, chatId: string, { turns, dropp
         <a class="button small" href="${baseOf(scope)}/c">New chat</a>
       </header>
       ${dropped > 0 &&
-        html`<p class="hint">${
+        html`<p class="hint">This page no longer keeps ${
           plural(dropped, "earlier turn")
-        } no longer kept here. <a href="${trace}">See the trace</a>.</p>`}
+        }. <a href="${trace}">See the trace</a>.</p>`}
       ${turns.map((turn) => turnView(turn, trace, turn === turns.at(-1)))}
       ${turns.length === 0 && empty}
       <div class="stack">
@@ -44,6 +45,7 @@ export function chatPage(lab: Lab, scope: string, chatId: string, { turns, dropp
 /** As in Open WebUI, every answer has the same id. It holds the answer alone, so a driver finds nothing else. */
 function turnView(turn: KeptTurn, trace: string, isLatest: boolean): Html {
   const { prompt, model, answer, hops, diagnosis } = turn;
+  const advice = diagnosis?.verdict === "PASS" && quirkAdvice(model);
   const list = html`
     <summary>${plural(hops.length, "hop")}</summary>
     <ol>${hops.map(hopView)}</ol>
@@ -63,6 +65,7 @@ function turnView(turn: KeptTurn, trace: string, isLatest: boolean): Html {
             <p
               class="muted">There is no verdict, since the trace does not hold this turn's rows. Give it more room with --trace-mb.</p>
           `}
+          ${advice && html`<p class="notice">${advice}</p>`}
         </div>
         <div class="hops">
           ${isLatest ? html`<details open>${list}</details>` : html`<details>${list}</details>`}

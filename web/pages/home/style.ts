@@ -19,18 +19,18 @@ h2 .badge { margin-left: 0.3rem; vertical-align: 0.12em; letter-spacing: 0; }
 [data-copy] { flex: none; }
 .folds { padding: 0; }
 .folds > details + details { border-top: 1px solid var(--line); }
-.folds summary {
+.folds > * > summary {
   display: flex; align-items: baseline; gap: 0 0.75rem; padding: 0.7rem 1.125rem; border-radius: var(--radius);
   outline-offset: -2px;
 }
-.folds summary::-webkit-details-marker { display: none; }
-.folds summary::after {
+.folds > * > summary::-webkit-details-marker { display: none; }
+.folds > * > summary::after {
   content: ""; flex: none; align-self: center; width: 0.45rem; height: 0.45rem; margin-left: auto;
   border: solid var(--muted); border-width: 0 1.5px 1.5px 0; rotate: -45deg;
 }
-.folds [open] > summary::after { rotate: 45deg; }
-.folds summary:hover strong { color: var(--accent); }
-.folds summary + * { padding: 0 1.125rem 1.125rem; }
+.folds > [open] > summary::after { rotate: 45deg; }
+.folds > * > summary:hover strong { color: var(--accent); }
+.folds > * > summary + * { padding: 0 1.125rem 1.125rem; }
 .brief { flex: 1; overflow: hidden; font-size: 0.875rem; text-overflow: ellipsis; white-space: nowrap; }
 [open] .brief { display: none; }
 .settings button { align-self: start; }
@@ -39,6 +39,8 @@ h2 .badge { margin-left: 0.3rem; vertical-align: 0.12em; letter-spacing: 0; }
 .tool .hint { font-weight: 400; }
 .arguments { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(17rem, 100%), 1fr)); gap: 0.75rem 1rem; }
 .arguments:empty { display: none; }
+.raw summary { width: fit-content; }
+.raw[open] summary { margin-bottom: 0.5rem; }
 @media (max-width: 52rem) {
   .hero, .endpoints { grid-template-columns: minmax(0, 1fr); }
   .hero { padding-top: 0.25rem; }

@@ -25,6 +25,7 @@ export interface Trial {
 }
 
 const MAX_SHOWN_LENGTH = 50_000;
+const MAX_SCHEMA_LENGTH = 10_000;
 
 /** One tool of the catalog, folded, with the form that calls it. */
 export function toolView(definition: ToolDefinition, index: number, action: string, trial?: Trial): Html {
@@ -34,12 +35,19 @@ export function toolView(definition: ToolDefinition, index: number, action: stri
   const controls = fields.map((field) =>
     control(field, `tool${index}-${field.key}`, trial?.form.get(field.key))
   );
+  const typed = trial?.form.get(MORE_KEY);
   const takesAny = fields.length === 0 && asObject(inputSchema).additionalProperties !== false;
   const more = html`
     <label class="field">
-      <span>Arguments <span class="hint">as a JSON object, if any</span></span>
-      <textarea class="mono" name="${MORE_KEY}" rows="2">${trial?.form.get(MORE_KEY)}</textarea>
+      <span>Arguments <span class="hint">as a JSON object, for what has no field or is left empty above</span></span>
+      <textarea class="mono" name="${MORE_KEY}" rows="2">${typed}</textarea>
     </label>
+  `;
+  const raw = html`
+    <summary class="hint">JSON and schema</summary>
+    <div class="stack">${more}
+      <pre>${clip(JSON.stringify(inputSchema ?? {}, null, 2), MAX_SCHEMA_LENGTH)}</pre>
+    </div>
   `;
   const content = html`
     <summary><code><strong>${name}</strong></code> <span class="muted brief">${clip(
@@ -48,7 +56,10 @@ export function toolView(definition: ToolDefinition, index: number, action: stri
     )}</span></summary>
     <form class="stack" method="post" action="${action}">
       ${description && html`<p class="muted">${clip(description, 4000)}</p>`}
-      <div class="arguments">${takesAny ? more : controls}</div>
+      <div class="arguments">${controls}</div>
+      ${takesAny || typed
+        ? html`<details class="raw" open>${raw}</details>`
+        : html`<details class="raw">${raw}</details>`}
       <div class="row"><button class="primary">Call</button></div>
       ${trial && outcomeView(trial)}
     </form>
