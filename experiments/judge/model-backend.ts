@@ -1,0 +1,77 @@
+import { DEFAULT_MAX_DEPTH, isObject, type JsonObject, nestsDeeperThan, tryParse } from "../../base/json.ts";
+import type { Model } from "../../mock/chat/endpoint.ts";
+import { outcomesOf, type Question } from "../../mock/judge/question.ts";
+import type { Backend } from "./backend.ts";
+
+const SHARE = { type: "number", minimum: 0, maximum: 1 };
+
+/** Servers hold the reply to the schema, yet most do not show it to the model. */
+const TASKS = {
+  noul: '"noul" is the probability, from 0 to 1, that the answer is yes.',
+  choice: '"probabilities" gives each option its probability, and they sum to 1. "choice" is the likeliest ' +
+    'option. "confidence" is the probability, from 0 to 1, that it is right.',
+  score: '"probabilities" gives each level its probability, and they sum to 1. "score" is the expected ' +
+    'level. "confidence" is the probability, from 0 to 1, that it is within half a level of the truth.',
+};
+
+/** Any OpenAI-compatible model. Its figures are never repaired, since they are what is measured. */
+export function modelBackend(model: Model): Backend {
+  return {
+    name: "model",
+    model: model.name,
+    async answer({ state, question }, watcher): Promise<unknown> {
+      const { text, refusal } = await model.complete(chatRequest(state, question), { watcher });
+      const said = parseAnswer(text || refusal);
+      if (!isObject(said)) return said;
+      const legend = question.type === "score" ? { legend: { ...question.criteria } } : {};
+      return { type: question.type, ...said, ...legend };
+    },
+  };
+}
+
+/** The JSON in a completion, or else its text. */
+export function parseAnswer(text: string): unknown {
+  return (nestsDeeperThan(text, DEFAULT_MAX_DEPTH) ? undefined : tryParse(text)) ?? text;
+}
+
+function chatRequest(state: unknown, question: Question): JsonObject {
+  const { type, instructions, criteria } = question;
+  const options = Object.entries(criteria ?? {})
+    .map(([key, description]) => `- ${key}${description == null ? "" : `: ${textOf(description)}`}`);
+  const parts = [
+    `State:\n${textOf(state)}`,
+    instructions != null && `Question:\n${textOf(instructions)}`,
+    options.length > 0 && `${type === "score" ? "Levels" : "Options"}:\n${options.join("\n")}`,
+  ];
+  return {
+    temperature: 0,
+    messages: [
+      { role: "system", content: `Answer the question about the state with one JSON object. ${TASKS[type]}` },
+      { role: "user", content: parts.filter(Boolean).join("\n\n") },
+    ],
+    response_format: {
+      type: "json_schema",
+      json_schema: { name: `jev_${type}`, strict: true, schema: schemaOf(question) },
+    },
+  };
+}
+
+function schemaOf(question: Question): JsonObject {
+  if (question.type === "noul") return exactly({ noul: SHARE });
+  const outcomes = outcomesOf(question);
+  return exactly({
+    probabilities: exactly(Object.fromEntries(outcomes.map((outcome) => [outcome, SHARE]))),
+    [question.type]: question.type === "choice"
+      ? { type: "string", enum: outcomes }
+      : { type: "number", minimum: 0, maximum: outcomes.length - 1 },
+    confidence: SHARE,
+  });
+}
+
+function exactly(properties: JsonObject): JsonObject {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}

@@ -1,0 +1,85 @@
+import { oneLine, plural } from "../../base/text.ts";
+import { redactText } from "../../trace/read/redact-text.ts";
+import type { Audit } from "./audit.ts";
+import type { Bin, Estimate } from "./calibration.ts";
+import type { BackendScore, KindScore, Report, Tally } from "./score.ts";
+
+const TRACK = 40;
+const MAX_LISTED = 50;
+
+export const COLUMNS = ["Kind", "Asked", "Valid", "Accuracy", "Brier", "Calibration error"];
+export const NOTE = "Brackets hold 95% intervals. A malformed answer counts as wrong. " +
+  "Brier and calibration cover valid answers.";
+
+export function reportText({ backends }: Report): string {
+  return backends.flatMap((scored) => {
+    const bins = Object.entries(scored.kinds)
+      .flatMap(([kind, { reliability }]) => reliability.map((bin, i) => binCells(i === 0 ? kind : "", bin)));
+    const diagram = table([["Kind", "Answers", "Declared", "Observed", `0${"1".padStart(TRACK)}`], ...bins]);
+    const problems = problemsOf(scored).map((line) => `✗ ${line}`);
+    const more = problems.splice(MAX_LISTED).length;
+    return [
+      titleOf(scored),
+      `${table([COLUMNS, ...figuresOf(scored)])}\n${NOTE}`,
+      bins.length > 0 && `Reliability: | declared, ● observed, ─ its interval\n${diagram}`,
+      problems.join("\n") + (more > 0 ? `\n… and ${more} more, which --json and --html list.` : ""),
+    ].filter(Boolean);
+  }).join("\n\n");
+}
+
+export function titleOf({ backend, model, asked, malformed, failed, audits }: BackendScore): string {
+  const checked = audits.filter(({ verdict }) => verdict !== null);
+  const passed = checked.filter(({ verdict }) => verdict === "PASS");
+  const fixtures = checked.length > 0 ? `, ${passed.length} of ${checked.length} as expected` : "";
+  const name = oneLine(model ? `${backend} ${model}` : backend, 120);
+  return `${name}: ${plural(asked, "question")}, ${malformed} malformed, ${failed} failed${fixtures}`;
+}
+
+export function figuresOf(scored: BackendScore): string[][] {
+  const rows: [string, Tally & Partial<KindScore>][] = [...Object.entries(scored.kinds), ["all", scored]];
+  return rows.map(([kind, { asked, validity, accuracy, brier, calibration_error }]) => [
+    kind,
+    String(asked),
+    ...[validity, accuracy].map(percent),
+    ...[brier, calibration_error].map(decimal),
+  ]);
+}
+
+export function problemsOf({ audits }: BackendScore): string[] {
+  return audits.flatMap((audit) => {
+    const unmet = audit.unmet.map((text) => `not as expected: ${text}`);
+    return [...problemOf(audit), ...unmet]
+      .map((text) => oneLine(redactText(`${audit.id}/${audit.name} ${text}`), 1000));
+  });
+}
+
+function problemOf({ problem, raw, schema_valid }: Audit): string[] {
+  if (problem === null) return [];
+  return [schema_valid === null ? `failed: ${problem}` : `malformed: ${problem}. Got: ${raw || "nothing"}`];
+}
+
+export function percent(figure: Estimate | null): string {
+  if (!figure) return "–";
+  const [value, low, high] = [figure.value, figure.low, figure.high].map((share) =>
+    // One miss in a thousand must not read as none.
+    share > 0.995 && share < 1 - 1e-5 ? (Math.floor(share * 1000) / 10).toFixed(1) : Math.round(share * 100)
+  );
+  return `${value}% [${low}, ${high}]`;
+}
+
+function decimal(figure?: Estimate | null): string {
+  return figure ? `${figure.value.toFixed(3)} [${figure.low.toFixed(3)}, ${figure.high.toFixed(3)}]` : "–";
+}
+
+function binCells(kind: string, { declared, observed }: Bin): string[] {
+  const at = (share: number): number => Math.round(share * TRACK);
+  const track = Array<string>(TRACK + 1).fill(" ").fill("─", at(observed.low), at(observed.high) + 1);
+  track[at(declared)] = "|";
+  track[at(observed.value)] = "●";
+  return [kind, String(observed.n), `${Math.round(declared * 100)}%`, percent(observed), track.join("")];
+}
+
+function table(rows: string[][]): string {
+  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
+  return rows.map((row) => row.map((cell, i) => cell.padEnd(widths[i]!)).join("  ").trimEnd()).join("\n");
+}
