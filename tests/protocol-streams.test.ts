@@ -117,13 +117,9 @@ Deno.test("a GET stream resumes after its last event, for its own session alone"
     "older clients get no empty event",
   );
   await session.call("test_trigger_prompt_change");
-  for (
-    const [who, id] of [[await handshake(lab.mcpUrl), stream.lastId], [session, "junk"], [
-      session,
-      `${stream.lastId}0`,
-    ]]
-  ) {
-    const refused = await who.listen({ "last-event-id": id });
+  const other = await (await handshake(lab.mcpUrl)).listen({ "last-event-id": stream.lastId });
+  for (const id of ["junk", `${stream.lastId}0`]) {
+    const refused = await session.listen({ "last-event-id": id });
     await refused.close();
     assert.equal(refused.status, 400, id);
   }
@@ -133,6 +129,12 @@ Deno.test("a GET stream resumes after its last event, for its own session alone"
     "notifications/prompts/list_changed",
     "notifications/tools/list_changed",
   ]);
+  assert.equal(
+    (await other.next()).method,
+    "notifications/tools/list_changed",
+    "a new stream, with no replay",
+  );
+  await other.close();
   await resumed.close();
 });
 

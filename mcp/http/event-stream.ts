@@ -3,6 +3,12 @@ import type { Visit } from "./visit.ts";
 
 const MAX_REPLAY_LENGTH = 4 * 2 ** 20;
 const RETRY_MS = 500;
+const STANDALONE = "get-";
+
+/** Whether an event was on a stream that carried no request's reply. */
+export function wasStandalone(eventId: string): boolean {
+  return eventId.startsWith(STANDALONE);
+}
 
 export function frame(message: RpcMessage, id?: string): string {
   return `event: message\n${id ? `id: ${id}\n` : ""}data: ${JSON.stringify(message)}\n\n`;
@@ -10,7 +16,7 @@ export function frame(message: RpcMessage, id?: string): string {
 
 /** A session's stream of events. It outlives the HTTP response that carries it, so that a client can resume it. */
 export class EventStream {
-  readonly id: string = crypto.randomUUID().slice(0, 13);
+  readonly id: string;
   /** The length of what is kept for replay. */
   size = 0;
   #events: string[] = [];
@@ -19,7 +25,9 @@ export class EventStream {
   #ended = false;
 
   /** `onChange` runs whenever the stream gains or loses its connection, or grows without one. */
-  constructor(readonly standalone: boolean, private readonly onChange: (stream: EventStream) => void) {}
+  constructor(readonly standalone: boolean, private readonly onChange: (stream: EventStream) => void) {
+    this.id = (standalone ? STANDALONE : "") + crypto.randomUUID().slice(0, 13);
+  }
 
   get connected(): boolean {
     return this.#visit !== undefined;

@@ -4,7 +4,7 @@ import type { Changes } from "../changes.ts";
 import { invalidRequest, type RpcMessage } from "../jsonrpc.ts";
 import { allowsPolling } from "../revisions.ts";
 import type { Session } from "../sessions.ts";
-import { EventStream } from "./event-stream.ts";
+import { EventStream, wasStandalone } from "./event-stream.ts";
 import type { Visit } from "./visit.ts";
 
 const PARKED_BYTES = 16 * 2 ** 20;
@@ -54,8 +54,9 @@ export class SessionStreams {
   /** Answers a GET: a new standalone stream, or the one that `Last-Event-ID` belongs to. */
   listen(session: Session, visit: Visit): void | Promise<void> {
     const lastEventId = visit.headers["last-event-id"];
-    if (!lastEventId) return this.#hold(this.open(session, visit, true), visit);
-    const { stream, after } = this.#find(session, lastEventId);
+    const found = lastEventId ? this.#find(session, lastEventId) : undefined;
+    if (!found) return this.#hold(this.open(session, visit, true), visit);
+    const { stream, after } = found;
     // An empty stream would have the client try again for ever. 204 is how SSE says stop.
     if (stream.ended && after === stream.sent) return visit.reply(204, {});
     visit.open();
@@ -99,11 +100,13 @@ export class SessionStreams {
     return entry;
   }
 
-  #find(session: Session, lastEventId: string): { stream: EventStream; after: number } {
+  #find(session: Session, lastEventId: string): { stream: EventStream; after: number } | undefined {
     const [, id, after] = /^(.+)_(\d+)$/.exec(lastEventId) ?? [];
     const streams = [...this.#bySession.get(session.key)?.streams ?? []];
     const stream = streams.find((candidate) => candidate.id === id);
     if (stream && Number(after) <= stream.sent) return { stream, after: Number(after) };
+    // Its instance may have stopped. No reply is owed, so a new stream serves the client better than an error.
+    if (!stream && wasStandalone(lastEventId)) return undefined;
     throw invalidRequest(
       `Cannot resume after event ${quote(lastEventId)}: this instance knows no such event.`,
     );
