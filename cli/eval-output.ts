@@ -1,7 +1,16 @@
-import type { Command } from "commander";
-import type { JsonObject } from "../base/json.ts";
+import { type Command, InvalidArgumentError } from "commander";
+import { UserError } from "../base/errors.ts";
+import { oneLine, printable } from "../base/text.ts";
+import { summaryCsv } from "../experiments/results/csv.ts";
+import { checkFiles, type FileKind, type OutputFile, writeWhole } from "../experiments/results/files.ts";
+import { baselineGate, thresholdGate } from "../experiments/results/gates.ts";
+import { readResults } from "../experiments/results/read.ts";
+import { type About, lastOfEach, summarize } from "../experiments/results/summarize.ts";
+import type { Summary } from "../experiments/results/summary.ts";
+import { gateLines, summaryText } from "../experiments/results/text.ts";
 import type { Trial } from "../experiments/results/trial.ts";
-import { type ExitCode, printJson } from "./command.ts";
+import type { ExitCode } from "./command.ts";
+import { writeStdout } from "./process.ts";
 
 export interface OutputFlags {
   json?: boolean;
@@ -12,13 +21,7 @@ export interface OutputFlags {
   baseline?: string;
 }
 
-export interface RunInfo {
-  /** Heads the table and the page: the suite's name, say. */
-  title?: string;
-  /** Kept under `run` in the JSON: the seed, say. */
-  run?: JsonObject;
-  /** Trials that were planned and not run. A gate does not pass while any is missing. */
-  missing?: number;
+export interface RunInfo extends About {
   /** Where no gate is given, any failed trial exits 1. Otherwise a failed trial is only a figure. */
   failureIsFinding?: boolean;
 }
@@ -36,7 +39,11 @@ export function addOutputFlags(command: Command): Command {
     .option("--jsonl <file>", "write one line for each trial")
     .option("--csv <file>", "write one row for each cell")
     .option("--html <file>", "write a page with plots")
-    .option("--min-pass <rate>", "exit 1 if a cell passes less often than this, such as 0.9 or 90%", Number)
+    .option(
+      "--min-pass <rate>",
+      "exit 1 if a cell passes less often than this, such as 0.9 or 90%",
+      parseRate,
+    )
     .option(
       "--baseline <file>",
       "exit 1 if a cell is detectably worse than in this --json or --jsonl output",
@@ -44,11 +51,67 @@ export function addOutputFlags(command: Command): Command {
 }
 
 /** Call before the run: it loads the baseline, and refuses outputs that are unwritable or among `inputs`. */
-export function openOutputs(_flags: OutputFlags, _inputs: readonly string[]): Promise<Outputs> {
-  return Promise.resolve({
-    write(trials) {
-      printJson({ cells: [{ n: trials.length, passed: trials.filter((t) => t.outcome === "pass").length }] });
-      return Promise.resolve(0);
+export async function openOutputs(flags: OutputFlags, inputs: readonly string[]): Promise<Outputs> {
+  const files = (["jsonl", "csv", "html"] as const)
+    .flatMap((kind): OutputFile[] => flags[kind] === undefined ? [] : [[kind, flags[kind]]]);
+  const baseline = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
+  checkFiles(files, flags.baseline === undefined ? inputs : [...inputs, flags.baseline]);
+  return {
+    async write(rows, info = {}) {
+      const trials = lastOfEach(rows);
+      const summary = summarize(trials, info);
+      if (flags.minPass !== undefined) summary.gates.push(thresholdGate(summary, flags.minPass));
+      if (baseline) summary.gates.push(baselineGate(summary, baseline));
+      writeStdout(`${flags.json ? printable(JSON.stringify(summary, null, 2)) : summaryText(summary)}\n`);
+      if (flags.json) { for (const gate of summary.gates) console.error(gateLines(gate).join("\n")); }
+      // One file that cannot be written must not cost the others.
+      const written = await Promise.allSettled(files.map(async ([kind, path]) => {
+        await writeWhole(path, await contentOf(kind, summary, trials));
+      }));
+      for (const result of written) if (result.status === "rejected") throw result.reason;
+      return exitCodeOf(summary, trials, info);
     },
-  });
+  };
+}
+
+function parseRate(text: string): number {
+  const [, number, percent] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text.trim()) ?? [];
+  const rate = Number(number) / (percent ? 100 : 1);
+  if (rate <= 1) return rate;
+  throw new InvalidArgumentError("Give a rate from 0 to 1, such as 0.9, or a percentage, such as 90%.");
+}
+
+async function readBaseline(path: string): Promise<Summary> {
+  const baseline = await readResults(path);
+  if (baseline.n > 0) return baseline;
+  throw new UserError(`Cannot use ${path} as a baseline: none of its trials was scored. Record it again.`);
+}
+
+async function contentOf(kind: FileKind, summary: Summary, trials: Trial[]): Promise<Iterable<string>> {
+  if (kind === "csv") return [summaryCsv(summary)];
+  if (kind === "jsonl") {
+    return trials.values().map(({ v, event, ...rest }) => `${JSON.stringify({ v, event, ...rest })}\n`);
+  }
+  const [{ standalonePage }, { titledSummaryHtml }, { RESULTS_CSS }, { BASE_STYLE }] = await Promise.all([
+    import("../experiments/plots/page.ts"),
+    import("../experiments/results/html/summary.ts"),
+    import("../experiments/results/html/style.ts"),
+    import("../web/pages/style.ts"),
+  ]);
+  const styles = [BASE_STYLE.text, RESULTS_CSS];
+  return [await standalonePage({ title: summary.title, body: titledSummaryHtml(summary), styles })];
+}
+
+function exitCodeOf({ n, passed, gates }: Summary, trials: Trial[], { failureIsFinding }: RunInfo): ExitCode {
+  if (gates.some(({ status }) => status === "failed")) return 1;
+  if (n === 0) {
+    const [first] = trials;
+    const cause = first?.outcome === "endpoint_error" ? "The endpoint failed" : "The first was inconclusive";
+    throw new UserError(
+      `No trial was scored.${first?.detail ? ` ${cause}: ${oneLine(first.detail, 500)}` : ""}`,
+    );
+  }
+  const open = gates.find(({ status }) => status === "unsettled");
+  if (open) throw new UserError(`This run cannot settle --${open.gate}. ${open.reasons[0]}`);
+  return failureIsFinding && gates.length === 0 && passed < n ? 1 : 0;
 }

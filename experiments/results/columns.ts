@@ -1,0 +1,56 @@
+import stringWidth from "string-width";
+import { oneLine } from "../../base/text.ts";
+
+const WIDTH = 100;
+const GAP = "  ";
+const MIN_WIDTH = 3;
+
+export interface Column<Row> {
+  head: string;
+  text: (row: Row, index: number) => string;
+  /** Figures align right. Users' text aligns left, and is shortened to make the table fit. */
+  kind?: "figure" | "user" | "fixed";
+}
+
+/** The lines of a table of at most 100 columns. */
+export function tabulate<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string[] {
+  const texts = columns.map(({ head, text }) => [head, ...rows.map(text)].map((one) => oneLine(one, 300)));
+  const widths = texts.map((own) => own.reduce((most, text) => Math.max(most, stringWidth(text)), 0));
+  const flexible = [...columns.keys()].filter((at) => columns[at]!.kind === "user");
+  for (
+    let over = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - WIDTH;
+    over > 0;
+    over--
+  ) {
+    const [widest] = flexible.sort((a, b) => widths[b]! - widths[a]!);
+    if (widest === undefined || widths[widest]! <= MIN_WIDTH) break;
+    widths[widest]!--;
+  }
+  return Array.from({ length: rows.length + 1 }, (_, row) =>
+    columns.map(({ kind = "figure" }, at) => {
+      const text = shorten(texts[at]![row]!, widths[at]!);
+      const padding = " ".repeat(widths[at]! - stringWidth(text));
+      return kind === "figure" ? padding + text : text + padding;
+    }).join(GAP).trimEnd());
+}
+
+/** A paragraph as lines of at most 100 columns. Lines after the first are indented. */
+export function wrap(text: string, indent = ""): string[] {
+  const lines: string[] = [];
+  for (const word of oneLine(text, 2000).split(" ").map((one) => shorten(one, WIDTH - indent.length))) {
+    const last = lines.at(-1);
+    if (last !== undefined && stringWidth(`${last} ${word}`) <= WIDTH) lines[lines.length - 1] += ` ${word}`;
+    else lines.push(last === undefined ? word : indent + word);
+  }
+  return lines;
+}
+
+/** Cuts the middle: names of models and tools often differ only at their ends. */
+function shorten(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  const take = (chars: string[], room: number): string[] =>
+    chars.filter((char) => (room -= stringWidth(char)) >= 0);
+  const chars = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+  const start = take(chars, Math.floor((width - 1) / 2)).join("");
+  return `${start}…${take(chars.reverse(), width - 1 - stringWidth(start)).reverse().join("")}`;
+}

@@ -1,0 +1,77 @@
+import { accessSync, constants, mkdirSync, type Stats, statSync } from "node:fs";
+import { dirname, extname, resolve } from "node:path";
+import { reasonOf, UserError } from "../../base/errors.ts";
+import { mintId } from "../../base/ids.ts";
+
+/** By flag: the endings that its files have, or how a file that it wrote begins. */
+const OWN = {
+  jsonl: { start: /^\{"v":1,"event":"trial"/, endings: [] },
+  csv: { start: /,passed,endpoint_errors,/, endings: [".csv"] },
+  html: { start: /^<!DOCTYPE html>/, endings: [".html", ".htm"] },
+} satisfies Record<string, { start: RegExp; endings: string[] }>;
+
+export type FileKind = keyof typeof OWN;
+export type OutputFile = readonly [kind: FileKind, path: string];
+
+/** Refuses, before a long run, what could not be written after it or would destroy something else. */
+export function checkFiles(files: readonly OutputFile[], inputs: readonly string[]): void {
+  const taken = new Map(inputs.map((path) => [identityOf(path), "an input of this run"]));
+  for (const [kind, path] of files) {
+    const refuse = (why: string): UserError =>
+      new UserError(
+        `Cannot write ${path}: ${why}. Give --${kind} a file of its own, such as results.${kind}.`,
+      );
+    if (path === "" || path.startsWith("-")) throw refuse("that is not a file's name");
+    const info = statOf(path);
+    if (info?.isDirectory() || /[/\\]$/.test(path)) throw refuse("it is a folder");
+    if (info && !info.isFile()) continue;
+    const use = taken.get(identityOf(path));
+    if (use) throw refuse(`it is also ${use}`);
+    taken.set(identityOf(path), `the --${kind} file`);
+    try {
+      // `--jsonl suite.yaml` is easily typed as if the flag were a switch.
+      if (info?.size && !isOwn(kind, path)) throw new Error("it holds something other than results");
+      mkdirSync(dirname(path), { recursive: true });
+      accessSync(dirname(path), constants.W_OK);
+    } catch (error) {
+      throw refuse(reasonOf(error));
+    }
+  }
+}
+
+/** An earlier file stays whole until the new one is. */
+export async function writeWhole(path: string, parts: Iterable<string>): Promise<void> {
+  const info = statOf(path);
+  const target = info?.isFile() ? Deno.realPathSync(path) : path;
+  const draft = info && !info.isFile() ? target : `${target}.${mintId("")}.tmp`;
+  try {
+    const bytes = ReadableStream.from(parts).pipeThrough(new TextEncoderStream());
+    await Deno.writeFile(draft, bytes, draft === target ? {} : { mode: info?.mode });
+    if (draft !== target) await Deno.rename(draft, target);
+  } catch (error) {
+    if (draft !== target && statOf(draft)) await Deno.remove(draft);
+    throw new UserError(`Cannot write ${path}: ${reasonOf(error)}.`);
+  }
+}
+
+function isOwn(kind: FileKind, path: string): boolean {
+  const { start, endings }: { start: RegExp; endings: string[] } = OWN[kind];
+  if (endings.includes(extname(path).toLowerCase())) return true;
+  using file = Deno.openSync(path);
+  const head = new Uint8Array(1024);
+  file.readSync(head);
+  return start.test(new TextDecoder().decode(head));
+}
+
+function identityOf(path: string): string {
+  const info = statOf(path);
+  return info?.ino ? `${info.dev}:${info.ino}` : resolve(path);
+}
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}

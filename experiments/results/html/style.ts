@@ -1,0 +1,36 @@
+/** For `summaryHtml`, beside the pages' base stylesheet and `PLOT_CSS`. */
+export const RESULTS_CSS = `
+.results { display: flex; flex-direction: column; gap: 2rem; min-width: 0; }
+.results :is(h1, p, figcaption) { overflow-wrap: anywhere; }
+.results .lead { font-size: 1.0625rem; font-weight: 600; }
+.results .panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 24rem), 1fr)); gap: 2rem; }
+.results .sheet { padding: 0.25rem 0.5rem; }
+.results .sheet :is(th, td) { vertical-align: middle; }
+.results .sheet th.bar { text-align: center; }
+.results td.name { overflow-wrap: anywhere; min-width: 6.5rem; }
+.results td:first-child.name { min-width: 14rem; }
+.results .figure { text-align: right; font-variant-numeric: tabular-nums; }
+.results :is(td.figure, .badge) { white-space: nowrap; }
+.results .bar { width: 32%; color: var(--muted); }
+.results td.bar { color: var(--accent); }
+.results small { display: block; color: var(--muted); font-size: 0.75rem; line-height: 1.3; }
+.results .badge + small { padding: 0.15rem 0.55rem 0; }
+.results .tone { color: var(--muted); }
+.results .tone.ok { color: var(--ok); }
+.results .tone.bad { color: var(--bad); }
+.results details > .sheet { margin-top: 0.75rem; }
+.results .heat { display: inline-block; min-width: 2.1rem; padding: 0.25rem; border-radius: 4px; text-align: center; }
+.results .heat.ok { --heat: var(--ok); }
+.results .heat.bad { --heat: var(--bad); }
+.results .h0 { color: var(--muted); }
+.results .h1 { background: color-mix(in srgb, var(--heat) 11%, var(--surface)); }
+.results .h2 { background: color-mix(in srgb, var(--heat) 22%, var(--surface)); }
+.results .h3 { background: color-mix(in srgb, var(--heat) 32%, var(--surface)); }
+.results .h4 { background: color-mix(in srgb, var(--heat) 42%, var(--surface)); }
+.results .matrix { width: auto; font-size: 0.75rem; font-variant-numeric: tabular-nums; }
+.results .matrix :is(th, td) { padding: 1px; border: 0; text-align: center; vertical-align: middle; }
+.results .matrix th { font-family: var(--mono); font-weight: 400; white-space: nowrap; }
+.results .matrix thead th { padding-bottom: 0.4rem; vertical-align: bottom; }
+.results .matrix thead span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; }
+.results .matrix tbody th { padding-right: 0.6rem; text-align: right; }
+.results .matrix tbody tr:hover { background: var(--sunken); }`;

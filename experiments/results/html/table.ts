@@ -1,0 +1,36 @@
+import { html } from "hono/html";
+import type { Html } from "../../plots/page.ts";
+
+export interface Column<Row> {
+  head: string;
+  /** A class for the column's cells. */
+  kind?: "figure" | "bar" | "name";
+  cell: (row: Row, index: number) => Html | string | number;
+}
+
+/** A table that scrolls sideways where it does not fit, by keyboard too. */
+export function table<Row>(label: string, columns: readonly Column<Row>[], rows: readonly Row[]): Html {
+  const heads = columns.map(({ head, kind }) => html`<th scope="col" class="${kind}">${head}</th>`);
+  const lines = rows.map((row, index) =>
+    html`<tr>${columns.map(({ kind, cell }) => html`<td class="${kind}">${cell(row, index)}</td>`)}</tr>`
+  );
+  return html`
+    <div class="card scroll sheet" tabindex="0" role="group" aria-label="${label}">
+      <table>
+        <thead>
+          <tr>${heads}</tr>
+        </thead>
+        <tbody>${lines}</tbody>
+      </table>
+    </div>
+  `;
+}
+
+export function section(title: string, hint: string, ...content: (Html | string)[]): Html {
+  return html`<section class="stack"><div><h2>${title}</h2><p class="hint">${hint}</p></div>${content}</section>`;
+}
+
+/** A figure with a smaller one beneath it. */
+export function stacked(main: string, small: string): Html {
+  return html`${main}<small>${small}</small>`;
+}

@@ -1,0 +1,116 @@
+import { plural } from "../../base/text.ts";
+import { type Column, tabulate, wrap } from "./columns.ts";
+import { valueText, varying } from "./factors.ts";
+import type { Cell, Gate, Summary } from "./summary.ts";
+import { MEASURES } from "./trial.ts";
+import * as say from "./wording.ts";
+
+const MAX_COMPARISONS = 16;
+const MAX_ROWS = 10;
+const SHORT_NAMES = ["Right tool", "Invented", "Schema valid", "Accepted", "Rightly no call"];
+const NUMBER: Column<Cell> = { head: "#", text: (_, index) => String(index + 1) };
+
+/** A run for a terminal of 100 columns. */
+export function summaryText(summary: Summary): string {
+  const blocks = [
+    [summary.title, say.headline(summary), ...say.caveats(summary)].flatMap((text) => wrap(text)),
+    rates(summary),
+    summary.n > 0 ? measures(summary) : [],
+    comparisons(summary),
+    wrap(say.conclusions(summary).join(" ")),
+    failures(summary),
+    confusion(summary),
+    summary.gates.flatMap(gateLines),
+  ];
+  return blocks.map((lines) => lines.join("\n")).filter(Boolean).join("\n\n");
+}
+
+export function gateLines({ gate, status, reasons }: Gate): string[] {
+  const head = `${{ passed: "✓", failed: "✗", unsettled: "?" }[status]} --${gate} ${status}:`;
+  if (reasons.length === 1) return wrap(`${head} ${reasons[0]}`, "  ");
+  const listed = reasons.slice(0, MAX_ROWS).flatMap((reason) => wrap(`- ${reason}`, "  "));
+  return [head, ...listed, ...more(reasons.length - MAX_ROWS, "reason")];
+}
+
+function rates({ cells, endpoint_errors, inconclusive }: Summary): string[] {
+  const columns: Column<Cell>[] = [
+    NUMBER,
+    ...varying(cells.map(({ factors }) => factors)).map((name): Column<Cell> => (
+      { head: name, kind: "user", text: ({ factors }) => valueText(factors, name) }
+    )),
+    { head: "Passed", text: ({ passed, n }) => `${passed}/${n}` },
+    { head: "Rate", text: ({ rate }) => say.percent(rate) },
+    { head: "95% CI", text: say.intervalText },
+  ];
+  const k = say.shownK(cells);
+  if (k > 1) {
+    columns.push({
+      head: `pass^${k}`,
+      text: (cell) => say.percent(cell.pass_k.find((one) => one.k === k)?.rate ?? null),
+    });
+  }
+  if (endpoint_errors + inconclusive > 0) {
+    columns.push({ head: "Unscored", text: (cell) => String(cell.endpoint_errors + cell.inconclusive) });
+  }
+  return tabulate(columns, cells);
+}
+
+function measures({ cells }: Summary): string[] {
+  return tabulate<Cell>([
+    NUMBER,
+    ...MEASURES.map((name, at): Column<Cell> => ({
+      head: SHORT_NAMES[at]!,
+      text: (cell) => say.percent(cell[name].rate),
+    })),
+    { head: "Tokens in", text: (cell) => say.amountText(cell.mean_input_tokens) },
+    { head: "out", text: (cell) => say.amountText(cell.mean_output_tokens) },
+    { head: "Median ms", text: (cell) => say.amountText(cell.median_latency_ms) },
+  ], cells);
+}
+
+function comparisons(summary: Summary): string[] {
+  const shown = say.chiefComparisons(summary.comparisons, MAX_COMPARISONS);
+  if (shown.length === 0) return [];
+  return [
+    ...tabulate([
+      { head: "Change", kind: "user", text: say.changeText },
+      { head: "Cells", kind: "fixed", text: ({ cells }) => cells?.map((at) => at + 1).join("→") ?? "all" },
+      { head: "Points", text: ({ difference }) => say.points(difference) },
+      { head: "95% CI", text: say.pointsRange },
+      { head: "p", text: ({ adjusted_p }) => say.pText(adjusted_p) },
+      { head: "Verdict", kind: "fixed", text: ({ verdict }) => verdict },
+    ], shown),
+    ...more(summary.comparisons.length - shown.length, "comparison"),
+  ];
+}
+
+function failures({ failures }: Summary): string[] {
+  if (failures.length === 0) return [];
+  return tabulate([
+    { head: "Failures", text: ({ count }) => String(count) },
+    { head: "Stage", kind: "user", text: ({ stage }) => stage ?? say.NO_STAGE },
+    { head: "Anti-pattern", kind: "user", text: ({ antipattern_id }) => antipattern_id ?? "–" },
+    {
+      head: "Example",
+      kind: "user",
+      text: ({ example }) => [example.case, example.detail].filter(Boolean).join(": "),
+    },
+  ], failures);
+}
+
+function confusion(summary: Summary): string[] {
+  const wrong = summary.confusion.filter(({ expected, called }) => expected !== called);
+  if (wrong.length === 0) return [];
+  return [
+    ...tabulate([
+      { head: "Mix-ups", text: ({ count }) => String(count) },
+      { head: "Expected", kind: "user", text: ({ expected }) => expected ?? say.NO_CALL },
+      { head: "Called", kind: "user", text: ({ called }) => called ?? say.NO_CALL },
+    ], wrong.slice(0, MAX_ROWS)),
+    ...more(wrong.length - MAX_ROWS, "mix-up"),
+  ];
+}
+
+function more(count: number, noun: string): string[] {
+  return count > 0 ? [`… and ${plural(count, `more ${noun}`)} in --json.`] : [];
+}
