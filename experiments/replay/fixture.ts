@@ -1,0 +1,104 @@
+import { basename, extname } from "node:path";
+import { type DataFile, readDataFile } from "../../base/data-file.ts";
+import {
+  asArray,
+  asObject,
+  asString,
+  formatPath,
+  isObject,
+  type JsonObject,
+  valueAt,
+} from "../../base/json.ts";
+import { didYouMean, quote } from "../../base/text.ts";
+import { decodeChatRequest, readChatReply } from "../../trace/wires/chat-completions.ts";
+import { decodeReply } from "../../trace/wires/reply-parts.ts";
+import type { Message, Reply, Round } from "../../trace/wires/round.ts";
+import { type Hop, hopOf } from "./hops.ts";
+
+/** The Python lab's output fields, which `expected` may name. */
+export const FIELDS = [
+  "id",
+  "verdict",
+  "selected_tools",
+  "fictional_tools",
+  "advertised_tools",
+  "mcp_listed_tools",
+  "mcp_called",
+  "finish_reason",
+  "raw_schema_valid",
+  "server_accepted",
+  "outcome",
+  "model",
+  "reasoning",
+  "stop",
+] as const;
+export type Field = typeof FIELDS[number];
+
+/** A `prompt_experiment` fixture of the Python lab: one completion, and the MCP traffic around it. */
+export interface Fixture {
+  id: string;
+  settings: { model: unknown; reasoning: unknown; stop: unknown };
+  request: Round;
+  reply: Reply;
+  /** As the endpoint wrote it. */
+  finishReason: unknown;
+  /** The messages of the next request, where the fixture has one. */
+  followUp?: Message[];
+  /** Without those that are marked as not sent. */
+  hops: Hop[];
+  expected: JsonObject;
+}
+
+export async function readFixture(path: string): Promise<Fixture> {
+  const file = await readDataFile(path);
+  const root = objectAt(file, [], "a fixture of the Python lab");
+  const request = objectAt(file, ["openai", "request"], "a Chat Completions request");
+  const completion = objectAt(file, ["openai", "completion"], "a chat completion");
+  if (!completion.error) {
+    objectAt(file, ["openai", "completion", "choices", 0, "message"], "the model's message");
+  }
+  const followUp = valueAt(root, ["openai", "followup"]) == null
+    ? undefined
+    : objectAt(file, ["openai", "followup", "request"], "a Chat Completions request");
+  const { model = request.model, reasoning, stop = request.stop } = asObject(root.settings);
+  return {
+    id: asString(root.id) || (typeof root.id === "number" ? String(root.id) : basename(path, extname(path))),
+    settings: { model: model ?? null, reasoning: reasoning ?? null, stop: stop ?? null },
+    request: decodeChatRequest(request),
+    reply: decodeReply({ status: 200, body: JSON.stringify(completion) }, readChatReply)!,
+    finishReason: valueAt(completion, ["choices", 0, "finish_reason"]) ?? null,
+    followUp: followUp && decodeChatRequest(followUp).messages,
+    hops: hopsIn(file, root.mcp),
+    expected: root.expected == null ? {} : expectedIn(file),
+  };
+}
+
+function objectAt(file: DataFile, path: PropertyKey[], wanted: string): JsonObject {
+  const value = valueAt(file.value, path);
+  if (isObject(value)) return value;
+  const found = value === undefined ? "missing" : quote(value);
+  throw file.error(path, `${formatPath(path) || "the content"} is ${found}: expected ${wanted}, in { }.`);
+}
+
+function hopsIn(file: DataFile, written: unknown): Hop[] {
+  if (written != null && !Array.isArray(written)) {
+    throw file.error(["mcp"], `mcp is ${quote(written)}: expected a list of hops, in [ ].`);
+  }
+  return asArray(written).flatMap((_, index) => {
+    const given = objectAt(file, ["mcp", index], "a hop");
+    const http = asObject(given.http ?? given);
+    // Opening a stream and ending a session have no body.
+    if (given.sent === false || http.sent === false || /^(GET|DELETE)$/.test(String(http.method))) return [];
+    const hop = hopOf(given);
+    if (hop) return [hop];
+    throw file.error(["mcp", index], `mcp[${index}] has no "request" with a JSON-RPC "method".`);
+  });
+}
+
+function expectedIn(file: DataFile): JsonObject {
+  const expected = objectAt(file, ["expected"], "the fields to compare");
+  const unknown = Object.keys(expected).find((key) => !FIELDS.includes(key as Field));
+  if (unknown === undefined) return expected;
+  const hint = didYouMean(unknown, FIELDS) || ` The fields are: ${FIELDS.join(", ")}.`;
+  throw file.error(["expected", unknown], `${quote(unknown)} is not a field that can be expected.${hint}`);
+}
