@@ -30,7 +30,8 @@ export const DEFAULT_MAX_DEPTH = 200;
 
 /** Scans the text, so that a hostile document is refused before anything recurses into it. */
 export function nestsDeeperThan(text: string, limit: number): boolean {
-  if (text.length <= limit) return false;
+  // Each level of valid JSON takes two characters.
+  if (text.length <= 2 * limit) return false;
   let depth = 0;
   for (let i = 0; i < text.length; i++) {
     const char = text.charCodeAt(i);
