@@ -12,16 +12,17 @@ export interface Column<Row> {
   kind?: "figure" | "user" | "fixed";
 }
 
+/** Whether the table needs no shortening. */
+export function fits<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): boolean {
+  return excess(textsOf(columns, rows).map(widestOf)) <= 0;
+}
+
 /** The lines of a table of at most 100 columns. */
 export function tabulate<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string[] {
-  const texts = columns.map(({ head, text }) => [head, ...rows.map(text)].map((one) => oneLine(one, 300)));
-  const widths = texts.map((own) => own.reduce((most, text) => Math.max(most, stringWidth(text)), 0));
+  const texts = textsOf(columns, rows);
+  const widths = texts.map(widestOf);
   const flexible = [...columns.keys()].filter((at) => columns[at]!.kind === "user");
-  for (
-    let over = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - WIDTH;
-    over > 0;
-    over--
-  ) {
+  while (excess(widths) > 0) {
     const [widest] = flexible.sort((a, b) => widths[b]! - widths[a]!);
     if (widest === undefined || widths[widest]! <= MIN_WIDTH) break;
     widths[widest]!--;
@@ -43,6 +44,18 @@ export function wrap(text: string, indent = ""): string[] {
     else lines.push(last === undefined ? word : indent + word);
   }
   return lines;
+}
+
+export function widestOf(texts: readonly string[]): number {
+  return texts.reduce((most, text) => Math.max(most, stringWidth(text)), 0);
+}
+
+function textsOf<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string[][] {
+  return columns.map(({ head, text }) => [head, ...rows.map(text)].map((one) => oneLine(one, 300)));
+}
+
+function excess(widths: readonly number[]): number {
+  return widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - WIDTH;
 }
 
 /** Cuts the middle: names of models and tools often differ only at their ends. */

@@ -15,7 +15,10 @@ export type Tested = Pick<Comparison, "from" | "to" | "cells" | "p" | "adjusted_
 /** Each comparison of a run, with its verdict and an interval for the difference. */
 export function compareCells(cells: readonly CellOutcomes[]): Comparison[] {
   return testCells(cells).map(({ differences, p, adjusted_p, verdict, ...which }) => {
-    const { low, high } = meanInterval(differences, -1, 1);
+    const interval = meanInterval(differences, -1, 1);
+    // The interval is more cautious than the test. Cut at 0, it claims nothing that the verdict does not.
+    const low = verdict === "better" ? Math.max(0, interval.low) : interval.low;
+    const high = verdict === "worse" ? Math.min(0, interval.high) : interval.high;
     return {
       ...which,
       cases: differences.length,

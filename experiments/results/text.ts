@@ -1,7 +1,8 @@
 import { plural } from "../../base/text.ts";
-import { type Column, tabulate, wrap } from "./columns.ts";
+import { abbreviate } from "./abbreviate.ts";
+import { type Column, fits, tabulate, wrap } from "./columns.ts";
 import { valueText, varying } from "./factors.ts";
-import type { Cell, Gate, Summary } from "./summary.ts";
+import type { Cell, Comparison, Gate, Summary } from "./summary.ts";
 import { MEASURES } from "./trial.ts";
 import * as say from "./wording.ts";
 
@@ -9,14 +10,26 @@ const MAX_COMPARISONS = 16;
 const MAX_ROWS = 10;
 const SHORT_NAMES = ["Right tool", "Invented", "Schema valid", "Accepted", "Rightly no call"];
 const NUMBER: Column<Cell> = { head: "#", text: (_, index) => String(index + 1) };
+const COMPARISON_COLUMNS: Column<Comparison>[] = [
+  { head: "Change", kind: "user", text: say.changeText },
+  { head: "Cells", kind: "fixed", text: ({ cells }) => cells?.map((at) => at + 1).join("→") ?? "all" },
+  { head: "Points", text: ({ difference }) => say.points(difference) },
+  { head: "95% CI", text: say.pointsRange },
+  { head: "p", text: ({ adjusted_p }) => say.pText(adjusted_p) },
+  { head: "Verdict", kind: "fixed", text: ({ verdict }) => verdict },
+];
 
 /** A run for a terminal of 100 columns. */
 export function summaryText(summary: Summary): string {
+  const { short, legend } = abbreviate(
+    summary,
+    (one) => fits(rateColumns(one), one.cells) && fits(COMPARISON_COLUMNS, one.comparisons),
+  );
   const blocks = [
     [summary.title, say.headline(summary), ...say.caveats(summary)].flatMap((text) => wrap(text)),
-    rates(summary),
+    [...tabulate(rateColumns(short), short.cells), ...legend.flatMap((text) => wrap(text, "  "))],
     summary.n > 0 ? measures(summary) : [],
-    comparisons(summary),
+    comparisons(short),
     wrap(say.conclusions(summary).join(" ")),
     failures(summary),
     confusion(summary),
@@ -32,7 +45,7 @@ export function gateLines({ gate, status, reasons }: Gate): string[] {
   return [head, ...listed, ...more(reasons.length - MAX_ROWS, "reason")];
 }
 
-function rates({ cells, endpoint_errors, inconclusive }: Summary): string[] {
+function rateColumns({ cells, endpoint_errors, inconclusive }: Summary): Column<Cell>[] {
   const columns: Column<Cell>[] = [
     NUMBER,
     ...varying(cells.map(({ factors }) => factors)).map((name): Column<Cell> => (
@@ -52,7 +65,7 @@ function rates({ cells, endpoint_errors, inconclusive }: Summary): string[] {
   if (endpoint_errors + inconclusive > 0) {
     columns.push({ head: "Unscored", text: (cell) => String(cell.endpoint_errors + cell.inconclusive) });
   }
-  return tabulate(columns, cells);
+  return columns;
 }
 
 function measures({ cells }: Summary): string[] {
@@ -72,14 +85,7 @@ function comparisons(summary: Summary): string[] {
   const shown = say.chiefComparisons(summary.comparisons, MAX_COMPARISONS);
   if (shown.length === 0) return [];
   return [
-    ...tabulate([
-      { head: "Change", kind: "user", text: say.changeText },
-      { head: "Cells", kind: "fixed", text: ({ cells }) => cells?.map((at) => at + 1).join("→") ?? "all" },
-      { head: "Points", text: ({ difference }) => say.points(difference) },
-      { head: "95% CI", text: say.pointsRange },
-      { head: "p", text: ({ adjusted_p }) => say.pText(adjusted_p) },
-      { head: "Verdict", kind: "fixed", text: ({ verdict }) => verdict },
-    ], shown),
+    ...tabulate(COMPARISON_COLUMNS, shown),
     ...more(summary.comparisons.length - shown.length, "comparison"),
   ];
 }
@@ -90,11 +96,7 @@ function failures({ failures }: Summary): string[] {
     { head: "Failures", text: ({ count }) => String(count) },
     { head: "Stage", kind: "user", text: ({ stage }) => stage ?? say.NO_STAGE },
     { head: "Anti-pattern", kind: "user", text: ({ antipattern_id }) => antipattern_id ?? "–" },
-    {
-      head: "Example",
-      kind: "user",
-      text: ({ example }) => [example.case, example.detail].filter(Boolean).join(": "),
-    },
+    { head: "First case", kind: "user", text: ({ example }) => example.case },
   ], failures);
 }
 

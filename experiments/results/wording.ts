@@ -101,10 +101,8 @@ export function conclusions({ cells, comparisons }: Summary): string[] {
     open.length > 0 && `Where none was detected, one of up to ${missed} points could have been missed.`,
     comparisons.every(({ cases }) => cases < needed) &&
     `There are too few cases to detect any difference: that takes at least ${needed}, and more repeats do not help.`,
-    open.some(excludesZero) &&
+    length > 1 && open.some(excludesZero) &&
     `An interval can exclude 0 without a verdict, since only p allows for making ${length} comparisons.`,
-    comparisons.some((one) => one.could_miss === null && !excludesZero(one)) &&
-    "A real difference on these cases can have an interval that includes 0, since that allows for unseen cases.",
   ].filter((text) => text !== false);
 }
 

@@ -4,14 +4,14 @@ import { valueText, varying } from "../factors.ts";
 import type { Cell, Estimate, Summary } from "../summary.ts";
 import { MEASURES } from "../trial.ts";
 import { amountText, intervalText, MEASURE_NAMES, percent, shownK } from "../wording.ts";
-import { type Column, section, stacked, table } from "./table.ts";
+import { type Column, section, shortName, stacked, table } from "./table.ts";
 
 /** The columns that say which cell a row is. */
 export function cellColumns(cells: readonly Cell[]): Column<Cell>[] {
   return [
     { head: "#", cell: (_, index) => index + 1 },
     ...varying(cells.map(({ factors }) => factors)).map((name): Column<Cell> => (
-      { head: name, kind: "name", cell: ({ factors }) => valueText(factors, name) }
+      { head: name, kind: "label", cell: ({ factors }) => shortName(valueText(factors, name)) }
     )),
   ];
 }

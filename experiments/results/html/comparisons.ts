@@ -7,7 +7,7 @@ import type { Comparison, Summary } from "../summary.ts";
 import { changeText, chiefComparisons, points, pointsRange, pText } from "../wording.ts";
 import { type Column, section, stacked, table } from "./table.ts";
 
-const MAX_OPEN = 8;
+const MAX_OPEN = 12;
 const TONES = { better: "ok", worse: "bad", "no detectable difference": "" };
 
 export function comparisonsSection({ cells, comparisons }: Summary): Html | string {
@@ -21,7 +21,7 @@ export function comparisonsSection({ cells, comparisons }: Summary): Html | stri
       intervalBar({ value, low, high }, { min: -reach, max: reach, mark: 0 })
     }</div>`;
   const columns: Column<Comparison>[] = [
-    { head: "Change", kind: "name", cell: (one) => stacked(changeText(one), where(one)) },
+    { head: "Change", kind: "prose", cell: (one) => stacked(changeText(one), where(one)) },
     { head: "Points", kind: "figure", cell: (one) => stacked(points(one.difference), pointsRange(one)) },
     { head: "Worse · better", kind: "bar", cell: bar },
     { head: "p", kind: "figure", cell: ({ adjusted_p }) => pText(adjusted_p) },

@@ -4,7 +4,7 @@ import type { Html } from "../../plots/page.ts";
 import type { Cell, Confusion, Failure, Summary } from "../summary.ts";
 import { NO_CALL, NO_STAGE } from "../wording.ts";
 import { cellColumns } from "./cells.ts";
-import { type Column, section, table } from "./table.ts";
+import { type Column, section, shortName, table } from "./table.ts";
 
 const MAX_ROWS = 14;
 const MAX_COLUMNS = 22;
@@ -22,7 +22,7 @@ export function failuresSection({ cells, failures }: Summary): Html | string {
     { head: "Trials", kind: "figure", cell: ({ count }) => count },
     {
       head: "Example",
-      kind: "name",
+      kind: "prose",
       cell: ({ example }) => html`<code>${example.case}</code> ${clip(example.detail ?? "", 400)}`,
     },
   ];
@@ -55,7 +55,7 @@ export function confusionSection({ confusion }: Summary): Html | string {
     const squares = counts.map((count, at) =>
       html`<td>${heat(count, total(own), names[at] === expected ? "ok" : "bad")}</td>`
     );
-    return html`<tr><th scope="row">${nameOf(expected ?? NO_CALL)}</th>${squares}</tr>`;
+    return html`<tr><th scope="row">${shortName(expected ?? NO_CALL)}</th>${squares}</tr>`;
   });
   const cut = confused.length > rows.length
     ? ` These are the ${rows.length} most mistaken of ${confused.length}.`
@@ -67,17 +67,13 @@ export function confusionSection({ confusion }: Summary): Html | string {
       <div class="card scroll" tabindex="0" role="group" aria-label="Confusion of tools">
         <table class="matrix">
           <thead>
-            <tr><td></td>${heads.map((name) => html`<th scope="col">${nameOf(name)}</th>`)}</tr>
+            <tr><td></td>${heads.map((name) => html`<th scope="col">${shortName(name)}</th>`)}</tr>
           </thead>
           <tbody>${lines}</tbody>
         </table>
       </div>
     `,
   );
-}
-
-function nameOf(name: string): Html {
-  return html`<span title="${clip(name, 300)}">${clip(name, 36)}</span>`;
 }
 
 function byTotal(pairs: Confusion[], side: "expected" | "called"): (string | null)[] {

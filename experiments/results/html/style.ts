@@ -5,13 +5,12 @@ export const RESULTS_CSS = `
 .results .lead { font-size: 1.0625rem; font-weight: 600; }
 .results .panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 24rem), 1fr)); gap: 2rem; }
 .results .sheet { padding: 0.25rem 0.5rem; }
-.results .sheet :is(th, td) { vertical-align: middle; }
+.results .sheet :is(th, td) { padding: 0.35rem 0.6rem; vertical-align: middle; }
 .results .sheet th.bar { text-align: center; }
-.results td.name { overflow-wrap: anywhere; min-width: 6.5rem; }
-.results td:first-child.name { min-width: 14rem; }
+.results td.prose { overflow-wrap: anywhere; min-width: 14rem; }
 .results .figure { text-align: right; font-variant-numeric: tabular-nums; }
-.results :is(td.figure, .badge) { white-space: nowrap; }
-.results .bar { width: 32%; color: var(--muted); }
+.results :is(td.figure, .label, .badge) { white-space: nowrap; }
+.results .bar { width: 26%; color: var(--muted); }
 .results td.bar { color: var(--accent); }
 .results small { display: block; color: var(--muted); font-size: 0.75rem; line-height: 1.3; }
 .results .badge + small { padding: 0.15rem 0.55rem 0; }

@@ -1,10 +1,11 @@
 import { html } from "hono/html";
+import { clip } from "../../../base/text.ts";
 import type { Html } from "../../plots/page.ts";
 
 export interface Column<Row> {
   head: string;
   /** A class for the column's cells. */
-  kind?: "figure" | "bar" | "name";
+  kind?: "figure" | "bar" | "label" | "prose";
   cell: (row: Row, index: number) => Html | string | number;
 }
 
@@ -28,6 +29,11 @@ export function table<Row>(label: string, columns: readonly Column<Row>[], rows:
 
 export function section(title: string, hint: string, ...content: (Html | string)[]): Html {
   return html`<section class="stack"><div><h2>${title}</h2><p class="hint">${hint}</p></div>${content}</section>`;
+}
+
+/** A user's name for something, whole on hover. */
+export function shortName(name: string): Html {
+  return html`<span title="${clip(name, 300)}">${clip(name, 40)}</span>`;
 }
 
 /** A figure with a smaller one beneath it. */
