@@ -1,0 +1,62 @@
+import { asString } from "../../base/json.ts";
+import { seededRandom } from "../../base/random.ts";
+import type { Tool } from "../../mcp/catalog.ts";
+import { ToolIndex } from "../../tools/search/rank.ts";
+
+export interface Draw {
+  /** Of the suite, the case and the repeat, and of no factor, so that all cells get the same draw. */
+  seed: string;
+  prompt: string;
+  /** The tools that the case expects. */
+  needed: readonly string[];
+  size: number;
+  distractors: "random" | "similar";
+  position: "random" | "first" | "middle" | "last";
+}
+
+/** Draws the catalog of a trial. With one seed, a smaller catalog is part of each larger one, in its order. */
+export class Drawer {
+  #index?: ToolIndex<Tool["definition"]>;
+
+  constructor(private readonly pool: ReadonlyMap<string, Tool>) {}
+
+  draw({ seed, prompt, needed, size, distractors, position }: Draw): Tool[] {
+    const names = [...this.pool.keys()];
+    const similar = distractors === "similar" ? this.#similar(needed, prompt, size) : [];
+    const chosen = new Set(needed);
+    for (const name of [...similar, ...shuffled(names, `choice ${seed}`)]) {
+      if (chosen.size >= size) break;
+      chosen.add(name);
+    }
+    const ordered = shuffled(names, `order ${seed}`).filter((name) => chosen.has(name));
+    const placed = position === "random" ? ordered : place(ordered, needed, position);
+    return placed.map((name) => this.pool.get(name)!);
+  }
+
+  /** The nearest to each needed tool in turn. Where none is needed, the nearest to the prompt. */
+  #similar(needed: readonly string[], prompt: string, count: number): string[] {
+    const index = this.#index ??= new ToolIndex([...this.pool.values()].map((tool) => tool.definition));
+    const queries = needed.map((name) =>
+      `${name} ${asString(this.pool.get(name)!.definition.description) ?? ""}`
+    );
+    return (needed.length > 0 ? queries : [prompt])
+      .flatMap((query) => index.search(query, count).map(({ tool }, rank) => ({ name: tool.name, rank })))
+      .sort((a, b) => a.rank - b.rank).map(({ name }) => name);
+  }
+}
+
+function place(names: string[], needed: readonly string[], position: "first" | "middle" | "last"): string[] {
+  const others = names.filter((name) => !needed.includes(name));
+  const at = { first: 0, middle: others.length >> 1, last: others.length }[position];
+  return others.toSpliced(at, 0, ...names.filter((name) => needed.includes(name)));
+}
+
+function shuffled(names: readonly string[], seed: string): string[] {
+  const random = seededRandom(seed);
+  const result = [...names];
+  for (let i = result.length - 1; i > 0; i--) {
+    const j = random.int(0, i);
+    [result[i], result[j]] = [result[j]!, result[i]!];
+  }
+  return result;
+}

@@ -1,0 +1,80 @@
+import { asObject } from "../../base/json.ts";
+import { type Diagnosed, diagnoseEntries } from "../../trace/diagnosis/diagnoser.ts";
+import { fatesOf, toolOf } from "../../trace/diagnosis/checks/fate.ts";
+import { promptOf } from "../../trace/diagnosis/turns/turn.ts";
+import type { TraceEntry } from "../../trace/read/read-trace.ts";
+import { makeTrial, SIZE_FACTOR, type Trial } from "../results/trial.ts";
+import { expectationOf } from "./cross.ts";
+import type { Evidence, MadeCall } from "./evidence.ts";
+import { brokenOf } from "./observe.ts";
+import { type Score, score, scoreWith } from "./score.ts";
+import type { Suite } from "./suite.ts";
+
+/**
+ * A trial for each turn of a trace. With a suite, a turn is judged as the case that has its prompt, and other turns
+ * are counted and left out. Without one, it passes where `why` finds nothing broken.
+ */
+export async function replayTrace(
+  entries: AsyncIterable<TraceEntry>,
+  suite?: Suite,
+): Promise<{ trials: Trial[]; strangers: number }> {
+  const cases = new Map(suite?.cases.map((one) => [one.prompt.trim(), one]));
+  const trials: Trial[] = [];
+  let strangers = 0;
+  for await (const diagnosed of diagnoseEntries(entries)) {
+    const { verdict, model, offered, chat_id, detail } = diagnosed.diagnosis;
+    const evidence = evidenceOf(diagnosed);
+    const one = cases.get(evidence.prompt);
+    if (suite && !one) {
+      strangers++;
+      continue;
+    }
+    const scored = one ? await score(evidence, expectationOf(one)) : await withoutExpectation(evidence);
+    // A client that loses the result has failed its user, whatever the model did.
+    const lost = scored.outcome !== "fail" && !evidence.failure && evidence.broken;
+    trials.push(makeTrial({
+      case: one?.id ?? (evidence.prompt || "(no prompt)"),
+      repeat: 0,
+      cell: { model: model ?? "unknown", [SIZE_FACTOR]: offered ?? 0 },
+      ...scored,
+      ...lost && { outcome: "fail", ...lost },
+      ...verdict === "INCONCLUSIVE" && scored.outcome === "pass" && { outcome: "inconclusive", detail },
+      chat_id,
+    }));
+  }
+  return { trials, strangers };
+}
+
+async function withoutExpectation(evidence: Evidence): Promise<Score> {
+  const scored = await scoreWith(evidence.broken, evidence, []);
+  return { ...scored, rightly_no_call: null };
+}
+
+function evidenceOf({ diagnosis, turn }: Diagnosed): Evidence {
+  const fates = turn.legs.flatMap((_, index) => fatesOf(turn, index));
+  const requested = diagnosis.calls.filter((call) => call.requested);
+  const calls = fates.map((fate, index): MadeCall => ({
+    name: toolOf(fate),
+    arguments: requested[index]?.arguments,
+    outcome: fate.executed
+      ? "success"
+      : fate.sent
+      ? "error"
+      : fate.listed || !fate.offered
+      ? "dropped"
+      : "unseen",
+    schema: fate.offered && asObject(fate.offered.parameters),
+  }));
+  const [first, last] = [turn.legs[0], turn.legs.at(-1)];
+  const { reply } = last?.ask.round ?? {};
+  const unanswered = last !== undefined && (reply ? reply.error !== undefined : diagnosis.stage === "offer");
+  return {
+    prompt:
+      (first && !first.prompted ? promptOf(first.ask.round.messages)?.text : diagnosis.prompt)?.trim() ?? "",
+    answer: reply?.text ?? null,
+    calls,
+    strict: false,
+    broken: brokenOf(diagnosis),
+    failure: unanswered ? { message: diagnosis.detail, status: last.ask.row.response?.status } : undefined,
+  };
+}

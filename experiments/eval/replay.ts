@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { UserError } from "../../base/errors.ts";
+import { asObject, DEFAULT_MAX_DEPTH, formatPath, nestsDeeperThan, tryParse } from "../../base/json.ts";
+import { quote } from "../../base/text.ts";
+import { makeTrial, type Trial, trialKey, trialSchema } from "../results/trial.ts";
+import { BFCL_RECORD, scoreBfclTrial } from "./bfcl.ts";
+import { expectationOf } from "./cross.ts";
+import { EVIDENCE, EXPECTATION } from "./evidence.ts";
+import { score } from "./score.ts";
+import type { SuiteCase } from "./suite-schema.ts";
+
+/** Of a row, only what was observed is read. Its outcome and measures are not. */
+const RECORDED = z.object({
+  ...trialSchema.pick({
+    v: true,
+    case: true,
+    repeat: true,
+    cell: true,
+    input_tokens: true,
+    output_tokens: true,
+    latency_ms: true,
+  }).shape,
+  ...EXPECTATION.shape,
+  chat_id: z.string().optional(),
+  evidence: EVIDENCE,
+  bfcl: BFCL_RECORD.optional(),
+});
+
+/**
+ * Judges a row of `eval run` anew, by the expectation that it carries or by that of its case among `cases`.
+ * `changed` where the outcome is not the recorded one.
+ */
+export async function replayRow(
+  line: string,
+  place: string,
+  cases?: ReadonlyMap<string, SuiteCase>,
+): Promise<{ trial: Trial; changed: boolean }> {
+  const refusal = (problem: string): Error => new UserError(`Cannot load ${place}: ${problem}`);
+  const row = nestsDeeperThan(line, 2 * DEFAULT_MAX_DEPTH) ? undefined : tryParse(line.trim());
+  if (row === undefined) throw refusal("this line is not a row of JSON. If it was cut short, delete it.");
+  const { data, error } = RECORDED.safeParse(row);
+  if (error) {
+    const { path, message } = error.issues[0]!;
+    throw refusal(`${formatPath(path) || "the row"}: ${message}. Give the output of "eval run --jsonl".`);
+  }
+  const one = cases?.get(data.case);
+  if (cases && one?.prompt !== data.evidence.prompt) {
+    const how = one ? "has another prompt in the suite" : "is not in the suite";
+    throw refusal(`the case ${quote(data.case)} ${how}. Only expectations can change in a replay.`);
+  }
+  const expectation = one ? expectationOf(one) : data;
+  const scored = data.bfcl
+    ? await scoreBfclTrial(data.evidence, data.bfcl, data.expected)
+    : { ...await score(data.evidence, expectation), allow: expectation.allow };
+  return { trial: makeTrial({ ...data, ...scored }), changed: scored.outcome !== asObject(row).outcome };
+}
+
+/** Puts recordings together. The tries of a case in a cell become its repeats. */
+export function asRepeats(trials: readonly Trial[]): Trial[] {
+  const counts = new Map<string, number>();
+  return trials.map((trial) => {
+    const key = trialKey({ ...trial, repeat: 0 });
+    const repeat = counts.get(key) ?? 0;
+    counts.set(key, repeat + 1);
+    return { ...trial, repeat };
+  });
+}

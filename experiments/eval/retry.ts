@@ -1,0 +1,81 @@
+import { sleep } from "../../base/sleep.ts";
+import { ModelError } from "../../mock/chat/endpoint-faults.ts";
+import type { Fetch } from "../../trace/capture.ts";
+
+/** A longer wait means that a quota is used up. */
+const MAX_WAIT_MS = 5 * 60_000;
+const FIRST_WAIT_MS = 500;
+const MAX_BACKOFF_MS = 30_000;
+const RETRIES_AFTER_A_FAULT = 2;
+
+export interface RetryOptions {
+  /** Further attempts after a 429. Other passing faults get at most two. */
+  retries: number;
+  /** Ends a wait, and never a request that is under way. */
+  signal?: AbortSignal;
+  onWait?: (ms: number) => void;
+  fetch?: Fetch;
+}
+
+/** Paces the requests to one model. A Retry-After holds back all of them, not only the one that got it. */
+export class Pacer {
+  #notBefore = 0;
+
+  constructor(private readonly options: RetryOptions) {}
+
+  /** For the endpoint to send with, since its errors do not carry the headers. */
+  readonly fetch: Fetch = async (request) => {
+    const response = await (this.options.fetch ?? fetch)(request);
+    const wait = [429, 503].includes(response.status) ? retryAfterMs(response.headers) : undefined;
+    if (wait !== undefined) this.#notBefore = Math.max(this.#notBefore, Date.now() + wait);
+    return response;
+  };
+
+  /** `mayRetry` can hold a failure to be final. */
+  async send<T>(attempt: () => Promise<T>, mayRetry?: (error: ModelError) => Promise<boolean>): Promise<T> {
+    const { retries, signal, onWait } = this.options;
+    for (let [failures, faults] = [0, 0];; failures++) {
+      await this.#waitForTurn();
+      try {
+        return await attempt();
+      } catch (error) {
+        if (!(error instanceof ModelError) || error.kind === "timeout" || !mayPass(error)) throw error;
+        if (error.status !== 429) faults++;
+        if (failures >= retries || faults > RETRIES_AFTER_A_FAULT || await mayRetry?.(error) === false) {
+          throw error;
+        }
+      }
+      if (this.#notBefore > Date.now()) continue;
+      // Without the jitter, requests that were refused together would come back together.
+      const ms = Math.min(FIRST_WAIT_MS * 2 ** failures, MAX_BACKOFF_MS) * (1 - Math.random() / 4);
+      onWait?.(ms);
+      await sleep(ms, signal);
+    }
+  }
+
+  async #waitForTurn(): Promise<void> {
+    for (let ms; (ms = this.#notBefore - Date.now()) > 0;) {
+      if (ms > MAX_WAIT_MS) {
+        const wait = `The endpoint asks for a wait of ${Math.ceil(ms / 60_000)} minutes.`;
+        throw new ModelError("refused", `${wait} Check the quota, or run this again later.`, 429);
+      }
+      this.options.onWait?.(ms);
+      await sleep(ms, this.options.signal);
+    }
+  }
+}
+
+/** Whether the same request may well get a reply later. */
+function mayPass({ kind, status = 0 }: ModelError): boolean {
+  return kind !== "refused" || status >= 500 || [408, 409, 429].includes(status);
+}
+
+/** Seconds or a date, or OpenAI's header in milliseconds. */
+export function retryAfterMs(headers: Headers, now: number = Date.now()): number | undefined {
+  const [exact, stated] = [headers.get("retry-after-ms") ?? "", headers.get("retry-after") ?? ""];
+  const isNumber = /^\d+(\.\d+)?$/;
+  if (isNumber.test(exact)) return Number(exact);
+  if (isNumber.test(stated)) return Number(stated) * 1000;
+  const date = /GMT$/.test(stated) ? Date.parse(stated) : NaN;
+  return Number.isNaN(date) ? undefined : Math.max(0, date - now);
+}
