@@ -21,12 +21,19 @@ export interface Bin {
 }
 
 const BINS = 10;
+const STEPS = 1000;
 
 export function estimate(values: readonly number[], max = 1): Estimate | null {
   if (values.length === 0) return null;
   // Probabilities that sum to a little over 1 can take a Brier score past its range.
-  const interval = meanInterval(values.map((value) => Math.min(value, max)), 0, max);
-  return { value: mean(values), ...interval, n: values.length };
+  const around = (change: (value: number) => number): Interval =>
+    meanInterval(values.map((value) => Math.min(change(value), max)), 0, max);
+  // The interval's cost grows with the number of distinct values, so many are rounded, outwards.
+  const { low, high } = new Set(values).size <= STEPS ? around((value) => value) : {
+    low: around((value) => Math.floor(value * STEPS) / STEPS).low,
+    high: around((value) => Math.ceil(value * STEPS) / STEPS).high,
+  };
+  return { value: mean(values), low, high, n: values.length };
 }
 
 /** The points of a reliability diagram. Empty bins are left out. */

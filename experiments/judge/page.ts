@@ -5,7 +5,7 @@ import { type Html, standalonePage } from "../plots/page.ts";
 import { plot } from "../plots/plot.ts";
 import type { Bin } from "./calibration.ts";
 import type { BackendScore, Report } from "./score.ts";
-import { COLUMNS, figuresOf, NOTE, percent, problemsOf, titleOf } from "./text.ts";
+import { COLUMNS, figuresOf, NOTE, problemsOf, share, titleOf } from "./text.ts";
 
 const TITLE = "Calibration of judgments";
 const CSS = `
@@ -45,7 +45,7 @@ function section(scored: BackendScore): Html {
 function diagram(kind: string, bins: Bin[]): Html {
   const points = bins.map(({ declared, observed }) => {
     const { value, low, high, n } = observed;
-    return { x: declared, y: value, low, high, note: `${plural(n, "answer")}: ${percent(observed)}` };
+    return { x: declared, y: value, low, high, note: `${plural(n, "answer")}: ${share(observed)}` };
   });
   return plot({
     title: `Reliability of ${kind}`,

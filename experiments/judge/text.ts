@@ -1,5 +1,6 @@
 import { oneLine, plural } from "../../base/text.ts";
 import { redactText } from "../../trace/read/redact-text.ts";
+import { percent } from "../results/wording.ts";
 import type { Audit } from "./audit.ts";
 import type { Bin, Estimate } from "./calibration.ts";
 import type { BackendScore, KindScore, Report, Tally } from "./score.ts";
@@ -40,7 +41,7 @@ export function figuresOf(scored: BackendScore): string[][] {
   return rows.map(([kind, { asked, validity, accuracy, brier, calibration_error }]) => [
     kind,
     String(asked),
-    ...[validity, accuracy].map(percent),
+    ...[validity, accuracy].map(share),
     ...[brier, calibration_error].map(decimal),
   ]);
 }
@@ -58,13 +59,10 @@ function problemOf({ problem, raw, schema_valid }: Audit): string[] {
   return [schema_valid === null ? `failed: ${problem}` : `malformed: ${problem}. Got: ${raw || "nothing"}`];
 }
 
-export function percent(figure: Estimate | null): string {
-  if (!figure) return "–";
-  const [value, low, high] = [figure.value, figure.low, figure.high].map((share) =>
-    // One miss in a thousand must not read as none.
-    share > 0.995 && share < 1 - 1e-5 ? (Math.floor(share * 1000) / 10).toFixed(1) : Math.round(share * 100)
-  );
-  return `${value}% [${low}, ${high}]`;
+export function share(figure: Estimate | null): string {
+  return figure
+    ? `${percent(figure.value)} [${Math.floor(figure.low * 100)}, ${Math.ceil(figure.high * 100)}]`
+    : "–";
 }
 
 function decimal(figure?: Estimate | null): string {
@@ -72,11 +70,11 @@ function decimal(figure?: Estimate | null): string {
 }
 
 function binCells(kind: string, { declared, observed }: Bin): string[] {
-  const at = (share: number): number => Math.round(share * TRACK);
+  const at = (rate: number): number => Math.round(rate * TRACK);
   const track = Array<string>(TRACK + 1).fill(" ").fill("─", at(observed.low), at(observed.high) + 1);
   track[at(declared)] = "|";
   track[at(observed.value)] = "●";
-  return [kind, String(observed.n), `${Math.round(declared * 100)}%`, percent(observed), track.join("")];
+  return [kind, String(observed.n), percent(declared), share(observed), track.join("")];
 }
 
 function table(rows: string[][]): string {
