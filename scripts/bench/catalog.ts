@@ -62,8 +62,7 @@ async function loadMs(file: string): Promise<number> {
 
 /** Calls the last five tools in turn, and checks each answer. */
 async function callMicroseconds(lab: LabHandler, size: number): Promise<number> {
-  const hello = await post(lab, "initialize", { protocolVersion: "2025-11-25", capabilities: {} });
-  const session = { "mcp-session-id": hello.headers.get("mcp-session-id")! };
+  const session = await handshake(lab);
   const start = performance.now();
   for (let call = 0; call < CALLS; call++) {
     const index = size - 1 - call % 5;
@@ -77,7 +76,13 @@ async function callMicroseconds(lab: LabHandler, size: number): Promise<number> 
   return (performance.now() - start) * 1000 / CALLS;
 }
 
-async function post(lab: LabHandler, method: string, params: object, session = {}): Promise<Response> {
+/** The headers of a new session. */
+export async function handshake(lab: LabHandler): Promise<Record<string, string>> {
+  const hello = await post(lab, "initialize", { protocolVersion: "2025-11-25", capabilities: {} });
+  return { "mcp-session-id": hello.headers.get("mcp-session-id")! };
+}
+
+export async function post(lab: LabHandler, method: string, params: object, session = {}): Promise<Response> {
   const headers = {
     "host": "localhost",
     "content-type": "application/json",

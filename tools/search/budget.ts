@@ -21,3 +21,15 @@ export function fitBudget<Tool>(ranked: readonly Tool[], maxChars: number): Fitt
   }
   return { tools, chars };
 }
+
+/** Says so where the best match did not fit, since the caller would otherwise take the next for the best. */
+export function leftOutNote(
+  ranked: readonly { name?: unknown }[],
+  { tools }: Fitted<unknown>,
+): string | undefined {
+  const [best] = ranked;
+  if (best === tools[0]) return undefined;
+  return `The best match, ${best!.name}, was left out: it needs a budget of ${
+    JSON.stringify([best]).length
+  } characters.`;
+}

@@ -4,7 +4,7 @@ import { type Catalog, dataResult, type Tool } from "../../mcp/catalog.ts";
 import { fitDefinition } from "../../mcp/methods/older-schemas.ts";
 import { Served } from "../../mcp/served.ts";
 import { defineContentTool, READ_ONLY } from "../define-tool.ts";
-import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, MIN_CHARS } from "./budget.ts";
+import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from "./budget.ts";
 import { CALL_TOOL, callInner } from "./inner-call.ts";
 import { type Searchable, ToolIndex } from "./rank.ts";
 
@@ -41,12 +41,8 @@ function searchTool(tools: readonly Tool[], only: boolean): Tool {
       const ranked = index.search(query, k).map(({ tool }) => fitDefinition(revision, tool.held));
       const found = fitBudget(ranked, max_chars);
       const result = dataResult({ ...found });
-      const [best] = ranked;
-      if (best && best !== found.tools[0]) {
-        const needed = JSON.stringify([best]).length;
-        const text = `The best match, ${best.name}, was left out: it needs a max_chars of ${needed}.`;
-        result.content.push({ type: "text", text });
-      }
+      const note = leftOutNote(ranked, found);
+      if (note) result.content.push({ type: "text", text: `${note} Raise max_chars.` });
       return result;
     },
   });

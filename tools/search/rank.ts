@@ -1,5 +1,5 @@
-import MiniSearch from "minisearch";
 import { asArray, asObject, asString } from "../../base/json.ts";
+import { Bm25 } from "./bm25.ts";
 import { searchTerms } from "./words.ts";
 
 /** A tool as a server lists it, or as a model is offered it. */
@@ -16,36 +16,37 @@ export interface Ranked<Tool> {
   score: number;
 }
 
-const BOOST = { name: 1, description: 1, parameters: 0.3 };
+const FIELDS: [boost: number, text: (tool: Searchable) => string][] = [
+  [1, (tool) => `${tool.name} ${asString(tool.title) ?? ""}`],
+  [1, (tool) => asString(tool.description) ?? ""],
+  [0.3, (tool) => parameterText(tool.inputSchema ?? tool.parameters)],
+];
 const MAX_FIELD_LENGTH = 4000;
 const MAX_QUERY_LENGTH = 4000;
 
 /** Ranks tools against a text by BM25 over their names, descriptions and parameters. */
 export class ToolIndex<Tool extends Searchable> {
-  readonly #index = new MiniSearch({
-    fields: Object.keys(BOOST),
-    tokenize: (text) => searchTerms(text.slice(0, MAX_FIELD_LENGTH)),
-    processTerm: (term) => term,
-  });
+  readonly #index: Bm25;
 
   constructor(private readonly tools: readonly Tool[]) {
-    this.#index.addAll(tools.map((tool, id) => ({
-      id,
-      name: `${tool.name} ${asString(tool.title) ?? ""}`,
-      description: asString(tool.description) ?? "",
-      parameters: parameterText(tool.inputSchema ?? tool.parameters),
-    })));
+    // Stemming is most of the work, and a catalog repeats its words.
+    const known = new Map<string, string[]>();
+    const termsOf = (text: string): string[] =>
+      text.slice(0, MAX_FIELD_LENGTH).split(/[\s_]+/).flatMap((word) => {
+        if (!known.has(word)) known.set(word, searchTerms(word));
+        return known.get(word)!;
+      });
+    const fields = FIELDS.map(([boost, textOf]) => ({
+      boost,
+      terms: tools.values().map((tool) => termsOf(textOf(tool))),
+    }));
+    this.#index = new Bm25(tools.length, fields);
   }
 
   /** The best `limit` of the tools that share a term with the query. Equals keep the catalog's order. */
   search(query: string, limit: number): Ranked<Tool>[] {
-    const terms = [...new Set(searchTerms(query.slice(0, MAX_QUERY_LENGTH)))];
-    return this.#index.search(query, { tokenize: () => terms, boost: BOOST })
-      // MiniSearch multiplies by the number of terms that matched, which lets common words outweigh a rare one.
-      .map(({ id, score, queryTerms }) => ({ id, score: score / queryTerms.length }))
-      .sort((a, b) => b.score - a.score || a.id - b.id)
-      .slice(0, limit)
-      .map(({ id, score }) => ({ tool: this.tools[id]!, score }));
+    return this.#index.best(new Set(searchTerms(query.slice(0, MAX_QUERY_LENGTH))), limit)
+      .map(({ document, score }) => ({ tool: this.tools[document]!, score }));
   }
 }
 
