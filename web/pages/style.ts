@@ -110,6 +110,7 @@ const PARTS = `
   display: grid; justify-items: center; gap: 0.6rem; padding: 2.5rem 1.25rem;
   border: 1px dashed var(--line-strong); border-radius: var(--radius); text-align: center;
 }
+.empty .row { justify-content: center; }
 .empty p { max-width: 36rem; color: var(--muted); }
 .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }`;
 

@@ -14,7 +14,8 @@ export function composer(lab: Lab, action: string, chosen = lab.model.name): Htm
   return html`
     <form class="composer" method="post" action="${action}" data-chat>
       <textarea id="chat-input" data-testid="text-input" name="prompt" rows="2" required
-        maxlength="${MAX_PROMPT_LENGTH}" aria-label="Message" placeholder="${samplePrompt(lab)}"></textarea>
+        maxlength="${MAX_PROMPT_LENGTH}" aria-label="Message"
+        placeholder="Type a message, such as: ${samplePrompt(lab)}"></textarea>
       <div class="row">
         <label for="model" class="hint">Model and quirk</label>
         <select id="model" name="model">${modelOptions(lab.model.name, chosen)}</select>
@@ -88,6 +89,8 @@ export const COMPOSER_ASSETS = [
 .demos { justify-content: inherit; }
 .demos .ok { color: var(--ok); }
 .demos .bad { color: var(--bad); }
-@media (max-width: 40rem) { .composer label { flex-basis: 100%; } }`,
+@media (max-width: 40rem) {
+  .composer label, .demos button { flex-basis: 100%; }
+}`,
   ),
 ];

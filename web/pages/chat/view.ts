@@ -22,8 +22,9 @@ export function chatPage(lab: Lab, scope: string, chatId: string, { turns, dropp
   `;
   const body = html`
     <div class="chat">
-      <header class="row spread">
-        <div class="row"><h1>Chat</h1> <code class="muted" data-testid="chat-id">${chatId}</code></div>
+      <header class="row">
+        <h1>Chat</h1>
+        <code class="muted" data-testid="chat-id">${chatId}</code>
         <a class="button small" href="${baseOf(scope)}/c">New chat</a>
       </header>
       ${dropped > 0 &&
@@ -104,6 +105,7 @@ const STYLE = stylesheet(
   "chat",
   `
 .chat { display: flex; flex-direction: column; gap: 1.5rem; width: 100%; max-width: 54rem; margin-inline: auto; }
+.chat > header .button { margin-left: auto; }
 .chat code { overflow-wrap: anywhere; }
 .chat .empty .demos { justify-content: center; margin-top: 0.5rem; }
 .turn { position: relative; }
@@ -127,6 +129,7 @@ const STYLE = stylesheet(
 .hops code { font-size: 0.75rem; line-height: 1.7; }
 .hops .failed code { color: var(--bad); }
 @media (max-width: 40rem) {
+  .chat > header code { order: 1; width: 100%; }
   .reply > * { padding-inline: 0.75rem; }
   .hops li { grid-template-columns: 1fr auto; }
   .hops code { grid-area: 2 / 1 / 3 / 3; }

@@ -45,6 +45,12 @@ export function catalogSection({ tools, catalog }: Served, base: string, query: 
       ${found.length > MAX_LISTED &&
         html`<p class="hint">These are the first ${MAX_LISTED} of ${found.length}. Search to find the others.</p>`}
     </section>
+    ${promptsAndResources(catalog)}
+  `;
+}
+
+export function promptsAndResources(catalog: Served["catalog"]): Html {
+  return html`
     ${others("Prompts", catalog.prompts)}
     ${others("Resources", [...catalog.resources ?? [], ...catalog.templates ?? []])}
   `;

@@ -46,5 +46,10 @@ h2 .badge { margin-left: 0.3rem; vertical-align: 0.12em; letter-spacing: 0; }
   .hero { padding-top: 0.25rem; }
   .hero .composer textarea { min-height: 3.5rem; }
 }
-@media (max-width: 40rem) { .brief { display: none; } }`,
+@media (max-width: 40rem) {
+  .brief, [name=client] summary code { display: none; }
+  [name=client][open] summary { flex-wrap: wrap; }
+  [name=client][open] summary code { display: block; order: 1; width: 100%; }
+  .endpoints .hint { display: block; margin: 0; }
+}`,
 );

@@ -29,7 +29,7 @@ const MAX_SCHEMA_LENGTH = 10_000;
 
 /** One tool of the catalog, folded, with the form that calls it. */
 export function toolView(definition: ToolDefinition, index: number, action: string, trial?: Trial): Html {
-  const { name, inputSchema } = definition;
+  const { inputSchema } = definition;
   const description = asString(definition.description) ?? "";
   const fields = fieldsOf(inputSchema);
   const controls = fields.map((field) =>
@@ -50,10 +50,7 @@ export function toolView(definition: ToolDefinition, index: number, action: stri
     </div>
   `;
   const content = html`
-    <summary><code><strong>${name}</strong></code> <span class="muted brief">${clip(
-      description,
-      200,
-    )}</span></summary>
+    ${toolSummary(definition)}
     <form class="stack" method="post" action="${action}">
       ${description && html`<p class="muted">${clip(description, 4000)}</p>`}
       <div class="arguments">${controls}</div>
@@ -67,6 +64,11 @@ export function toolView(definition: ToolDefinition, index: number, action: stri
   return trial
     ? html`<details class="tool" id="tried" open>${content}</details>`
     : html`<details class="tool">${content}</details>`;
+}
+
+export function toolSummary({ name, description }: ToolDefinition): Html {
+  const brief = clip(asString(description) ?? "", 200);
+  return html`<summary><code><strong>${name}</strong></code> <span class="muted brief">${brief}</span></summary>`;
 }
 
 /** Nothing is marked as required for the browser, since a bad call is worth seeing too. */
