@@ -21,6 +21,7 @@ import { routeOf } from "./web/route.ts";
 
 /** How long calls that await a reply get when the tap stops. */
 const GRACE_MS = 3000;
+const PAGE_PATH = /^\/(traces(\/|$)|_lab\/assets\/)/;
 const ANY_ADDRESS = ["0.0.0.0", "::", "[::]"];
 
 export const TAP_SETTINGS = FRONT_SETTINGS.extend({
@@ -48,9 +49,19 @@ export async function startTap(
     model: mebibytes(settings.maxModelRequestMb),
   });
   const door = new Door(settings);
+  let pages: Promise<(request: Request) => Promise<Response>> | undefined;
+
+  async function servePage(request: Request): Promise<Response> {
+    pages ??= import("./web/pages/traces/alone.ts").then(({ tracesAlone }) => tracesAlone(rows, "tap", door));
+    return await (await pages)(request);
+  }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (isOwn(request.url!)) return await respond(response, await serveOwn(webRequest(request), door, rows));
+    if (isOwn(request.url!)) {
+      const own = webRequest(request);
+      const isPage = PAGE_PATH.test(routeOf(own.url).path);
+      return await respond(response, await (isPage ? servePage(own) : serveOwn(own, door, rows)));
+    }
     const refusal = door.checkService((name) => request.headers[name] as string | undefined, false);
     // A browser's preflight cannot carry the token.
     if (refusal?.status === 401 && request.method === "OPTIONS") {
@@ -119,9 +130,12 @@ async function serveOwn(request: Request, door: Door, rows: Rows): Promise<Respo
   return await adminRoutes(rows).fetch(request, { scope });
 }
 
-function webRequest({ url, method, headers }: IncomingMessage): Request {
+function webRequest(request: IncomingMessage): Request {
+  const { url, method, headers } = request;
+  // The form that asks for the token is the only one with a body.
+  const body = method === "POST" ? ReadableStream.from<Uint8Array>(request) : undefined;
   const entries = Object.entries(headers).map(([name, value]) => [name, String(value)]);
-  return new Request(`http://localhost${url}`, { method, headers: entries });
+  return new Request(`http://localhost${url}`, { method, headers: entries, body });
 }
 
 function checkAddress(upstreams: Upstream[], { host, port, token }: TapSettings): void {

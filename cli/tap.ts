@@ -129,6 +129,7 @@ function banner(upstreams: Upstream[], { log, token }: TapSettings, url: string)
       return `  ${label}  ${url}${upstream.mount.padEnd(width)}  in place of ${displayUrl(upstream)}`;
     }),
     ...token ? ["Have it send the token in the header X-Lab-Token. Its own keys stay as they are."] : [],
+    `See each turn at ${url}/traces`,
     `Trace: ${log ?? `${url}/_lab/trace  (--log FILE also writes it to a file)`}`,
   ].join("\n");
 }

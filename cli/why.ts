@@ -14,6 +14,7 @@ interface WhyFlags extends RetestFlags {
   chat?: string;
   expectTool?: string;
   json?: boolean;
+  open?: boolean;
   token?: string;
 }
 
@@ -21,10 +22,15 @@ export const register: Register = (command, finish) => {
   addRetestFlags(addTraceSources(command))
     .option("--chat <id>", "only the turns of this chat")
     .option("--expect-tool <name>", "count a turn that did not call this tool as broken")
+    .option("--open", "show the turns in a browser, until you stop it")
     .option("--json", "print one JSON document")
     .action(async (files: string[], flags: WhyFlags) => {
       const { sources, options } = readTraceSources(files, flags);
+      if (flags.open && flags.retest) {
+        throw new UserError("--retest prints its results, so it cannot go with --open.");
+      }
       const retester = openRetester(command, flags);
+      if (flags.open) return await (await import("./why-open.ts")).openTraces({ sources, options }, flags);
       const counts = { PASS: 0, ANTIPATTERN: 0, INCONCLUSIVE: 0 };
       let others = 0;
       async function* turns(): AsyncGenerator<Diagnosed> {

@@ -17,7 +17,7 @@ export interface NoRoute {
   message: string;
 }
 
-const OWN_PATH = /^(\/scope\/[^/]+)?\/(health\/?$|_lab(\/|$))/;
+const OWN_PATH = /^(\/scope\/[^/]+)?\/(health\/?$|(_lab|traces)(\/|$))/;
 const NOT_THE_MODELS = /^\/(mcp(\/|$)|servers\/|_moved\/|\.well-known\/oauth-)/;
 const WELL_KNOWN = /^(\/\.well-known\/oauth-[\w-]+)(\/.*)?$/;
 const SCOPED = /^\/scope\/([^/]{1,200})(\/.*)$/;

@@ -55,6 +55,7 @@ export function stageStrip({ stages, listed, offered }: Diagnosis): Html {
 export const VERDICT_STYLE = stylesheet(
   "verdict",
   `
+:root { --held: light-dark(#35a169, #3f9e6b); --broke: light-dark(#d93a2f, #f2695e); }
 .verdict { container-type: inline-size; }
 .verdict .badge { margin-right: 0.3rem; }
 .stages { display: grid; grid-template-columns: repeat(10, 1fr); gap: 0.5rem 3px; padding: 0; list-style: none; }
@@ -64,8 +65,8 @@ export const VERDICT_STYLE = stylesheet(
 .stages li::before {
   content: ""; position: absolute; inset: 0 0 auto; height: 5px; border-radius: 3px; background: var(--bar, var(--line));
 }
-.stages [data-status=ok] { --bar: light-dark(#35a169, #3f9e6b); color: var(--ok); }
-.stages [data-status=broken] { --bar: light-dark(#d93a2f, #f2695e); color: var(--bad); font-weight: 700; }
+.stages [data-status=ok] { --bar: var(--held); color: var(--ok); }
+.stages [data-status=broken] { --bar: var(--broke); color: var(--bad); font-weight: 700; }
 .stages [data-status=not_observed] {
   --bar: repeating-linear-gradient(90deg, var(--warn) 0 4px, transparent 4px 8px); color: var(--warn);
 }

@@ -3,18 +3,19 @@ import { isObject, type JsonObject } from "../../../base/json.ts";
 
 export type MockFormat = "yaml" | "json";
 
-const HEADING =
-  "# Made by `toolcall-lab record`. Edit it freely, and serve it with `toolcall-lab serve FILE`.\n";
+const HEADING = "Made by `toolcall-lab record`. Edit it freely, and serve it with `toolcall-lab serve FILE`.";
 /** In a block, blank space at the edges would depend on what follows, and an editor may trim it. A bare << merges. */
 const NEEDS_QUOTES = /^<<$|^\s|[^\S\n]$|\s\n$|[^\S\n]\n/;
 
 /** A recording is saved after every call, and nearly all of its entries are the objects that they were. */
 const rendered = { yaml: new WeakMap<object, string>(), json: new WeakMap<object, string>() };
 
-/** The text of a mock file. */
-export function renderMock(document: JsonObject, format: MockFormat): string {
+/** The text of a mock file. In YAML, the lines of `heading` come first, as comments. */
+export function renderMock(document: JsonObject, format: MockFormat, heading = [HEADING]): string {
   const members = Object.entries(document).filter(([, value]) => value !== undefined);
-  if (format === "yaml") return HEADING + members.map(yamlMember).join("");
+  if (format === "yaml") {
+    return [...heading.map((line) => `# ${line}\n`), ...members.map(yamlMember)].join("");
+  }
   return `{\n${members.map(jsonMember).join(",\n")}\n}\n`;
 }
 

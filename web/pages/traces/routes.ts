@@ -1,28 +1,117 @@
-import { Hono } from "hono";
-import { html } from "hono/html";
-import type { Rows } from "../../../store/store.ts";
-import { diagnoseEntries } from "../../../trace/diagnosis/diagnoser.ts";
-import type { TraceEntry } from "../../../trace/read/read-trace.ts";
-import { type Html, labSite, pageResponse, type Site } from "../shell.ts";
-import { VERDICT_STYLE, verdictCard } from "../verdict.ts";
+import { type Context, Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { LRUCache } from "lru-cache";
+import { reasonOf } from "../../../base/errors.ts";
+import { quote } from "../../../base/text.ts";
+import { reproduce } from "../../../mock/server/record/turn.ts";
+import { routeOf } from "../../route.ts";
+import { baseOf, labSite, PAGE_HEADERS, pageResponse, type Site, tracesSite } from "../shell.ts";
+import { type Filter, search } from "./index/filter.ts";
+import { type LoadedTurn, loadTurn } from "./index/load-turn.ts";
+import { type Files, type ReadableRows, Source } from "./index/source.ts";
+import { formatId, parseId } from "./index/turn-id.ts";
+import { MAX_INDEX_BYTES, TurnIndex } from "./index/turn-index.ts";
+import { failurePage, listPage, type Setting } from "./view/list.ts";
+import { turnPage } from "./view/turn.ts";
 
-type Env = { Bindings: { scope: string } };
+export type TraceEnv = { Bindings: { scope: string } };
 
-export function tracePages(rows: Rows, siteOf: (scope: string) => Site = labSite): Hono<Env> {
-  async function* entries(scope: string): AsyncGenerator<TraceEntry> {
-    for await (const { line, position } of rows.read(scope)) {
-      yield { row: JSON.parse(line), source: "rows", position };
-    }
+/** How long a search may read older rows before it shows what it has. */
+const SEARCH_MS = 1500;
+const MAX_QUERY = 500;
+
+/** The pages under `/traces`. The front door has checked the caller. */
+export function tracePages(rows: ReadableRows, host: "lab" | "tap" | Files = "lab"): Hono<TraceEnv> {
+  const files = typeof host === "string" ? undefined : host;
+  const siteOf = (scope: string): Site => host === "lab" ? labSite(scope) : tracesSite(scope);
+  const settingOf = (scope: string): Setting => ({ base: baseOf(scope), host });
+  const indexes = new LRUCache<string, TurnIndex>({ max: 8, maxSize: MAX_INDEX_BYTES * 1.5 });
+
+  async function withIndex<T>(scope: string, use: (index: TurnIndex) => Promise<T>): Promise<T> {
+    const index = indexes.get(scope) ?? new TurnIndex(new Source(rows, scope, files));
+    const weigh = (): void => {
+      indexes.delete(scope);
+      indexes.set(scope, index, { size: index.bytes + 1 });
+    };
+    weigh();
+    return await use(index).finally(weigh);
   }
-  return new Hono<Env>().get("*", async ({ req, env }) => {
-    const wanted = req.query("q");
-    const cards: Html[] = [];
-    for await (const { diagnosis } of diagnoseEntries(entries(env.scope))) {
-      if (wanted && diagnosis.chat_id !== wanted) continue;
-      cards.unshift(html`<div class="card">${verdictCard(diagnosis)}</div>`);
-      cards.splice(50);
-    }
-    const body = html`<h1>Traces</h1>${cards}`;
-    return await pageResponse(siteOf(env.scope), { title: "Traces", assets: [VERDICT_STYLE], body });
+
+  function turnOf({ req, env }: Context<TraceEnv>): Promise<LoadedTurn> {
+    return withIndex(env.scope, async (index) => {
+      const id = parseId(req.param("id"));
+      const summary = id && await index.find(id);
+      const loaded = summary && await loadTurn(index.source, summary);
+      if (loaded) return loaded;
+      const why = files
+        ? "Choose one from the list."
+        : await index.source.dropped() > 0
+        ? "Its rows may have been dropped to stay within --trace-mb. With --log FILE, why FILE --open shows them all."
+        : "Its rows may have been cleared by a reset or a restart.";
+      throw new HTTPException(404, { message: `There is no turn ${quote(req.param("id"))}. ${why}` });
+    });
+  }
+
+  const app = new Hono<TraceEnv>({ getPath: (request: Request) => routeOf(request.url).path });
+  app.get("/traces", ({ req, env: { scope } }) =>
+    withIndex(scope, async (index) => {
+      const filter = filterIn(new URL(req.url).searchParams);
+      const deadline = performance.now() + SEARCH_MS;
+      for (;;) {
+        const listing = await index.list();
+        const found = search(listing.turns, filter);
+        if (listing.progress === undefined || found.turns.length > 0 || performance.now() > deadline) {
+          return await pageResponse(siteOf(scope), listPage(settingOf(scope), filter, listing, found));
+        }
+      }
+    }));
+  app.get("/traces/:id", async (context) => {
+    const { scope } = context.env;
+    const loaded = await turnOf(context);
+    const mock = reproduce(loaded, loaded.entries, mockName(loaded));
+    return await pageResponse(siteOf(scope), turnPage(settingOf(scope), loaded, mock));
+  });
+  app.get("/traces/:id/trace.jsonl", async (context) => {
+    const { summary, entries } = await turnOf(context);
+    const text = entries.map(({ row }) => `${JSON.stringify(row)}\n`).join("");
+    return download(`turn-${formatId(summary)}.jsonl`, "application/x-ndjson", text);
+  });
+  app.get("/traces/:id/mock.yaml", async (context) => {
+    const loaded = await turnOf(context);
+    const name = mockName(loaded);
+    return download(name, "application/yaml", reproduce(loaded, loaded.entries, name).text());
+  });
+  const failure = (scope: string, status: number, message: string): Promise<Response> => {
+    const title = status === 404 ? "Not in this trace" : "That did not work";
+    return pageResponse(siteOf(scope), failurePage(settingOf(scope), title, message), status);
+  };
+  app.notFound(({ req, env }) =>
+    failure(env.scope, 404, `There is nothing to ${req.method} at ${req.path}.`)
+  );
+  app.onError((error, { env }) =>
+    error instanceof HTTPException
+      ? failure(env.scope, error.status, error.message)
+      : failure(env.scope, 500, `Cannot read the trace: ${reasonOf(error)}. Reload to try again.`)
+  );
+  return app;
+}
+
+function filterIn(query: URLSearchParams): Filter {
+  const text = (name: string): string => query.get(name)?.slice(0, MAX_QUERY) ?? "";
+  const verdict = text("verdict").trim().toUpperCase();
+  return { q: text("q").trim(), verdict, tool: text("tool"), before: parseId(text("before")) };
+}
+
+function mockName({ summary }: LoadedTurn): string {
+  return `turn-${formatId(summary)}.yaml`;
+}
+
+function download(name: string, type: string, text: string): Response {
+  return new Response(text, {
+    headers: {
+      ...PAGE_HEADERS,
+      "content-type": `${type}; charset=utf-8`,
+      "content-disposition": `attachment; filename="${name}"`,
+    },
   });
 }

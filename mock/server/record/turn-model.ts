@@ -1,0 +1,87 @@
+import { parse as parseLeniently } from "jsonc-parser";
+import {
+  asObject,
+  DEFAULT_MAX_DEPTH,
+  type JsonObject,
+  nestsDeeperThan,
+  tryParse,
+} from "../../../base/json.ts";
+import type { Diagnosed } from "../../../trace/diagnosis/diagnoser.ts";
+import { type Call, type Leg, listedAs, type Turn } from "../../../trace/diagnosis/turns/turn.ts";
+
+/** A script gives text and calls. What is wrong with their envelope takes a quirk of the mock model. */
+const QUIRK_FOR: Record<string, string> = {
+  TOO_MANY_TOOLS: "max-128-tools",
+  TOOL_PARSER_OFF: "tool-parser-off",
+  TOOL_CHOICE_IGNORED: "ignores-tool-choice",
+  CALL_IN_REASONING: "call-in-reasoning",
+  DELTA_WITHOUT_INDEX: "drops-index",
+  INDEX_REUSED: "reuses-index",
+  CALL_ID_UNUSABLE: "drops-call-id",
+  STOP_FINISH_ENDS_LOOP: "finishes-with-stop",
+  ARGUMENTS_AS_OBJECT: "arguments-as-object",
+  ARGUMENTS_CUT_OFF: "arguments-cut-off",
+  ARGUMENTS_ENCODED_TWICE: "arguments-encoded-twice",
+};
+
+export function quirkFor({ diagnosis }: Diagnosed): string | undefined {
+  return QUIRK_FOR[diagnosis.antipattern_id ?? ""];
+}
+
+/** The model's replies, as the `model` section of a mock file. */
+export function scriptOf({ turn, diagnosis }: Diagnosed, user: string | undefined): JsonObject[] {
+  // With no request to a model, a script is what makes a client send the call again.
+  if (turn.legs.length === 0) {
+    const calls = turn.strays.slice(-1).flatMap(({ row: { tool, arguments: given } }) =>
+      tool ? [{ tool, arguments: asObject(given) }] : []
+    );
+    return calls.length > 0 ? [{ user, calls }] : [];
+  }
+  const replies: JsonObject[] = [];
+  let afterTool: string | undefined;
+  for (const leg of turn.legs) {
+    const { reply } = leg.ask.round;
+    if (!reply || reply.error) continue;
+    const calls = leg.calls.filter((call) => call.name && isScripted(call, leg, diagnosis.antipattern_id))
+      .map((call) => ({ tool: serversName(turn, call.name), arguments: argumentsOf(call) }));
+    if (calls.length === 0) {
+      // Prompt-based mode answers in a request of its own, even where it picked no tool.
+      if (leg.prompted && leg.calls.length === 0 && leg !== turn.legs.at(-1)) continue;
+      // The reference client offers tools under the server's names.
+      const renamed = (text: string, { name }: Call): string =>
+        text.replaceAll(name, () => serversName(turn, name));
+      return [...replies, {
+        user,
+        afterTool,
+        text: leg.calls.filter(({ name }) => name).reduce(renamed, reply.text),
+      }];
+    }
+    replies.push({
+      user,
+      afterTool,
+      calls,
+      text: leg.calls[0]!.written ? undefined : reply.text || undefined,
+    });
+    afterTool = calls[0]!.tool;
+  }
+  return replies;
+}
+
+/** A call that was written out stays text, unless the client ran it or a quirk will write it. */
+function isScripted({ written, sent }: Call, { prompted }: Leg, id: string | null): boolean {
+  return !written || sent.length > 0 || written.inReasoning ||
+    (prompted && id !== "PROMPTED_CALL_UNREADABLE");
+}
+
+function serversName(turn: Turn, name: string): string {
+  const sent = turn.legs.flatMap(({ calls }) => calls).find((call) => call.name === name && call.sent[0]);
+  return listedAs(turn, name)?.tool.name ?? sent?.sent[0]?.row.tool ?? name;
+}
+
+/** As the model meant them, since the quirk does the damage again. */
+function argumentsOf({ arguments: text, sent }: Call): JsonObject {
+  if (text === "") return asObject(sent[0]?.row.arguments);
+  if (nestsDeeperThan(text, DEFAULT_MAX_DEPTH / 2)) return {};
+  const parsed = tryParse(text) ?? parseLeniently(text);
+  return asObject(typeof parsed === "string" ? tryParse(parsed) : parsed);
+}
