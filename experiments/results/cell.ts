@@ -49,7 +49,7 @@ export function totalsOf(
   return { n: pass + fail, passed: pass, endpoint_errors: endpoint_error, inconclusive };
 }
 
-/** Six decimals are all that the intervals have. */
+/** More decimals would be noise: the intervals are good to five. */
 export function rounded(value: number): number {
   return Math.round(value * 1e6) / 1e6 || 0;
 }

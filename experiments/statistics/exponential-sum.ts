@@ -8,7 +8,7 @@ const STEP = 0.15;
  *
  * It inverts the sum's moment generating function M: the chance is 1/π ∫ Re[M(s + iu) / (s + iu)] du over u ≥ 0,
  * for any s between 0 and M's first pole. Through the saddle point the integrand hardly oscillates, so a few
- * dozen points give six digits however many occurrences there are.
+ * dozen points give five digits however many occurrences there are.
  */
 export function chanceAboveZero(terms: readonly Term[]): number {
   if (terms.every(([value]) => value <= 0)) return 0;
