@@ -35,6 +35,8 @@ export interface ClientRules {
   schemaFor(schema: JsonObject, provider: Provider): JsonObject;
   /** How many pages of `tools/list` it reads. Absent where no limit is known. */
   maxPages?: number;
+  /** Findings of `doctor` that hold only for older releases, with the first release that is free of each. */
+  mendedIn?: Record<string, string>;
   /** It probes without its configured headers, and takes a Bearer challenge for OAuth. */
   probesForOAuth?: boolean;
   /** Headers that carry ids, in the client's own placeholders. */
@@ -63,6 +65,7 @@ export const CLIENTS = {
     toolName: (server, tool) => `${server}_${tool}`,
     schemaFor: (schema) => schema,
     maxPages: 1,
+    mendedIn: { pages_unread: "0.11.4", name_too_long: "0.12.0" },
     headers: { mcp: OPEN_WEBUI_IDS, model: { ...OPEN_WEBUI_IDS, "X-Task": "{{TASK}}" } },
     page: {
       login: { email: "input#email", password: "input#password", submit: "form button[type=submit]" },

@@ -1,5 +1,5 @@
 import { ANTIPATTERNS } from "./catalog/antipatterns.ts";
-import { checkAnswer, checkLoop, checkObservation } from "./checks/answer.ts";
+import { checkAnswer, checkLoop } from "./checks/answer.ts";
 import { checkArguments } from "./checks/arguments.ts";
 import { checkChoice, checkExpected } from "./checks/choose.ts";
 import { checkDelivery } from "./checks/deliver.ts";
@@ -8,6 +8,7 @@ import { checkEmission } from "./checks/emit.ts";
 import { checkEndpoint } from "./checks/endpoint.ts";
 import { checkExecution } from "./checks/execute.ts";
 import { type Fate, fatesOf, succeeded, toolOf } from "./checks/fate.ts";
+import { checkObservation } from "./checks/observation.ts";
 import { checkOffer } from "./checks/offer.ts";
 import { checkServers } from "./checks/servers.ts";
 import { type Stage, STAGES } from "./diagnosis.ts";
@@ -47,8 +48,7 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
       rounds.at(-1)!.push(...checkExpected(last, fates, expectTool));
     }
   }
-  const seen = turn.observation ? checkObservation(turn.observation, first !== undefined) : [];
-  exam.findings = [...rounds.flatMap((findings) => findings.sort(byStage)), ...seen];
+  exam.findings = [...rounds.flatMap((findings) => findings.sort(byStage)), ...checkObservation(turn)];
   return exam;
 }
 
@@ -81,7 +81,7 @@ async function examineCall(turn: Turn, fate: Fate, watched: boolean, exam: Exami
 
   const execution = sent ? await checkExecution(call.sent, listed, fate.executed || !succeeded(sent)) : [];
   if (sent && !fate.executed) return [...findings, ...execution];
-  const delivery = checkDelivery(fate);
+  const delivery = checkDelivery(fate, exam.fates);
   if (!delivery) exam.unseen.add("deliver");
   else if (delivery.every(({ coped }) => coped) && fate.ran) exam.delivered.add(fate);
   // An invalid result that the client passed on did the turn no harm.

@@ -91,6 +91,11 @@ export const AFTER_CALL = {
       sign: "Data in structuredContent alone, and not in the tool message",
       fix: "Have the server also put the JSON in a text block.",
     },
+    RESULT_WITHOUT_TEXT: {
+      meaning: "The result has no text, and this client passed its structuredContent on. Only ever a warning",
+      sign: "Data in structuredContent alone, and also in the tool message",
+      fix: "Have the server also put the JSON in a text block, for the clients that read only text.",
+    },
     MEDIA_LOST: {
       meaning: "An image or sound in the result did not reach the model",
       sign: "A media block, and no media in the follow-up",
@@ -130,6 +135,12 @@ export const AFTER_CALL = {
       fix:
         "Check that the chat template shows tool messages to the model, and raise the limit on output tokens.",
     },
+    ANSWER_IN_RESULT_MARKUP: {
+      meaning:
+        "The model wrote a tool's result, copied or made up, in place of an answer. Only ever a warning",
+      sign: "A last reply that opens with a chat template's tag for results",
+      fix: "Tell the model to answer in its own words, or use a stronger model.",
+    },
     ANSWER_CUT_OFF: {
       meaning: "The answer broke off",
       sign: "finish_reason length or a filter, or a stream with no end",
@@ -147,7 +158,7 @@ export const AFTER_CALL = {
       fix: "Look at the screenshot and the client's log, or wait longer.",
     },
     UI_NO_RESULT: {
-      meaning: "The tool ran, and the page does not show its result",
+      meaning: "The reply on the page is empty, or lacks the expected text",
       sign: "The driver's observation",
       fix: "Look at the screenshot, and compare the page with the model's answer.",
     },

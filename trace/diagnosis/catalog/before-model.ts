@@ -70,6 +70,12 @@ export const BEFORE_MODEL = {
       fix:
         "Reconnect the client. It should initialize again after a 404, and the server should answer a stale id with 404.",
     },
+    SERVER_SESSION_LOST: {
+      meaning: "The server misses a session that the client never had",
+      sign: "A lost or expired session, in reply to a request that had no session id to send",
+      fix:
+        "Look at the server, and at any gateway before it: one of them keeps a session of its own, and must open a new one when that ends.",
+    },
     HANDSHAKE_FAILED: {
       meaning: "The handshake failed in another way",
       sign: "initialize gets an error or no answer",

@@ -1,12 +1,12 @@
-import { asString } from "../../../base/json.ts";
-import { type AntipatternId, ANTIPATTERNS, isAntipatternId } from "../catalog/antipatterns.ts";
+import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { speechOf } from "../turns/legs.ts";
 import { isSameCall } from "../turns/link.ts";
-import type { Step } from "../turns/step.ts";
 import type { Leg } from "../turns/turn.ts";
 
 const ROUNDS_OF_A_LOOP = 3;
+/** What chat templates put around a tool's result. */
+const RESULT_MARKUP = /^(?:<[|｜]?(?:tool|function)[_▁](?:response|result|output)|\[TOOL_RESULTS\])/i;
 
 /** Whether the last reply of a turn is an answer. Undefined where the capture cannot tell. */
 export function checkAnswer({ ask, calls, prompted }: Leg, isFirst: boolean): Finding[] | undefined {
@@ -35,13 +35,23 @@ export function checkAnswer({ ask, calls, prompted }: Leg, isFirst: boolean): Fi
       : "";
     return found("EMPTY_ANSWER", `The model's reply ${isFirst ? "" : "to the result "}has no text.${why}`);
   }
-  if (reply.finish === "stop" || reply.finish === "tool_calls") return [];
+  const echo = RESULT_MARKUP.test(text)
+    ? found(
+      "ANSWER_IN_RESULT_MARKUP",
+      `The model wrote a tool's result in place of an answer: ${cite(text, 120)}.`,
+      true,
+    )
+    : [];
+  if (reply.finish === "stop" || reply.finish === "tool_calls") return echo;
   const how =
     { length: "at the limit on output tokens", filtered: "at a content filter" }[reply.finish as string] ??
       "with the stream";
   const isBroken = reply.finish === undefined && ask.row.cut !== "client_closed" &&
     reply.oddities.includes("unfinished_stream");
-  return found("ANSWER_CUT_OFF", `The answer ends ${how}, on ${cite(text.slice(-60))}.`, !isBroken);
+  return [
+    ...echo,
+    ...found("ANSWER_CUT_OFF", `The answer ends ${how}, on ${cite(text.slice(-60))}.`, !isBroken),
+  ];
 }
 
 /** The same calls round after round. Polling that comes to an answer is only a warning. */
@@ -57,11 +67,4 @@ export function checkLoop(legs: Leg[]): Finding | undefined {
     places: repeats.map(({ ask }) => ask.place),
     coped: legs.at(-1)!.calls.length === 0,
   };
-}
-
-/** What only a browser can see. For the rest of an observation, the wires are better witnesses. */
-export function checkObservation({ row, place }: Step, wiresSeen: boolean): Finding[] {
-  const id = row.meta?.antipattern_id;
-  if (!isAntipatternId(id) || (wiresSeen && id.startsWith("MCP_"))) return [];
-  return [{ id, detail: asString(row.meta?.detail) ?? `${ANTIPATTERNS[id].meaning}.`, places: [place] }];
 }

@@ -56,13 +56,26 @@ function invented({ leg, call, offered, sent, ran, places }: Fate, madeUp: boole
 }
 
 function ignoredChoice(leg: Leg, fates: Fate[]): Finding | undefined {
-  const { round: { toolChoice, wire, acknowledged }, place } = leg.ask;
+  const { round: { toolChoice, wire, acknowledged, reply }, place } = leg.ask;
   if (toolChoice === "auto" || toolChoice === "none" || leg.tools.length === 0) return;
   const isMet = toolChoice === "required"
     ? fates.length > 0
     : fates.some(({ call }) => wraps(call.name, toolChoice.name));
   if (isMet) return;
   const forced = toolChoice === "required" ? '"required"' : cite(toolChoice.name);
+  // A server that enforces the choice may only forbid the model to stop, and so let it ramble.
+  if (fates.length === 0 && reply?.finish === "length") {
+    return {
+      id: "TOOL_CHOICE_IGNORED",
+      fix:
+        "Force a call only where one is needed, or raise the limit on output tokens. The server may well enforce tool_choice.",
+      detail:
+        `tool_choice was ${forced}, and the model reached the limit on output tokens before any call. It said ${
+          cite(speechOf(leg.ask).text, 120)
+        }.`,
+      places: [place],
+    };
+  }
   const did = fates.length > 0
     ? `called ${listOf(fates.map(({ call }) => call.name))}`
     : `made no call and said ${cite(speechOf(leg.ask).text, 120)}`;

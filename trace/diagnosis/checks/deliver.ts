@@ -2,22 +2,22 @@ import { asArray, asObject, asString, type JsonObject } from "../../../base/json
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { type Coverage, coverage, hasWords, textOf } from "../signs/coverage.ts";
+import { isSameCall } from "../turns/link.ts";
 import { tailOf } from "../turns/turn.ts";
 import { type Fate, readsAsError, toolOf } from "./fate.ts";
 
-/** Whether the result reached the model, whole and under the right id. Undefined where the capture cannot tell. */
-export function checkDelivery(fate: Fate): Finding[] | undefined {
+/**
+ * Whether the result reached the model, whole and under the right id. Undefined where the capture cannot tell.
+ * `all` are the turn's calls.
+ */
+export function checkDelivery(fate: Fate, all: Fate[]): Finding[] | undefined {
   const { call, sent, result, next, echo, message } = fate;
   const found = (id: AntipatternId, detail: string, coped = false): Finding[] => {
     const places = [sent?.place ?? fate.leg.ask.place, ...next ? [next.ask.place] : []];
     return [{ id, detail, places, coped }];
   };
   const tool = toolOf(fate);
-  if (!next) {
-    return sent
-      ? found("NO_FOLLOW_UP", `${tool} answered, and no request to the model followed.`)
-      : undefined;
-  }
+  if (!next) return sent && [noFollowUp(fate, all)];
   const { round, row } = next.ask;
   const { after, echoed } = tailOf(round.messages);
   const refused = round.reply?.error !== undefined;
@@ -79,12 +79,37 @@ export function checkDelivery(fate: Fate): Finding[] | undefined {
     const how = isInline ? "only as Base64 text" : "not at all";
     return found("MEDIA_LOST", `${tool} gave an ${media.type} block, which reached the model ${how}.`);
   }
+  if (!hasWords(textOf(result)) && hasWords(result.structuredContent)) {
+    return found(
+      "RESULT_WITHOUT_TEXT",
+      `${tool} gave its data in structuredContent alone. This client passed it on, and one that reads only text would lose it.`,
+      true,
+    );
+  }
   if (coverage(result.structuredContent, message.text) !== "none") return [];
   return found(
     "STRUCTURED_RESULT_LOST",
     `The text of ${tool} reached the model, and the further data in its structuredContent did not.`,
     true,
   );
+}
+
+/** A client that went back to the model before does have a loop. */
+function noFollowUp(fate: Fate, all: Fate[]): Finding {
+  const detail = `${toolOf(fate)} answered, and no request to the model followed.`;
+  const finding: Finding = { id: "NO_FOLLOW_UP", detail, places: [fate.sent!.place] };
+  const rounds = new Set(all.map(({ leg }) => leg)).size;
+  if (rounds === 1) return finding;
+  const repeated = all.find(({ leg, call }, at) =>
+    all.slice(0, at).some((other) => other.leg !== leg && isSameCall(other.call, call))
+  );
+  const waste = repeated ? ` The model had repeated its call to ${toolOf(repeated)}.` : "";
+  return {
+    ...finding,
+    detail: `${detail} The client stopped after round ${rounds}, which may be its limit on rounds.${waste}`,
+    fix:
+      "Raise the client's limit on rounds, or tell the model to answer once it has what it needs. If the limit is higher, read the client's log.",
+  };
 }
 
 /** Clients pass on the text, or the structured content, or both. */

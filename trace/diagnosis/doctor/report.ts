@@ -33,7 +33,9 @@ export async function reportOn(patient: Patient, audience: Audience): Promise<Re
   const total = estimateTokens(offered);
   const largest = entries.map(({ name }, at) => ({ tool: name, tokens: estimateTokens(offered[at]) }))
     .sort((a, b) => b.tokens - a.tokens).slice(0, 3);
-  const all = [...patient.findings, ...await checkCatalog(entries, audience)];
+  const all = [...patient.findings, ...await checkCatalog(entries, audience)].map((finding) =>
+    dated(finding, audience)
+  );
   if (tools?.length === 0) all.push(found("no_tools", "tools", "The list of tools is empty."));
   if (total > LARGE_TOKENS) {
     const message = `${plural(entries.length, "tool")} take about ${total} tokens of every request.`;
@@ -57,5 +59,16 @@ export async function reportOn(patient: Patient, audience: Audience): Promise<Re
     tokens: entries.length > 0 ? { total, method: TOKEN_METHOD, largest } : null,
     findings: [...error, ...warning],
     notes: note,
+  };
+}
+
+/** What the client's present release gets past is no error, and still matters to those who run an older one. */
+function dated(finding: Finding, { client }: Audience): Finding {
+  const release = client?.mendedIn?.[finding.id];
+  if (!release) return finding;
+  return {
+    ...finding,
+    severity: "warning",
+    message: `${finding.message} That holds only for ${client.product} before ${release}.`,
   };
 }

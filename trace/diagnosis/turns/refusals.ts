@@ -1,4 +1,5 @@
 import { asObject } from "../../../base/json.ts";
+import { isStateless } from "../../../mcp/revisions.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { replyOf, type Step } from "./step.ts";
@@ -6,6 +7,8 @@ import { replyOf, type Step } from "./step.ts";
 const ABOUT_VERSION = /protocol.?version|unsupported.{0,20}version|version.{0,20}(?:not supported|mismatch)/i;
 const ABOUT_AUTH =
   /unauthori[sz]ed|unauthenticated|not (?:authenticated|logged in|signed in)|(?:authentication|authorization|login|sign.?in) (?:is )?(?:required|failed|needed|error)|requires? (?:authentication|authorization|login)|(?:invalid|expired|missing|bad|no)[ _](?:\w+ )?(?:access[ _]|bearer |auth |oauth |api[ _])(?:token|key)|invalid_token|(?:bad|invalid|missing) credentials|token (?:has |is )?(?:expired|revoked)|please (?:log|sign) ?in|(?:status|http|code|error)\W{1,3}401\b/i;
+const WANTS_SESSION = /missing|required|\bno (?:valid )?session|not initiali[sz]ed|before initiali[sz]ation/i;
+const SESSION_ENDED = /expired|terminated|\bended|timed out/i;
 
 /** The failure of an MCP exchange where it is one of transport, credentials or session, whatever was asked. */
 export function refusalOf(step: Step): Finding | undefined {
@@ -56,9 +59,17 @@ export function refusalOf(step: Step): Finding | undefined {
   if (hasSession && (status === 404 || status === 410 || isBare400 || (aboutSession && status < 500))) {
     return found("DEAD_SESSION_REUSED");
   }
-  if (aboutSession && status < 500) {
-    return found(row.request?.headers ? "SESSION_ID_NOT_SENT" : "DEAD_SESSION_REUSED");
+  if (!aboutSession || status >= 500) return;
+  if (!row.request?.headers) return found("DEAD_SESSION_REUSED");
+  // A server of the older revisions refuses discover for want of a session, in any words.
+  if (event === "server/discover" || WANTS_SESSION.test(error)) return found("SESSION_ID_NOT_SENT");
+  const revision = headers["mcp-protocol-version"] ?? "";
+  if (isStateless(revision)) {
+    return found("SERVER_SESSION_LOST", `${said} Revision ${cite(revision)} has no sessions.`);
   }
+  return SESSION_ENDED.test(error)
+    ? found("SERVER_SESSION_LOST", `${said} The request named no session.`)
+    : found("SESSION_ID_NOT_SENT");
 }
 
 /** Why a handshake failed, where it was not refused for one of those reasons. */
