@@ -35,7 +35,7 @@ const QUESTION = z.object({
     error: "expected a list of turns. Is this the question file?",
   }).length(1, "expected one turn, since several are not supported"),
   function: z.array(
-    z.object({ name: text.min(1, "expected a name"), description: text.optional(), parameters: object }, {
+    z.object({ name: text.min(1, "expected a name"), description: text.nullish(), parameters: object }, {
       error: "expected a function",
     }),
     { error: "expected a list of functions" },
@@ -96,7 +96,7 @@ function caseOf(id: string, entry: Entry, answerEntry: () => Entry): BfclCase {
   if (legal.size < functions.length) throw entry.error("two of its functions have the same name.");
   const tools = functions.map(({ name, description, parameters }) => ({
     name: legal.get(name)!,
-    description,
+    description: description ?? undefined,
     inputSchema: jsonSchemaOf({ properties: {}, ...parameters, type: "dict" }),
   }));
   const common = { id, category, messages: question[0]!, tools };

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readDataFile, whyUnreadable } from "../../base/data-file.ts";
+import { readDataFile, readTextFile, whyUnreadable } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject } from "../../base/json.ts";
 import { trialKey } from "../results/trial.ts";
@@ -27,7 +27,11 @@ export async function holdsFixtures(path: string): Promise<boolean> {
   const info = await Deno.stat(path).catch(() => undefined);
   // A pipe can be read only once.
   if (!info?.isFile || /\.(jsonl|ndjson|har)$/i.test(path)) return info?.isDirectory ?? false;
-  return await readDataFile(path).then(({ value }) => "openai" in asObject(value), () => false);
+  return await readDataFile(path).then(
+    ({ value }) => "openai" in asObject(value),
+    // A fixture with a syntax error should be refused as that.
+    async () => /^\s*"openai"\s*:\s*\{/m.test(await readTextFile(path).catch(() => "")),
+  );
 }
 
 async function filesAt(path: string): Promise<string[]> {

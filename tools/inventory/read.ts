@@ -6,7 +6,7 @@ import { didYouMean, quote } from "../../base/text.ts";
 export interface Family {
   plural: string;
   singular: string;
-  description?: string;
+  description?: string | null;
   /** The field that tells records apart. */
   key: string;
   /** The fields that `list` and `count` take as parameters. */
@@ -28,7 +28,7 @@ const INVENTORY = z.strictObject({
 }, { error: 'expected an object with "families"' });
 const FAMILY = z.strictObject({
   singular: text.regex(NAME, { error: NAME_RULE }).optional(),
-  description: text.optional(),
+  description: z.string({ error: "expected text" }).nullish(),
   key: text.default("id"),
   filters: z.array(text, { error: "expected a list of field names" }).default([]),
   records: z.array(object("expected an object"), { error: "expected a list of records" }),

@@ -36,3 +36,26 @@ Deno.test("stop words find nothing, and equals keep the catalog's order", () => 
   assert.deepEqual([found("in a"), found(""), found("の"), found("constructor __proto__")], [[], [], [], []]);
   assert.deepEqual([found("parcel"), found("parcel", 1)], [["twin_b", "twin_a"], ["twin_b"]]);
 });
+
+Deno.test("a query that spells a name puts that tool first", () => {
+  const named = new ToolIndex([
+    { name: "create_issue_comment", description: "Create a comment on an issue, once the issue is created." },
+    { name: "create_issue", description: "Opens a ticket." },
+    { name: "do", description: "Runs it." },
+  ]);
+  const first = (query) => named.search(query, 1)[0].tool.name;
+  assert.deepEqual(["create an issue", "create_issue", "do"].map(first), [
+    "create_issue",
+    "create_issue",
+    "do",
+  ]);
+});
+
+Deno.test("a smaller limit gives the start of the whole ranking", () => {
+  const many = new ToolIndex(
+    Array.from({ length: 200 }, (_, i) => ({ name: `t${i}`, description: "parcel ".repeat(1 + i * 7 % 13) })),
+  );
+  const all = many.search("parcel", Infinity);
+  assert.equal(all.length, 200);
+  for (const limit of [0, 1, 2, 5, 33]) assert.deepEqual(many.search("parcel", limit), all.slice(0, limit));
+});

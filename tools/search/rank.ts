@@ -21,6 +21,7 @@ const FIELDS: [boost: number, text: (tool: Searchable) => string][] = [
   [1, (tool) => asString(tool.description) ?? ""],
   [0.3, (tool) => parameterText(tool.inputSchema ?? tool.parameters)],
 ];
+const WHOLE_NAME_BOOST = 3;
 const MAX_FIELD_LENGTH = 4000;
 const MAX_QUERY_LENGTH = 4000;
 
@@ -40,14 +41,22 @@ export class ToolIndex<Tool extends Searchable> {
       boost,
       terms: tools.values().map((tool) => termsOf(textOf(tool))),
     }));
-    this.#index = new Bm25(tools.length, fields);
+    const names = tools.map(({ name }) => [wholeName(name, termsOf(name))]);
+    this.#index = new Bm25(tools.length, [...fields, { boost: WHOLE_NAME_BOOST, terms: names }]);
   }
 
   /** The best `limit` of the tools that share a term with the query. Equals keep the catalog's order. */
   search(query: string, limit: number): Ranked<Tool>[] {
-    return this.#index.best(new Set(searchTerms(query.slice(0, MAX_QUERY_LENGTH))), limit)
+    const text = query.slice(0, MAX_QUERY_LENGTH);
+    const terms = searchTerms(text);
+    return this.#index.best(new Set([...terms, wholeName(text, terms)]), limit)
       .map(({ document, score }) => ({ tool: this.tools[document]!, score }));
   }
+}
+
+/** One term for all of a name, so that "create a pull request" puts that tool before those that extend its name. */
+function wholeName(text: string, terms: string[]): string {
+  return `=${terms.join(" ") || text.trim()}`;
 }
 
 function parameterText(schema: unknown): string {
