@@ -19,6 +19,8 @@ interface Options extends RetryOptions {
   dryRun?: boolean;
 }
 
+const KEY_ADVICE = "A model with its own url gets only the key in the variable that its apiKeyEnv names.";
+
 /** The suite's models, or the one that the flags give. */
 export async function openModels(
   flags: ModelFlags,
@@ -42,11 +44,16 @@ export async function openModels(
   );
   const lines = new Map<Contestant, Line>();
   for (const [index, endpoint] of endpoints.entries()) {
-    const pacer = new Pacer({ ...options, fetch: endpoint.fetch });
+    const { label, url, params }: SuiteModel = entries[index]!;
+    const pacer = new Pacer({ ...options, fetch: endpoint.fetch, keyAdvice: url && KEY_ADVICE });
     const name = endpoint.name ?? (options.dryRun ? `model ${index + 1}` : undefined);
     const model = await pacer.send(() => openModel({ ...endpoint, name, fetch: pacer.fetch }));
-    const { label = model.name, params }: SuiteModel = entries[index]!;
-    const contestant = { label, name: model.name, url: model.label, params: { ...suite?.params, ...params } };
+    const contestant = {
+      label: label ?? model.name,
+      name: model.name,
+      url: model.label,
+      params: { ...suite?.params, ...params },
+    };
     lines.set(contestant, { model, pacer });
   }
   const labels = [...lines.keys()].map(({ label }) => label);

@@ -2,12 +2,11 @@ import { readDataFile } from "../base/data-file.ts";
 import { UserError } from "../base/errors.ts";
 import { oneLine, plural } from "../base/text.ts";
 import { replayTrace } from "../experiments/eval/replay-trace.ts";
-import { asRepeats, replayRow } from "../experiments/eval/replay.ts";
+import { asRepeats, replayRun, type Run } from "../experiments/eval/replay.ts";
 import { checkSuite, type Suite } from "../experiments/eval/suite.ts";
 import { holdsFixtures, replayFixtures } from "../experiments/replay/replay.ts";
 import { lastOfEach } from "../experiments/results/summarize.ts";
-import type { Trial } from "../experiments/results/trial.ts";
-import { inputOf } from "../trace/read/input.ts";
+import { asUtf8, inputOf, peek } from "../trace/read/input.ts";
 import { mergeEntries, readInput, type TraceEntry } from "../trace/read/read-trace.ts";
 import type { ExitCode, Register } from "./command.ts";
 import { addOutputFlags, openOutputs, type OutputFlags } from "./eval-output.ts";
@@ -17,12 +16,7 @@ interface Flags extends OutputFlags {
   suite?: string;
 }
 
-/** The trials of one file of `eval run`, and how many of them changed their outcome. */
-interface Run {
-  trials: Trial[];
-  changed: number;
-}
-
+const SNIFF_BYTES = 2 ** 16;
 const MAX_FAILURES_SHOWN = 50;
 
 export const registerReplay: Register = (command, finish) => {
@@ -75,21 +69,13 @@ async function replay(given: string[], flags: Flags): Promise<ExitCode> {
 
 /** The rows of a trace. A file of trials gives none, and adds a run instead. */
 async function* rowsOf(file: string, runs: Run[], suite?: Suite): AsyncGenerator<TraceEntry> {
-  const cases = suite && new Map(suite.cases.map((one) => [one.id, one]));
-  const run: Run = { trials: [], changed: 0 };
-  runs.push(run);
-  let isRun = false;
-  // After the first trial, a line that is none is an error. To skip it would change the figures.
-  const claim = (line: string, position: number): { line: string; place: string } | undefined => {
-    isRun ||= /"event"\s*:\s*"trial"/.test(line);
-    return isRun && !/^\s*(#|\/\/|$)/.test(line) ? { line, place: `${file}:${position}:1` } : undefined;
-  };
-  for await (const entry of readInput(inputOf(file, { warn }), warn, claim)) {
-    if ("row" in entry) yield entry;
-    else {
-      const { trial, changed } = await replayRow(entry.line, entry.place, cases);
-      run.trials.push(trial);
-      run.changed += Number(changed);
-    }
-  }
+  const input = inputOf(file, { warn });
+  const [head, bytes] = await peek(asUtf8(input.bytes()), ({ length }) => length >= SNIFF_BYTES);
+  const text = head.toString("utf8", 0, SNIFF_BYTES);
+  if (/"event"\s*:\s*"trial"/.test(text)) runs.push(await replayRun(bytes, input.name, suite));
+  else if (/^\s*\{\s*"(v|format)":[^]*"cells"\s*:\s*\[/.test(text)) {
+    throw new UserError(
+      `Cannot replay ${file}: it has the figures of a run, and not its trials. Give its --jsonl.`,
+    );
+  } else yield* readInput({ ...input, bytes: () => bytes }, warn);
 }

@@ -1,24 +1,19 @@
-import { resolve } from "node:path";
+import { rmSync } from "node:fs";
 import { InvalidArgumentError } from "commander";
 import { UserError } from "../base/errors.ts";
 import { oneLine, plural } from "../base/text.ts";
-import {
-  type Experiment,
-  fingerprintOf,
-  type Job,
-  jobsOf,
-  placeOf,
-  requestsOf,
-} from "../experiments/eval/experiment.ts";
-import { Journal } from "../experiments/eval/journal.ts";
+import { type Experiment, fingerprintOf, type Job, jobsOf, placeOf } from "../experiments/eval/experiment.ts";
+import type { Journal } from "../experiments/eval/journal.ts";
 import { mockModel } from "../experiments/eval/lab.ts";
-import { isWorthRetrying, runJobs } from "../experiments/eval/run.ts";
+import { metOutage, runJobs, type RunOptions } from "../experiments/eval/run.ts";
 import { MAX_REPEATS } from "../experiments/eval/suite-schema.ts";
 import { type Trial, trialKey } from "../experiments/results/trial.ts";
 import { openLog } from "./chat-lab.ts";
-import { type ExitCode, printJson, type Register } from "./command.ts";
+import { type ExitCode, type Register } from "./command.ts";
+import { filesInUse, openJournal } from "./eval-journal.ts";
 import { openModels } from "./eval-models.ts";
 import { addOutputFlags, openOutputs, type OutputFlags } from "./eval-output.ts";
+import { describePlan, printPlan } from "./eval-plan.ts";
 import { Progress } from "./eval-progress.ts";
 import { readSource } from "./eval-source.ts";
 import { addModelFlags, type ModelFlags } from "./model-flags.ts";
@@ -60,97 +55,80 @@ export const registerRun: Register = (command, finish) => {
 async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
   const source = await readSource(file, flags);
   using progress = new Progress();
-  const stop = new AbortController();
-  const pacing = { signal: stop.signal, onWait: (ms: number) => progress.wait(ms) };
-  const lines = await openModels(flags, source.suite, {
-    ...flags,
-    ...pacing,
-    mock: mockModel(source.script),
-  });
+  const onWait = (ms: number): void => progress.wait(ms);
+  const lines = await openModels(flags, source.suite, { ...flags, onWait, mock: mockModel(source.script) });
   const experiment = source.experiment([...lines.keys()]);
   experiment.cases = experiment.cases.slice(0, flags.limit);
   experiment.repeats = flags.repeats ?? experiment.repeats;
   const jobs = jobsOf(experiment);
   if (flags.dryRun) return printPlan(experiment, jobs, flags.json);
 
-  const id = fingerprintOf(experiment);
-  const path = flags.resume ?? `eval-${id}.unfinished.jsonl`;
-  // A journal has the rows of --jsonl, so one file may be both.
-  const inputs = [...source.inputs, ...flags.jsonl && resolve(flags.jsonl) === resolve(path) ? [] : [path]];
-  if (flags.log !== undefined && [...inputs, path].some((input) => resolve(input) === resolve(flags.log!))) {
-    throw new UserError(
-      `Cannot write ${flags.log}: it is also an input of this run. Give --log a file of its own.`,
-    );
-  }
+  const inUse = filesInUse(source.inputs, flags);
+  const outputs = await openOutputs(flags, inUse);
   using log = openLog(flags);
-  const outputs = await openOutputs(flags, log.path === undefined ? inputs : [...inputs, log.path]);
-  using journal = Journal.open(path, id);
-  const trialOf = (job: Job): Trial | undefined => journal.trials.get(trialKey(placeOf(job)));
-  const left = (): Job[] => jobs.filter((job) => !trialOf(job) || isWorthRetrying(trialOf(job)!));
-  const todo = left();
-  progress.say(describePlan(experiment, todo));
-  if (todo.length < jobs.length) {
-    progress.say(`Resuming from ${path}, which has ${jobs.length - todo.length} of them.`);
-  }
+  const id = fingerprintOf(experiment);
+  using journal = openJournal(flags.resume, id);
+  await runRest(experiment, journal, progress, { lines, concurrency: flags.concurrency, log });
 
+  const trials = jobs.flatMap((job) => trialOf(job, journal) ?? []);
+  const missing = jobs.length - trials.length;
+  const open = missing + trials.filter(metOutage).length;
+  let keep = open > 0 && trials.some(isAnswered);
+  if (keep) {
+    progress.say(`The same command runs the ${plural(open, "trial")} left. ${journal.path} has the rest.`);
+  }
+  try {
+    const about = { id, seed: experiment.seed, repeats: experiment.repeats };
+    const code = trials.length > 0
+      ? await outputs.write(trials, { title: experiment.name, missing, run: about })
+      : 0;
+    if (missing === 0) return code;
+    throw new UserError(`Stopped after ${trials.length} of ${plural(jobs.length, "trial")}.`);
+  } catch (error) {
+    keep ||= !(error instanceof UserError) || error.message.startsWith("Cannot write");
+    throw error;
+  } finally {
+    // A finished run must not stand in for the next one.
+    if (!keep && flags.resume === undefined) rmSync(journal.path, { force: true });
+  }
+}
+
+/** Runs the trials for which the journal has no answer, until they are done or the process is told to stop. */
+async function runRest(
+  experiment: Experiment,
+  journal: Journal,
+  progress: Progress,
+  options: Omit<RunOptions, "signal" | "onTrial">,
+): Promise<void> {
+  const jobs = jobsOf(experiment);
+  const todo = jobs.filter((job) => !isAnswered(trialOf(job, journal)));
+  const done = jobs.length - todo.length;
+  if (done > 0) progress.say(`Resuming from ${journal.path}, which has ${plural(done, "trial")}.`);
+  progress.say(describePlan(experiment, todo));
+  const stop = new AbortController();
   untilStopped().then(() => {
     progress.say("Finishing the trials that are under way. Press Ctrl-C again to drop them.");
     stop.abort();
   });
-  progress.start(jobs.length, jobs.length - todo.length);
+  progress.start(jobs.length, done);
   const givenUp = await runJobs(todo, {
-    lines,
-    concurrency: flags.concurrency,
+    ...options,
     signal: stop.signal,
-    log,
     onTrial(trial): void {
       journal.add(trial);
       progress.add(trial);
     },
   });
   progress.end();
-
-  const trials = jobs.flatMap((job) => trialOf(job) ?? []);
-  const missing = jobs.length - trials.length;
-  const open = left().length;
-  // Where the endpoint never answered, there is nothing to go on from.
-  const worthKeeping = open > 0 && open < jobs.length;
-  const again =
-    `Run the same command again for the ${open} that got no reply or did not start. ${path} has the rest.`;
   for (const [{ label }, error] of givenUp) progress.say(`Gave up on ${label}: ${oneLine(error, 1000)}`);
-  if (worthKeeping) progress.say(again);
-  if (open === jobs.length && flags.resume === undefined) Deno.removeSync(path);
-  const info = {
-    title: experiment.name,
-    missing,
-    run: { id, seed: experiment.seed, repeats: experiment.repeats },
-  };
-  const code = trials.length > 0 ? await outputs.write(trials, info) : 0;
-  if (missing > 0) throw new UserError(`Stopped after ${trials.length} of ${plural(jobs.length, "trial")}.`);
-  if (open === 0 && flags.resume === undefined) Deno.removeSync(path);
-  return code;
 }
 
-function printPlan(experiment: Experiment, jobs: Job[], json?: boolean): ExitCode {
-  const counts = {
-    trials: jobs.length,
-    requests: requestsOf(jobs, "usual"),
-    max_requests: requestsOf(jobs, "most"),
-  };
-  if (json) printJson({ ...counts, cells: experiment.cells.map(({ factors }) => factors) });
-  else console.log("%s", describePlan(experiment, jobs));
-  return 0;
+function trialOf(job: Job, journal: Journal): Trial | undefined {
+  return journal.trials.get(trialKey(placeOf(job)));
 }
 
-function describePlan({ cells, cases, repeats }: Experiment, todo: Job[]): string {
-  const product = [plural(cells.length, "cell"), plural(cases.length, "case"), plural(repeats, "repeat")];
-  const [usual, most] = [requestsOf(todo, "usual"), requestsOf(todo, "most")];
-  const requests = usual === most
-    ? plural(most, "request")
-    : `About ${plural(usual, "request")} (at most ${most})`;
-  return `${product.join(" × ")} = ${
-    plural(cells.length * cases.length * repeats, "trial")
-  }. ${requests} to send.`;
+function isAnswered(trial: Trial | undefined): boolean {
+  return trial !== undefined && trial.outcome !== "endpoint_error";
 }
 
 function whole(min: number, max: number): (text: string) => number {

@@ -35,7 +35,7 @@ export async function readSource(
     }
     return await suiteSource(checkSuite(builtInSuite()), seed);
   }
-  const text = await readTextFile(file);
+  const text = answers === undefined ? await readTextFile(file) : "";
   const isBfcl = BFCL_KEYS.every((key) => key.test(text)) &&
     !/^\s*"?cases"?\s*:|"cases"\s*:\s*\[\s*\{/m.test(text);
   if (answers === undefined && !isBfcl) {
@@ -53,7 +53,7 @@ async function suiteSource(suite: Suite, seed?: string, file?: string): Promise<
   const pool = await loadPool(suite, dirname(file ?? "."), warn);
   return {
     suite,
-    inputs: file === undefined ? [] : [file, ...pool.files],
+    inputs: file === undefined ? [] : [file, ...pool.files.keys()],
     script: pool.mock && { replies: pool.mock.model, tools: pool.tools },
     experiment: (models) => crossSuite(suite, pool, models, suite.name ?? basename(file ?? "")),
   };

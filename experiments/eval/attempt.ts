@@ -22,8 +22,16 @@ export interface Line {
 
 export type EvalTrial = Trial & { evidence: Evidence };
 
-/** Runs one trial: a new server with the trial's catalog, a new client, one turn, and the judgment. */
-export async function attempt(job: Job, line: Line, log: TapeOptions = {}): Promise<EvalTrial> {
+/**
+ * Runs one trial: a new server with the trial's catalog, a new client, one turn, and the judgment. `stop` ends it only
+ * while it waits for its first reply to be allowed, so that no answered request has to be made again.
+ */
+export async function attempt(
+  job: Job,
+  line: Line,
+  stop: AbortSignal,
+  log?: TapeOptions,
+): Promise<EvalTrial> {
   const { cell, task, repeat } = job;
   const tools = task.tools(cell, repeat);
   const chatId = mintId("chat_");
@@ -31,7 +39,7 @@ export async function attempt(job: Job, line: Line, log: TapeOptions = {}): Prom
   await using server = openServer(catalog, cell.strict, chatId);
   const target = { url: new URL("/mcp", IN_PROCESS_URL) };
   await using client = await ChatClient.connect(target, { ...log, fetch: server.fetch, chatId });
-  const model = new PacedModel(line);
+  const model = new PacedModel(line, stop);
   const turn = await client.turn({
     prompt: task.prompt,
     history: task.history,
@@ -74,7 +82,7 @@ class PacedModel implements Model {
   failure?: ModelError;
   written?: ModelCall[];
 
-  constructor(private readonly line: Line) {
+  constructor(private readonly line: Line, private readonly stop: AbortSignal) {
     ({ name: this.name, label: this.label } = line.model);
   }
 
@@ -93,7 +101,7 @@ class PacedModel implements Model {
       return (await brokenIn(options.watcher.rows))?.antipattern_id !== "TOOL_PARSER_ERROR";
     };
     try {
-      return await this.line.pacer.send(once, mayRetry);
+      return await this.line.pacer.send(once, { mayRetry, signal: this.written ? undefined : this.stop });
     } catch (error) {
       if (error instanceof ModelError) this.failure = error;
       throw error;

@@ -22,16 +22,14 @@ export function crossSuite(suite: Suite, pool: Pool, models: Contestant[], name:
   const sizes = sizesOf(suite, pool);
   for (const index of suite.cases.keys()) checkCase(suite, index, pool, Math.min(...sizes));
   const drawer = new Drawer(pool.tools);
-  const { rules = [], sequence = [], model = [], tools = [] } = pool.mock ?? {};
-  // Where the files lie and how their lines fall is no part of the experiment.
-  const answers = [...rules, ...sequence, ...model].map(({ source: _, ...entry }) => entry);
+  const definitions = [...pool.tools.values()].map(({ definition }) => definition);
   return {
     name,
     cells: cellsOf(suite, models, sizes),
     cases: suite.cases.map((one) => caseOf(one, suite, drawer)),
     repeats: suite.repeats,
     seed: suite.seed,
-    identity: [suite.cases, [...pool.tools.values()].map((tool) => tool.definition), tools, answers],
+    identity: [suite.cases, definitions, [...pool.files.values()].map(({ value }) => value)],
   };
 }
 

@@ -3,7 +3,7 @@ import { asObject, tryParse } from "../../base/json.ts";
 import { LineSplitter } from "../../base/lines.ts";
 import { type Trial, trialKey, trialSchema } from "../results/trial.ts";
 
-const MAX_LINE_BYTES = 128 * 2 ** 20;
+export const MAX_ROW_BYTES = 128 * 2 ** 20;
 const ROW_START = '{"v":1,"event":"trial"';
 const NEWLINE = 0x0a;
 
@@ -12,8 +12,11 @@ export class Journal implements Disposable {
   /** By `trialKey`. Of several rows of one trial, the last counts. */
   readonly trials = new Map<string, Trial>();
 
-  /** Makes the file, or reads what an earlier run with this fingerprint left in it. Any other file stays as it is. */
-  static open(path: string, run: string): Journal {
+  /**
+   * Makes the file, or reads what an earlier run with this fingerprint left in it. Any other file stays as it is.
+   * Undefined while another run has it open.
+   */
+  static open(path: string, run: string): Journal | undefined {
     let file: Deno.FsFile;
     try {
       file = Deno.openSync(path, { read: true, write: true, create: true });
@@ -22,6 +25,8 @@ export class Journal implements Disposable {
         `Cannot keep the run in ${path}: ${reasonOf(error)}. Give another file with --resume.`,
       );
     }
+    // Older releases of Deno can only wait for a lock.
+    if (file.tryLockSync?.(true) === false) return void file.close();
     const journal = new Journal(path, run, file);
     try {
       journal.#load();
@@ -51,13 +56,7 @@ export class Journal implements Disposable {
   #load(): void {
     const { file } = this;
     if (!file.statSync().isFile) throw this.#refusal(1, "it is not a regular file");
-    // Older releases of Deno can only wait for a lock.
-    if (file.tryLockSync?.(true) === false) {
-      throw new UserError(
-        `Another run is writing ${this.path}. Wait for it, or give another file with --resume.`,
-      );
-    }
-    const splitter = new LineSplitter(MAX_LINE_BYTES);
+    const splitter = new LineSplitter(MAX_ROW_BYTES);
     let [count, size, whole] = [0, 0, 0];
     for (let chunk; (chunk = this.#read());) {
       for (const line of splitter.push(chunk)) this.#take(line, ++count);

@@ -1,13 +1,16 @@
 import * as z from "zod";
 import { UserError } from "../../base/errors.ts";
 import { asObject, DEFAULT_MAX_DEPTH, formatPath, nestsDeeperThan, tryParse } from "../../base/json.ts";
+import { readLines } from "../../base/lines.ts";
 import { quote } from "../../base/text.ts";
 import { makeTrial, type Trial, trialKey, trialSchema } from "../results/trial.ts";
 import { BFCL_RECORD, scoreBfclTrial } from "./bfcl.ts";
 import { expectationOf } from "./cross.ts";
 import { EVIDENCE, EXPECTATION } from "./evidence.ts";
+import { MAX_ROW_BYTES } from "./journal.ts";
 import { score } from "./score.ts";
 import type { SuiteCase } from "./suite-schema.ts";
+import type { Suite } from "./suite.ts";
 
 /** Of a row, only what was observed is read. Its outcome and measures are not. */
 const RECORDED = z.object({
@@ -26,11 +29,33 @@ const RECORDED = z.object({
   bfcl: BFCL_RECORD.optional(),
 });
 
+export interface Run {
+  trials: Trial[];
+  /** How many have another outcome than the recorded one. */
+  changed: number;
+}
+
+const NO_ROW = /^\s*(#|\/\/|$)/;
+
 /**
- * Judges a row of `eval run` anew, by the expectation that it carries or by that of its case among `cases`.
- * `changed` where the outcome is not the recorded one.
+ * Judges the rows of `eval run` anew, by the expectations that they carry or by those of a suite. A line that is no
+ * trial is an error, since to skip it would change the figures.
  */
-export async function replayRow(
+export async function replayRun(bytes: AsyncIterable<Uint8Array>, name: string, suite?: Suite): Promise<Run> {
+  const cases = suite && new Map(suite.cases.map((one) => [one.id, one]));
+  const run: Run = { trials: [], changed: 0 };
+  let position = 0;
+  for await (const line of readLines(bytes, MAX_ROW_BYTES)) {
+    position++;
+    if (line !== null && NO_ROW.test(line)) continue;
+    const { trial, changed } = await replayRow(line ?? "", `${name}:${position}:1`, cases);
+    run.trials.push(trial);
+    run.changed += Number(changed);
+  }
+  return run;
+}
+
+async function replayRow(
   line: string,
   place: string,
   cases?: ReadonlyMap<string, SuiteCase>,

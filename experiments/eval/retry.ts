@@ -11,10 +11,17 @@ const RETRIES_AFTER_A_FAULT = 2;
 export interface RetryOptions {
   /** Further attempts after a 429. Other passing faults get at most two. */
   retries: number;
-  /** Ends a wait, and never a request that is under way. */
-  signal?: AbortSignal;
+  /** Replaces the advice on a refused key. */
+  keyAdvice?: string;
   onWait?: (ms: number) => void;
   fetch?: Fetch;
+}
+
+interface SendOptions {
+  /** Ends a wait, and never a request that is under way. */
+  signal?: AbortSignal;
+  /** Can hold a failure to be final. */
+  mayRetry?: (error: ModelError) => Promise<boolean>;
 }
 
 /** Paces the requests to one model. A Retry-After holds back all of them, not only the one that got it. */
@@ -31,15 +38,18 @@ export class Pacer {
     return response;
   };
 
-  /** `mayRetry` can hold a failure to be final. */
-  async send<T>(attempt: () => Promise<T>, mayRetry?: (error: ModelError) => Promise<boolean>): Promise<T> {
-    const { retries, signal, onWait } = this.options;
+  async send<T>(attempt: () => Promise<T>, { signal, mayRetry }: SendOptions = {}): Promise<T> {
+    const { retries, onWait, keyAdvice } = this.options;
     for (let [failures, faults] = [0, 0];; failures++) {
-      await this.#waitForTurn();
+      await this.#waitForTurn(signal);
       try {
         return await attempt();
       } catch (error) {
-        if (!(error instanceof ModelError) || error.kind === "timeout" || !mayPass(error)) throw error;
+        if (!(error instanceof ModelError)) throw error;
+        if (keyAdvice && error.status === 401) {
+          error.message = error.message.replace(/Check the key.*/, keyAdvice);
+        }
+        if (error.kind === "timeout" || !mayPass(error)) throw error;
         if (error.status !== 429) faults++;
         if (failures >= retries || faults > RETRIES_AFTER_A_FAULT || await mayRetry?.(error) === false) {
           throw error;
@@ -53,14 +63,14 @@ export class Pacer {
     }
   }
 
-  async #waitForTurn(): Promise<void> {
+  async #waitForTurn(signal?: AbortSignal): Promise<void> {
     for (let ms; (ms = this.#notBefore - Date.now()) > 0;) {
       if (ms > MAX_WAIT_MS) {
         const wait = `The endpoint asks for a wait of ${Math.ceil(ms / 60_000)} minutes.`;
         throw new ModelError("refused", `${wait} Check the quota, or run this again later.`, 429);
       }
       this.options.onWait?.(ms);
-      await sleep(ms, this.options.signal);
+      await sleep(ms, signal);
     }
   }
 }

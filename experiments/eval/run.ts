@@ -12,7 +12,7 @@ const ABOUT_THE_REQUEST = [200, 400, 413, 422];
 export interface RunOptions {
   lines: ReadonlyMap<Contestant, Line>;
   concurrency: number;
-  /** No further trial starts. Those under way are finished, unless they are waiting to retry. */
+  /** No further trial starts. Those under way are finished. */
   signal: AbortSignal;
   onTrial(trial: EvalTrial): void;
   log?: TapeOptions;
@@ -28,9 +28,9 @@ export async function runJobs(jobs: readonly Job[], options: RunOptions): Promis
 
   async function run(job: Job): Promise<void> {
     const { model } = job.cell;
-    const trial = await attempt(job, lines.get(model)!, log);
+    const trial = await attempt(job, lines.get(model)!, signal, log);
     onTrial(trial);
-    const streak = isWorthRetrying(trial) ? (streaks.get(model) ?? 0) + 1 : 0;
+    const streak = metOutage(trial) ? (streaks.get(model) ?? 0) + 1 : 0;
     streaks.set(model, streak);
     if (streak >= Math.max(PATIENCE, cells.get(model)!.length)) givenUp.set(model, trial.detail ?? "");
   }
@@ -48,8 +48,8 @@ export async function runJobs(jobs: readonly Job[], options: RunOptions): Promis
   return givenUp;
 }
 
-/** Whether a resumed run tries it again: the endpoint was down or busy, or refused the key. */
-export function isWorthRetrying(trial: Trial): boolean {
+/** The endpoint was down or busy, or refused the key. */
+export function metOutage(trial: Trial): boolean {
   if (trial.outcome !== "endpoint_error") return false;
   return !ABOUT_THE_REQUEST.includes(EVIDENCE.safeParse(trial.evidence).data?.failure?.status ?? 0);
 }
