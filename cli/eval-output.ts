@@ -21,17 +21,12 @@ export interface OutputFlags {
   baseline?: string;
 }
 
-export interface RunInfo extends About {
-  /** Where no gate is given, any failed trial exits 1. Otherwise a failed trial is only a figure. */
-  failureIsFinding?: boolean;
-}
-
 export interface Outputs {
   /**
    * Prints the summary, writes the files and applies the gates. Cells appear in the order of their first trial.
    * After all that, it throws a `UserError` if no trial was scored, or a gate could not be settled.
    */
-  write(trials: readonly Trial[], info?: RunInfo): Promise<ExitCode>;
+  write(trials: readonly Trial[], about?: About): Promise<ExitCode>;
 }
 
 export function addOutputFlags(command: Command): Command {
@@ -57,9 +52,9 @@ export async function openOutputs(flags: OutputFlags, inputs: readonly string[])
   const baseline = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
   checkFiles(files, flags.baseline === undefined ? inputs : [...inputs, flags.baseline]);
   return {
-    async write(rows, info = {}) {
+    async write(rows, about) {
       const trials = lastOfEach(rows);
-      const summary = summarize(trials, info);
+      const summary = summarize(trials, about);
       if (flags.minPass !== undefined) summary.gates.push(thresholdGate(summary, flags.minPass));
       if (baseline) summary.gates.push(baselineGate(summary, baseline));
       writeStdout(`${flags.json ? printable(JSON.stringify(summary, null, 2)) : summaryText(summary)}\n`);
@@ -69,7 +64,7 @@ export async function openOutputs(flags: OutputFlags, inputs: readonly string[])
         await writeWhole(path, await contentOf(kind, summary, trials));
       }));
       for (const result of written) if (result.status === "rejected") throw result.reason;
-      return exitCodeOf(summary, trials, info);
+      return exitCodeOf(summary, trials);
     },
   };
 }
@@ -102,7 +97,7 @@ async function contentOf(kind: FileKind, summary: Summary, trials: Trial[]): Pro
   return [await standalonePage({ title: summary.title, body: titledSummaryHtml(summary), styles })];
 }
 
-function exitCodeOf({ n, passed, gates }: Summary, trials: Trial[], { failureIsFinding }: RunInfo): ExitCode {
+function exitCodeOf({ n, gates }: Summary, trials: Trial[]): ExitCode {
   if (gates.some(({ status }) => status === "failed")) return 1;
   if (n === 0) {
     const [first] = trials;
@@ -113,5 +108,5 @@ function exitCodeOf({ n, passed, gates }: Summary, trials: Trial[], { failureIsF
   }
   const open = gates.find(({ status }) => status === "unsettled");
   if (open) throw new UserError(`This run cannot settle --${open.gate}. ${open.reasons[0]}`);
-  return failureIsFinding && gates.length === 0 && passed < n ? 1 : 0;
+  return 0;
 }

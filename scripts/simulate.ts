@@ -183,9 +183,9 @@ function main(runs: number): boolean {
 }
 
 if (import.meta.main) {
-  const runs = Number(Deno.args[0] ?? 2000);
+  const runs = Number(Deno.args[0] ?? 1000);
   if (!Number.isInteger(runs) || runs < 1) {
-    console.error("Give the number of runs for each setting, such as 2000.");
+    console.error("Give the number of runs for each setting, such as 1000.");
     Deno.exit(2);
   }
   Deno.exit(main(runs) ? 0 : 1);

@@ -4,6 +4,7 @@ export const PLOT_CSS = `
 .plot figcaption { font-weight: 600; }
 .plot > svg { width: 100%; height: auto; overflow: visible; }
 .plot text { fill: var(--muted); font-size: 12px; text-anchor: middle; }
+@media (max-width: 30rem) { .plot text { font-size: 15px; } }
 .plot text.end { text-anchor: end; }
 .plot text.name { font-weight: 600; }
 :is(.plot, .interval-bar) .grid { stroke: var(--line); }

@@ -24,6 +24,7 @@ Deno.test("a file that is not results is refused with its place", async () => {
       ["", /f:1:1: the file is empty/],
       ['{"v":1,"event":"tools/call"}', /holds no trial/],
       [`${LINES[0]}\n${LINES[1].slice(0, 30)}`, /f:2:1: this line is not JSON/],
+      [`${LINES[0]}\n${LINES[1].replace("trial", "Trial")}`, /f:2:1: event: /],
       [LINES[0].replace('"pass"', '"ok"'), /f:1:1: outcome: /],
       ['{\n"v": 2, "cells": []}', /f:2:6: "v" is not 1/],
     ]

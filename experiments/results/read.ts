@@ -35,7 +35,7 @@ function parseTrials(text: string, path: string): Trial[] {
     if (row === undefined) {
       throw new UserError(`${place}: this line is not JSON. If it was cut short, delete it.`);
     }
-    if (asObject(row).event !== "trial") continue;
+    if (asObject(row).event !== "trial" && !("repeat" in asObject(row))) continue;
     const { data, error } = trialSchema.safeParse(row);
     if (error) throw new UserError(`${place}: ${problemOf(error)}`);
     trials.push(data);

@@ -31,12 +31,23 @@ export function meanInterval(scores: readonly number[], min = 0, max = 1): Inter
 
 function upperEnd(scores: readonly Term[], min: number, max: number): number {
   const terms: Term[] = [...scores, [max, 1]];
-  let [low, high] = [min, max];
-  while (high - low > 1e-6) {
-    const end = (low + high) / 2;
-    // Independent exponentials, divided by their sum, are uniformly random weights.
-    if (chanceAboveZero(terms.map(([score, count]) => [score - end, count])) > ALPHA / 2) low = end;
-    else high = end;
+  // Independent exponentials, divided by their sum, are uniformly random weights.
+  const above = (end: number): number => chanceAboveZero(terms.map(([score, count]) => [score - end, count]));
+  // On this scale a tail is nearly a straight line, so few steps find the end.
+  const straight = (chance: number): number => Math.sqrt(-Math.log(chance));
+  return rootOf((end) => straight(above(end)) - straight(ALPHA / 2), min, max);
+}
+
+/** Where a rising function crosses 0: false position, and halving while an end is unknown or stuck. */
+function rootOf(f: (x: number) => number, low: number, high: number): number {
+  let [below, above] = [-Infinity, Infinity];
+  for (let step = 1; high - low > 1e-7; step++) {
+    const share = Number.isFinite(above - below) && step % 4 !== 0 ? below / (below - above) : 0.5;
+    const x = low + share * (high - low);
+    const y = f(x);
+    if (Math.abs(y) < 1e-6) return x;
+    if (y < 0) [low, below] = [x, y];
+    else [high, above] = [x, y];
   }
   return high;
 }

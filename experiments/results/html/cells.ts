@@ -52,13 +52,17 @@ export function measuresSection({ cells }: Summary): Html {
       head: "Mean tokens",
       kind: "figure",
       cell: (cell) =>
-        stacked(`${amountText(cell.mean_input_tokens)} in`, `${amountText(cell.mean_output_tokens)} out`),
+        cell.mean_input_tokens === null
+          ? "–"
+          : stacked(`${amountText(cell.mean_input_tokens)} in`, `${amountText(cell.mean_output_tokens)} out`),
     },
     {
       head: "Median latency",
       kind: "figure",
       cell: (cell) =>
-        stacked(`${amountText(cell.median_latency_ms)} ms`, `p95 ${amountText(cell.p95_latency_ms)}`),
+        cell.median_latency_ms === null
+          ? "–"
+          : stacked(`${amountText(cell.median_latency_ms)} ms`, `p95 ${amountText(cell.p95_latency_ms)}`),
     },
   ];
   return section("Measures", "Each over the trials that it applies to.", table("Measures", columns, cells));

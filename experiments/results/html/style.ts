@@ -4,6 +4,7 @@ export const RESULTS_CSS = `
 .results :is(h1, p, figcaption) { overflow-wrap: anywhere; }
 .results .lead { font-size: 1.0625rem; font-weight: 600; }
 .results .panels { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 24rem), 1fr)); gap: 2rem; }
+.results .panels > :only-child { justify-self: center; width: 100%; max-width: 36rem; }
 .results .sheet { padding: 0.25rem 0.5rem; }
 .results .sheet :is(th, td) { padding: 0.35rem 0.6rem; vertical-align: middle; }
 .results .sheet th.bar { text-align: center; }
@@ -32,4 +33,9 @@ export const RESULTS_CSS = `
 .results .matrix thead th { padding-bottom: 0.4rem; vertical-align: bottom; }
 .results .matrix thead span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; }
 .results .matrix tbody th { padding-right: 0.6rem; text-align: right; }
-.results .matrix tbody tr:hover { background: var(--sunken); }`;
+.results .matrix tbody tr:hover { background: var(--sunken); }
+@media (max-width: 40rem) {
+  .results .bar { display: none; }
+  .results td.prose { min-width: 8rem; }
+  .results :is(.label, .badge) { white-space: normal; }
+}`;
