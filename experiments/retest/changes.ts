@@ -33,8 +33,8 @@ export const CHANGES: Change[] = [{
 }, {
   id: "tool_choice_required",
   hypothesis: "The call has to be forced",
-  fix:
-    "Force the call where one is needed. If the endpoint refused automatic choice, turn its tool parser on.",
+  fix: "Force the call in this way where one is needed. " +
+    "If the endpoint refused automatic choice, turn its tool parser on.",
   apply: forceCall,
 }, {
   id: "fewer_tools",
@@ -53,19 +53,29 @@ export const CHANGES: Change[] = [{
   apply: dropSystemPrompt,
 }];
 
-function forceCall({ body, leg, wire, turn, wantsCall }: Failure): Variant {
+function forceCall({ body, cause, leg, wire, turn, wantsCall }: Failure): Variant {
   const { forced } = WIRES[wire];
   const { toolChoice } = leg.ask.round;
   if (leg.prompted) return IN_THE_PROMPT;
   if (!forced || !body.tools) return { detail: "This form of request has no tool_choice." };
-  if (toolChoice !== "auto" && toolChoice !== "none") return { detail: "A call was forced already." };
+  const named = typeof toolChoice === "object" && cause === "TOOL_CHOICE_IGNORED"
+    ? toolChoice.name
+    : undefined;
+  if (toolChoice !== "auto" && toolChoice !== "none" && named === undefined) {
+    return { detail: "A call was forced already." };
+  }
   if (!wantsCall && turn.legs.length > 1) return { detail: "An answer was due, not a call." };
   const given = asObject(body.tool_choice);
   if (given.type === "allowed_tools") {
     return { detail: "Replacing tool_choice would also allow other tools." };
   }
-  const choice = isObject(forced) ? { ...given, ...forced } : forced;
-  return { body: { ...body, tool_choice: choice }, detail: `tool_choice: ${JSON.stringify(forced)}` };
+  const choice = isObject(forced) ? { ...without(given, "name"), ...forced } : forced;
+  const detail = `tool_choice: ${JSON.stringify(forced)}`;
+  if (named === undefined) return { body: { ...body, tool_choice: choice }, detail };
+  if (!leg.tools.some(({ name }) => name === named)) return { detail: "The forced tool was not offered." };
+  // llama.cpp ignores a choice that names a tool. This asks for the same in a form that it knows.
+  const alone = mapTools(body, (tool) => tool.name === named ? tool : undefined);
+  return { body: { ...alone, tool_choice: choice }, detail: `${detail}, and only ${named}` };
 }
 
 /** A tool that the model meant always stays, or calling another would pass for a cure. */

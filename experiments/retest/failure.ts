@@ -50,6 +50,7 @@ export async function failureIn(
   expectTool?: string,
 ): Promise<Failure | string> {
   const cause = (await examine(turn, expectTool)).findings.find(({ coped }) => !coped)!;
+  if (cause.id === "TEMPLATE_DROPS_TOOLS") return "The cause is the server's chat template, not the request.";
   const at = turn.legs.findLastIndex(({ ask }) => cause.places.includes(ask.place));
   const leg = turn.legs[at];
   const ofCall = OF_A_CALL.includes(diagnosis.stage);
@@ -67,6 +68,9 @@ export async function failureIn(
     notes.push(`Left out, since they run tools or hold credentials: ${omitted.join(", ")}.`);
   }
   if (JSON.stringify(body).includes(REDACTED)) notes.push(`Secrets in the text are sent as ${REDACTED}.`);
+  if (leg.ask.round.reply?.finish === "length") {
+    notes.push("The captured reply ended at the limit on output tokens, and no change raises that.");
+  }
   const mayBeAnswer = cause.id === "MODEL_STREAM_BROKEN" && leg.calls.length === 0;
   return {
     cause: cause.id,

@@ -1,4 +1,5 @@
 // Puts a real model behind `tap`, and keeps a trace and a verdict for each case. See docs/real-model.md.
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { sleep } from "../../base/sleep.ts";
 import { diagnose, startLab } from "../../mod.ts";
@@ -12,9 +13,18 @@ const MAIN = fileURLToPath(new URL("../../main.ts", import.meta.url));
 const OUT = fileURLToPath(new URL("../../test-results/real-model", import.meta.url));
 const MODEL = "real-model";
 
-const [gguf, ...filters] = Deno.args;
+const retests = Deno.args.includes("--retest");
+const [gguf, ...filters] = Deno.args.filter((word) => word !== "--retest");
 if (!gguf) {
-  console.error("Usage: deno run -A scripts/real-model/main.ts MODEL.gguf [PART_OF_A_CASE_NAME…]");
+  console.error("Usage: deno run -A scripts/real-model/main.ts MODEL.gguf [--retest] [CASE…]");
+  Deno.exit(2);
+}
+
+const prefix = `${OUT}/${basename(gguf, ".gguf")}`;
+const known = SETUPS.flatMap(({ name, cases }) => cases.map((turn) => `${name}-${turn.name}`));
+const unknown = filters.find((name) => !known.includes(name));
+if (unknown) {
+  console.error(`There is no case "${unknown}". The cases: ${known.join(", ")}.`);
   Deno.exit(2);
 }
 
@@ -22,35 +32,26 @@ await Deno.mkdir(OUT, { recursive: true });
 await using lab = await startLab({ tools: ["real-estate"] });
 for (const setup of SETUPS) {
   const cases = setup.cases.map((turn) => ({ ...turn, name: `${setup.name}-${turn.name}` }))
-    .filter(({ name }) => filters.length === 0 || filters.some((part) => name.includes(part)));
+    .filter(({ name }) => filters.length === 0 || filters.includes(name));
   if (cases.length === 0) continue;
   await using server = await startServer(gguf, setup.flags);
   for (const turn of cases) await runCase(turn, server.url);
 }
 
 async function runCase(turn: Case, modelUrl: string): Promise<void> {
-  const log = `${OUT}/${turn.name}.jsonl`;
+  const log = `${prefix}-${turn.name}.jsonl`;
   await throughTap(log, modelUrl, (url) => send(turn, url));
   const diagnoses = await diagnose(log, { expectTool: turn.expectTool });
   for (const { verdict, stage, antipattern_id, warnings } of diagnoses) {
     const warned = warnings.map((warning) => `(${warning.antipattern_id})`);
     console.log([turn.name.padEnd(26), verdict, stage, antipattern_id, ...warned].filter(Boolean).join(" "));
   }
-  if (diagnoses.every(({ verdict }) => verdict === "PASS")) return;
+  if (!retests || diagnoses.every(({ verdict }) => verdict === "PASS")) return;
   // The retests get a trace too, so that what they claim can be checked.
-  await throughTap(`${OUT}/${turn.name}.retest.jsonl`, modelUrl, async (url) => {
+  await throughTap(`${prefix}-${turn.name}.retest.jsonl`, modelUrl, async (url) => {
     const expecting = turn.expectTool ? ["--expect-tool", turn.expectTool] : [];
-    const report = await runLab(
-      "why",
-      log,
-      ...expecting,
-      "--retest",
-      "--repeats",
-      "2",
-      "--model",
-      `${url}/v1`,
-    );
-    await Deno.writeTextFile(`${OUT}/${turn.name}.txt`, report);
+    const report = await runLab("why", log, ...expecting, "--retest", "--model", `${url}/v1`);
+    await Deno.writeTextFile(`${prefix}-${turn.name}.txt`, report);
   });
 }
 
