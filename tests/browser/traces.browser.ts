@@ -35,7 +35,7 @@ test("turns arrive live, and can be paused and filtered", async (page) => {
   await screenshot(page, "traces");
 
   await page.getByRole("link", { name: "Broke 3" }).click();
-  await page.waitForURL(/verdict=/);
+  await page.locator(".tabs [aria-current=true]", { hasText: "Broke" }).waitFor();
   await page.getByLabel("Tool", { exact: true }).selectOption("find_stations");
   await turns(1);
   await page.getByLabel("Id or text").fill("first");
@@ -104,13 +104,20 @@ test("markup in prompts, ids, tool names and results stays text", async (page) =
     faults: [{ fault: "toolError", message: markup }],
   };
   await using lab = await startLab({ mock });
-  await sendViaChat({ lab, prompt: markup + "x".repeat(300), chatId: markup, modelName: markup });
+  await sendViaChat({
+    lab,
+    prompt: markup + "x".repeat(300),
+    chatId: markup.replaceAll(" ", "/"),
+    modelName: markup,
+  });
   const assertText = async () => {
     assert.equal(await page.locator("main img, main script").count(), 0);
     assert.ok((await page.locator("main").innerText()).includes(markup));
     await assertAccessible(page);
   };
-  await page.goto(`${lab.url}/traces?${new URLSearchParams({ q: markup, tool: markup })}`);
+  await page.goto(
+    `${lab.url}/traces?${new URLSearchParams({ q: markup.replaceAll(" ", "/"), tool: markup })}`,
+  );
   await assertText();
   await openTurn(page, "MCP_ERROR");
   for (const closed of await page.locator("details:not([open]) summary").elementHandles()) {

@@ -7,16 +7,22 @@ type Aside = Pick<Step, "event" | "start" | "end"> & { position: number };
 const EVENTS = new Set(["realtime", "stream", "notifications/initialized", "notifications/cancelled"]);
 /** A socket's first rows declare its tools, and its latest hold the turn. */
 const KEPT = { first: 20, all: 300 };
+const HAS_REPLY = /"(?:result|error)"/;
 const LATE_MS = 1000;
 
 /** Rows that a verdict can rest on without naming them: cancellations, replies on a stream, a socket's history. */
 export class Asides {
   readonly #bySession = new LRUCache<string, Aside[]>({ max: 2000 });
+  /** By the position of the handshake. */
+  readonly #sessions = new LRUCache<number, string>({ max: 2000 });
   readonly #pending = new LRUCache<string, number>({ max: 5000 });
 
   add({ row, event, start, end, pending, place: { position } }: Step): void {
     if (pending && row.id !== undefined && !this.#pending.has(row.id)) this.#pending.set(row.id, position);
-    if (pending || !EVENTS.has(event)) return;
+    if (event === "initialize") this.#sessions.set(position, sessionOf(row));
+    if (pending || !EVENTS.has(event) || (event === "stream" && !HAS_REPLY.test(row.response?.body ?? ""))) {
+      return;
+    }
     const session = sessionOf(row);
     const asides = this.#bySession.get(session) ?? [];
     if (asides.push({ event, start, end, position }) > KEPT.all) asides.splice(KEPT.first, 1);
@@ -28,10 +34,11 @@ export class Asides {
     return (row.id !== undefined && this.#pending.get(row.id)) || place.position;
   }
 
-  around(steps: Step[]): number[] {
+  around(steps: Step[], grounds: number[]): number[] {
     const from = steps[0]?.start ?? NaN;
     const until = steps.reduce((latest, { end }) => Math.max(latest, end), from) + LATE_MS;
-    return [...new Set(steps.map(({ row }) => sessionOf(row)))].flatMap((session) =>
+    const opened = grounds.flatMap((position) => this.#sessions.get(position) ?? []);
+    return [...new Set([...opened, ...steps.map(({ row }) => sessionOf(row))])].flatMap((session) =>
       (this.#bySession.get(session) ?? []).filter(({ event, start, end }) => {
         const lasts = event === "realtime" || event === "notifications/initialized";
         // Without a session, only a cancellation in the turn's own time is likely to be its own.

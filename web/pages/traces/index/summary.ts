@@ -40,7 +40,8 @@ export function summaryOf({ diagnosis, turn }: Diagnosed, asides: Asides, isOpen
   const { verdict, stage, antipattern_id, at, prompt, model, detail, stages, warnings, calls } = diagnosis;
   const steps = stepsOf(turn);
   const evidence = [...stages, ...warnings].flatMap(({ rows }) => rows);
-  const grounds = new Set([...evidence, ...groundsOf(turn), ...asides.around(steps)]);
+  const relied = groundsOf(turn);
+  const grounds = new Set([...evidence, ...relied, ...asides.around(steps, relied)]);
   // A turn that failed before any call has only its connection. The row that broke it names it.
   const broken = stages.find(({ status }) => status === "broken")?.rows ?? [];
   const own = new Set(

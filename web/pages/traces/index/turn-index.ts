@@ -44,6 +44,8 @@ export class TurnIndex {
     return this.#inTurn(async () => {
       await this.#prune();
       await this.#readOn();
+      // The cutter may have held a turn for longer than the store held its rows.
+      this.#main.prune(await this.source.next(0) ?? Infinity);
       const { turns, forgotten, cursor } = this.#main;
       const dropped = await this.source.dropped();
       if (!this.#preview) return { turns, dropped, forgotten };

@@ -13,7 +13,7 @@ export interface Clue {
   texts: string[];
 }
 
-const SPEECH = ["content", "text", "delta", "transcript"];
+const SPEECH = ["content", "text", "delta"];
 const ARGUMENTS = ["arguments", "partial_json", "input"];
 const FINISH = ["finish_reason", "stop_reason", "done_reason"];
 const CALL_IDS = ["tool_call_id", "call_id", "tool_use_id"];
@@ -30,8 +30,9 @@ const FIELDS: Record<Stage, string[]> & Record<string, string[]> = {
   arguments: ARGUMENTS,
   dispatch: ["name", ...ARGUMENTS],
   execute: ["text", "structuredContent"],
-  deliver: ["structuredContent", ...CALL_IDS],
+  deliver: ["structuredContent"],
   answer: [...FINISH, "content"],
+  SCHEMA_ALTERED: ["properties", "required"],
   PAGE_IGNORED: ["nextCursor"],
   CONTEXT_TRUNCATED: USAGE,
   TEMPLATE_DROPS_TOOLS: USAGE,
@@ -45,6 +46,8 @@ const FIELDS: Record<Stage, string[]> & Record<string, string[]> = {
   LENGTH_FINISH_ENDS_LOOP: FINISH,
   RESULT_MALFORMED: ["content"],
   OUTPUT_SCHEMA_UNMET: ["structuredContent", "outputSchema"],
+  WRONG_CALL_ID: CALL_IDS,
+  RESULT_MISSING: CALL_IDS,
   NO_FOLLOW_UP: ["content"],
 };
 /** Where the request shows what the reply complains of. */

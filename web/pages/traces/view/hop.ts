@@ -1,7 +1,7 @@
 import { asArray, asObject, asString } from "../../../../base/json.ts";
 import { oneLine } from "../../../../base/text.ts";
 import type { Ask } from "../../../../trace/diagnosis/turns/asks.ts";
-import { paramsOf, replyOf, type Step, stepOf } from "../../../../trace/diagnosis/turns/step.ts";
+import { replyOf, type Step, stepOf } from "../../../../trace/diagnosis/turns/step.ts";
 import { payloadOf } from "../../../../trace/mcp-messages.ts";
 import type { LoadedTurn } from "../index/load-turn.ts";
 import { stepsOf } from "../index/turn-id.ts";
@@ -68,8 +68,7 @@ function modelGists(ask: Ask): Pick<Hop, "request" | "reply"> {
 function serverGists(step: Step): Pick<Hop, "request" | "reply"> {
   const { row, event, pending } = step;
   const { status = 200 } = row.response ?? {};
-  const client = asString(asObject(paramsOf(step).clientInfo).name);
-  const request = gist(event, row.tool === undefined ? client : `${row.tool} ${textOf(row.arguments)}`);
+  const request = gist(event, row.tool === undefined ? undefined : `${row.tool} ${textOf(row.arguments)}`);
   if (pending || row.cut === "client_closed" || row.cut === "unreachable") {
     return { request, reply: noReply(step) };
   }
@@ -90,7 +89,10 @@ function serverGists(step: Step): Pick<Hop, "request" | "reply"> {
   }
   return {
     request,
-    reply: gist("ok", asString(result.protocolVersion ?? asArray(result.supportedVersions)[0])),
+    reply: gist(
+      "ok",
+      asString(result.protocolVersion) ?? asArray(result.supportedVersions).filter(asString).join(", "),
+    ),
   };
 }
 

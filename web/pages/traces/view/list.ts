@@ -28,41 +28,40 @@ export function listPage(setting: Setting, filter: Filter, listing: Listing, fou
     html`<option value="${tool}" ${tool === filter.tool && "selected"}>${tool}</option>`
   );
   const body = html`
-    <div class="row spread">
-      <div>
-        <h1>Traces</h1>
-        <p class="muted lede">${isLive
-          ? "Each turn as it happens, with the first stage that broke."
-          : `The turns of ${listOf(host.names)}${
-            host.chat === undefined ? "" : `, in the chat ${host.chat}`
-          }.`}</p>
-      </div>
-      ${isLive && html`<button class="small live" id="pause" hidden title="Pause or resume">Live</button>`}
-    </div>
+    <div class="heading">
+    <h1>Traces</h1>
+            <p class="muted lede">${isLive
+              ? "Each turn as it happens, with the first stage that broke."
+              : `The turns of ${listOf(host.names)}${
+                host.chat === undefined ? "" : `, in the chat ${host.chat}`
+              }.`}</p>
+          ${isLive &&
+            html`<button class="small live" id="pause" hidden title="Pause or resume">Live</button>`}
+        </div>
     <form class="row fields" id="filter" role="search" action="${base}/traces">
-      <div class="field grow">
-        <label for="q">Id or text</label>
-        <input type="search" id="q" name="q" value="${filter.q}" maxlength="500" autocomplete="off"
-          placeholder="A chat, call, session or trace id, or words of the prompt">
-      </div>
-      <div class="field">
-        <label for="tool">Tool</label>
-        <select id="tool" name="tool" data-live><option value="">Any tool</option>${options}</select>
-      </div>
-      ${filter.verdict && html`<input type="hidden" name="verdict" value="${filter.verdict}">`}
-      <button>Filter</button>
-    </form>
+          <div class="field grow">
+            <label for="q">Id or text</label>
+            <input type="search" id="q" name="q" value="${filter.q}" maxlength="500" autocomplete="off"
+              placeholder="A chat, call, session or trace id, or words of the prompt">
+          </div>
+          <div class="field">
+            <label for="tool">Tool</label>
+            <select id="tool" name="tool" data-live><option value="">Any tool</option>${options}</select>
+          </div>
+          ${filter.verdict && html`<input type="hidden" name="verdict" value="${filter.verdict}">`}
+          <button>Filter</button>
+        </form>
     <p class="notice bad" id="offline" role="alert" hidden>The lab does not answer. This page keeps trying.</p>
     <div class="stack" id="turns" data-live data-poll="${poll}">
-      ${notices(listing)}
-      ${listing.turns.length > 0 && tabs(base, filter, found)}
-      ${found.turns.length > 0
-        ? html`<ol class="turns" aria-label="Turns, newest first">${
-          found.turns.map((turn) => item(base, turn))
-        }</ol>`
-        : nothing(setting, listing)}
-      ${paging(base, filter, found)}
-    </div>
+          ${notices(listing)}
+          ${listing.turns.length > 0 && tabs(base, filter, found)}
+          ${found.turns.length > 0
+            ? html`<ol class="turns" aria-label="Turns, newest first">${
+              found.turns.map((turn) => item(base, turn))
+            }</ol>`
+            : nothing(setting, listing)}
+          ${paging(base, filter, found)}
+        </div>
   `;
   return { title: "Traces", assets: TRACE_ASSETS, body };
 }
@@ -110,7 +109,7 @@ function tabs(base: string, filter: Filter, { counts }: Found): Html {
   const tab = (verdict: string, label: string, number?: number): Html =>
     html`
       <a id="verdict-${verdict}" href="${listPath(base, { ...filter, verdict, before: undefined })}"
-        aria-current="${verdict === filter.verdict}">${label} <b>${number !== undefined &&
+        aria-current="${String(verdict === filter.verdict)}">${label} <b>${number !== undefined &&
           count(number)}</b></a>
     `;
   const isOther = filter.verdict !== "" && !Object.hasOwn(counts, filter.verdict);
@@ -139,7 +138,7 @@ function item(base: string, turn: Summary): Html {
         </span>
         <span class="what">
           <strong>${titleOf(prompt, tools[0])}</strong>
-          <span class="hint">${(!isDue && prompt !== null && detail) || about.filter(Boolean).join(" · ") ||
+          <span class="hint">${(!isDue && detail) || about.filter(Boolean).join(" · ") ||
             detail}</span>
         </span>
         <span class="when hint">${moment(turn.at)} <span>${duration(turn.ms)}</span></span>

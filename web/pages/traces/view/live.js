@@ -3,7 +3,7 @@ export function liveScript() {
   const WAIT_MS = { soon: 30, later: 1000 };
   const byId = (id) => document.getElementById(id);
   const served = new Map(
-    [...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]),
+    [...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]),
   );
   let isPaused = false;
   let isPressed = false;
@@ -38,9 +38,10 @@ export function liveScript() {
   function replace(fresh) {
     const part = byId(fresh.id);
     const focused = document.activeElement;
+    if (part?.dataset.poll) part.dataset.poll = fresh.dataset.poll;
     // A list that changed under a press, or a menu under a choice, would take the click elsewhere.
-    if (!part || served.get(fresh.id) === fresh.outerHTML || isPressed || part === focused) return;
-    served.set(fresh.id, fresh.outerHTML);
+    if (!part || served.get(fresh.id) === fresh.innerHTML || isPressed || part === focused) return;
+    served.set(fresh.id, fresh.innerHTML);
     const opened = [...part.querySelectorAll("details[open]")].map(({ id }) => id);
     const focusId = part.contains(focused) && focused.closest("[id]").id;
     part.replaceWith(fresh);

@@ -13,7 +13,7 @@ export function rawHop(hop: Hop, room: number, origin?: string): Html {
   const { row, place: { position }, clues, request, reply, party } = hop;
   const findings = new Map(clues.map(({ id, tone }) => [id, tone]));
   const pane = (side: Clue["side"], title: string): Html => {
-    const own = clues.filter((clue) => clue.side === side);
+    const own = clues.filter((clue) => clue.side === side && clue.tone === clues[0]!.tone);
     const text = side === "request" ? requestText(row) : replyText(row);
     const spans = spansIn(text, own);
     const firstLine = text.length > 0 ? `${text}\n`.indexOf("\n") : 0;
@@ -34,7 +34,7 @@ export function rawHop(hop: Hop, room: number, origin?: string): Html {
     <details class="hop" id="row-${position}" ${clues[0]?.tone === "bad" && "open"}>
       <summary>
         <span class="hint">row ${position}</span>
-        <span class="grow"><b>${row.wire && `${party} · `}${hop.event}</b> <span class="muted">${row.tool ??
+        <span class="grow"><b>${hop.event}</b> <span class="muted">${row.tool ??
           (party === "model" && request.name)} ${reply && `→ ${reply.name}`}</span></span>
         ${[...findings].map(([id, tone]) =>
           html`<span class="badge ${tone}">${tone === "bad" ? "evidence" : id}</span>`

@@ -1,6 +1,8 @@
 import { html } from "hono/html";
+import { asObject, asString } from "../../../../base/json.ts";
 import { oneLine } from "../../../../base/text.ts";
 import type { Diagnosed } from "../../../../trace/diagnosis/diagnoser.ts";
+import { paramsOf } from "../../../../trace/diagnosis/turns/step.ts";
 import type { Html } from "../../shell.ts";
 import type { Gist, Hop } from "./hop.ts";
 import { duration } from "./times.ts";
@@ -13,6 +15,8 @@ interface Arrow extends Gist {
   hop?: Hop;
   isMissing?: boolean;
 }
+
+const CLIENT_INFO = "io.modelcontextprotocol/clientInfo";
 
 /** The client stands in the middle, so that no arrow crosses a lifeline. It is a list, which a screen reader can follow. */
 export function sequence(diagnosed: Diagnosed, hops: Hop[]): Html {
@@ -33,12 +37,18 @@ export function sequence(diagnosed: Diagnosed, hops: Hop[]): Html {
   return html`
     <div class="sequence">
       <div class="lanes">
-        ${lane("Model", diagnosis.model)} ${lane("Client", servers[0]?.connection.client)}
+        ${lane("Model", diagnosis.model)} ${lane("Client", clientIn(hops))}
         ${lane("Server", [...new Set(names)].join(", "))}
       </div>
       <ol>${[...arrows, ...missing(diagnosed)].map((arrow) => item(arrow, start, end))}</ol>
     </div>
   `;
+}
+
+function clientIn(hops: Hop[]): string | undefined {
+  const { clientInfo, _meta } = hops.filter(({ party }) => party === "server").slice(0, 1).map(paramsOf)[0] ??
+    {};
+  return asString(asObject(clientInfo ?? asObject(_meta)[CLIENT_INFO]).name);
 }
 
 function arrowsOf(hop: Hop): Arrow[] {

@@ -3,7 +3,8 @@ import { VERDICT_STYLE } from "../../verdict.ts";
 import { liveScript } from "./live.js";
 
 const LIST = `
-.lede { margin-top: 0.25rem; overflow-wrap: anywhere; }
+.heading { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; }
+.lede { grid-area: 2 / span 2; margin-top: 0.25rem; overflow-wrap: anywhere; }
 #tool { width: 15rem; }
 .live::before { content: ""; width: 0.5rem; height: 0.5rem; border-radius: 50%; background: var(--held); }
 .live.paused::before { background: var(--line-strong); }
@@ -31,7 +32,7 @@ const LIST = `
 .marks i { width: 0.8rem; height: 4px; border-radius: 2px; background: var(--line); }
 .marks .held { background: var(--held); }
 .turn:not(.due) .broke { background: var(--broke); }
-.marks .unobserved { background: repeating-linear-gradient(90deg, var(--warn) 0 2px, transparent 2px 4px); }
+.marks .unobserved { background: none; box-shadow: inset 0 0 0 1px light-dark(#d0a244, #8a6d2f); }
 .what > * { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .what strong { font-weight: 600; }
 .when { display: grid; justify-items: end; font-variant-numeric: tabular-nums; }
@@ -39,6 +40,7 @@ const LIST = `
   .turn { grid-template-columns: minmax(0, 1fr); }
   .outcome, .when { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; }
   .marks i { width: 0.4rem; }
+  .tabs a { padding-inline: 0.5rem; font-size: 0.8125rem; }
 }`;
 
 const TURN = `
@@ -46,6 +48,7 @@ const TURN = `
 .turn-page h1, .turn-page .verdict, .facts { overflow-wrap: anywhere; }
 .back { align-self: start; margin-top: -0.75rem; font-size: 0.875rem; text-decoration: none; }
 .facts { margin-top: 0.35rem; }
+.turn-page header .spread { row-gap: 0.9rem; }
 .facts > span:not(:last-child)::after { content: "·"; margin: 0 0.25rem 0 0.5rem; }
 .tools { max-height: 24rem; overflow: auto; }
 .tools th { position: sticky; top: 0; background: var(--surface); }
@@ -60,6 +63,7 @@ const TURN = `
   content: ""; width: 0.4rem; height: 0.4rem; border: solid var(--muted); border-width: 1.5px 1.5px 0 0; rotate: 45deg;
 }
 .hop[open] summary::before { rotate: 135deg; }
+.hop summary > :first-child { min-width: 2.9rem; }
 .hop b { font-weight: 600; }
 .origin { padding: 0 1rem; overflow-wrap: anywhere; }
 .panes { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 0.75rem; padding: 0 1rem 1rem; }
@@ -67,13 +71,18 @@ const TURN = `
 .pane h3 { margin: 0.5rem 0 0.3rem; color: var(--muted); font-size: 0.75rem; font-weight: 600; }
 .pane pre { position: relative; flex: none; max-height: 10rem; overflow: auto; font-size: 0.75rem; }
 .pane pre:last-child { flex: 1 1 auto; max-height: none; }
-.pane.bad mark { background: var(--bad-soft); color: var(--bad); outline-color: var(--broke); }
+.pane mark { padding-block: 1px; outline: 0; background: light-dark(#fbe3a4, #54410f); }
+.pane.bad mark { background: light-dark(#fdd3ce, #5c2421); color: light-dark(#85150f, #ffd6d2); }
 .gap { display: block; margin: 0.5rem 0; color: var(--muted); font: italic 1em var(--sans); text-align: center; }
 @media (max-width: 48rem) {
   .panes { grid-template-columns: minmax(0, 1fr); }
   .tools :is(th, td) { width: auto; padding-inline: 0.5rem; }
+  .turn-page header .button { padding-inline: 0.6rem; font-size: 0.8125rem; }
+  .hop summary { column-gap: 0.5rem; }
+  .hop .grow { flex-basis: 7rem; }
+  .hop summary .muted { display: block; font-size: 0.8125rem; }
   .tools code { font-size: 0.75rem; }
-  .tools td:last-child { overflow-wrap: break-word; }
+  .tools td { overflow-wrap: break-word; }
 }`;
 
 /** Each line is a grid of time, the two gaps between the three lifelines, and a bar. */
@@ -113,9 +122,13 @@ const SEQUENCE = `
 :is(.model.request, .server.reply) .arrow::after { right: auto; left: -1px; rotate: 180deg; }
 .arrow b, .arrow b + span { overflow: hidden; text-overflow: ellipsis; }
 .arrow b { flex: none; max-width: 100%; font-weight: 600; }
-.arrow b + span { color: var(--muted); font: 0.75rem var(--mono); }
+.arrow b + span { color: var(--muted); font: 0.75rem/1.4 var(--mono); }
 a.arrow:hover { background: var(--accent-soft); }
-.sequence .bad .arrow { background: var(--bad-soft); }
+.sequence .bad .arrow { padding-block: 0.3rem; background: var(--bad-soft); }
+.sequence .bad .arrow b + span {
+  display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; white-space: normal;
+  overflow-wrap: anywhere;
+}
 .sequence .bad .arrow > * { color: var(--bad); }
 .sequence .warn .arrow { background: var(--warn-soft); }
 .sequence .missing .arrow { border-bottom-style: dotted; color: var(--muted); }
@@ -131,6 +144,7 @@ a.arrow:hover { background: var(--accent-soft); }
 @media (max-width: 56rem) {
   .sequence { --time: 3rem; --took: 0.5rem; --lane: 4.5rem; font-size: 0.75rem; }
   .lanes { margin-right: -0.5rem; }
+  .arrow b { white-space: normal; overflow-wrap: anywhere; }
   .lane span, .took svg { display: none; }
   .at { padding-right: 0.4rem; font-size: 0.6875rem; }
   .arrow { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0; padding-inline: 0.4rem; text-align: center; }

@@ -20,7 +20,9 @@ export function toolTable(diagnosed: Diagnosed): Html {
   const heading = (text: string, number: number | null): Html =>
     html`<th scope="col">${text} <span class="badge">${number ?? "not observed"}</span></th>`;
   const cell = (name?: string): Html =>
-    name === undefined ? html`<td class="muted">none</td>` : html`<td><code>${clip(name, 200)}</code></td>`;
+    name === undefined
+      ? html`<td class="muted">none</td>`
+      : html`<td><code>${clip(name, 200).split(/(?<=_)/).map((part) => html`${part}<wbr>`)}</code></td>`;
   const rows = pairs.slice(0, MAX_SHOWN).map(({ listed, offered, notes }) =>
     html`
       <tr>

@@ -73,7 +73,9 @@ function section(id: string, title: string, content: Html): Html {
 
 function facts(base: string, { diagnosis: { at, model, chat_id: chat }, summary }: LoadedTurn): Html[] {
   const link = chat &&
-    html`chat <a id="chat" href="${listPath(base, { q: chat.toWellFormed() })}">${clip(chat, 60)}</a>`;
+    html`${!chat.startsWith("chat") && "chat "}<a id="chat" href="${
+      listPath(base, { q: chat.toWellFormed() })
+    }">${clip(chat, 60)}</a>`;
   return [moment(at), duration(summary.ms), model && clip(model, 80), link].filter(Boolean)
     .map((fact) =>
       html`
