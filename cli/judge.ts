@@ -9,7 +9,6 @@ import { judgedOf, readRecorded } from "../experiments/judge/replay.ts";
 import { askAll } from "../experiments/judge/run.ts";
 import { readSet } from "../experiments/judge/set.ts";
 import example from "../fixtures/judge/routing.json" with { type: "json" };
-import { openModel } from "../mock/chat/endpoint.ts";
 import { LAB_SETTINGS } from "../settings.ts";
 import { redacted } from "../trace/redact.ts";
 import { openLog } from "./chat-lab.ts";
@@ -96,9 +95,7 @@ async function run(path: string | undefined, flags: RunFlags): Promise<Judged[]>
 async function openBackend(flags: RunFlags): Promise<Backend> {
   const { fixtures, typesafe: url, modelName: model, apiKeyEnv } = flags;
   if (fixtures !== undefined) return fixtureBackend(await readDataFile(fixtures));
-  if (flags.model !== undefined) {
-    return modelBackend(await openModel({ ...readModelFlags(flags), retries: 2 }));
-  }
+  if (flags.model !== undefined) return await modelBackend(readModelFlags(flags));
   if (url !== undefined) {
     const { typeSafeBackend } = await import("../experiments/judge/typesafe-backend.ts");
     const apiKey = apiKeyEnv ? readKey(apiKeyEnv) : Deno.env.get("TYPESAFE_API_KEY")?.trim() || undefined;

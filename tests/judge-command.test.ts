@@ -6,7 +6,6 @@ import { askAll } from "../experiments/judge/run.ts";
 import { score } from "../experiments/judge/score.ts";
 import { readSet } from "../experiments/judge/set.ts";
 import { typeSafeBackend } from "../experiments/judge/typesafe-backend.ts";
-import { openModel } from "../mock/chat/endpoint.ts";
 import { diagnose, startLab } from "../mod.ts";
 import { jsonLines, runCli, tempDir } from "./support/process.ts";
 
@@ -83,13 +82,13 @@ Deno.test("a model is asked with a strict schema, and its answers get the same s
     { user: "high", text: '{"probabilities": {"0": 0.2, "1": 0.8}, "score": 0.8, "confidence": 0.8}' },
   ];
   await using lab = await startLab({ mock: { model } });
-  const rows = await Array.fromAsync(askAll(itemsOf(SET), modelBackend(await openModel({ url: lab.url }))));
+  const rows = await Array.fromAsync(askAll(itemsOf(SET), await modelBackend({ url: lab.url })));
   const { strict, schema } = JSON.parse(rows[1].request.body).response_format.json_schema;
   assert.deepEqual([strict, schema.properties.choice.enum], [true, ["billing", "support"]]);
   assert.deepEqual([rows[0].answer, rows[0].outcome], [{ type: "noul", noul: 80 }, "error"]);
   assert.match(rows[1].error, /sum to 2/);
   assert.deepEqual([rows[2].outcome, rows[2].answer.legend], ["success", { 0: "low", 1: "high" }]);
-  assert.deepEqual(await diagnose(rows), []);
+  assert.deepEqual(await diagnose(lab.url), []);
 });
 
 Deno.test("the Python lab's fixtures are scored in both vocabularies, and checked against expected", async () => {

@@ -1,5 +1,5 @@
 import { DEFAULT_MAX_DEPTH, isObject, type JsonObject, nestsDeeperThan, tryParse } from "../../base/json.ts";
-import type { Model } from "../../mock/chat/endpoint.ts";
+import { type EndpointOptions, openModel } from "../../mock/chat/endpoint.ts";
 import { outcomesOf, type Question } from "../../mock/judge/question.ts";
 import type { Backend } from "./backend.ts";
 
@@ -15,7 +15,8 @@ const TASKS = {
 };
 
 /** Any OpenAI-compatible model. Its figures are never repaired, since they are what is measured. */
-export function modelBackend(model: Model): Backend {
+export async function modelBackend(endpoint: EndpointOptions): Promise<Backend> {
+  const model = await openModel({ ...endpoint, retries: 2, fetch: fetchAsJob });
   return {
     name: "model",
     model: model.name,
@@ -27,6 +28,12 @@ export function modelBackend(model: Model): Backend {
       return { type: question.type, ...said, ...legend };
     },
   };
+}
+
+/** `why` reads this header, and so does not take a question in a lab's or a tap's trace for a chat turn. */
+function fetchAsJob(request: Request): Promise<Response> {
+  request.headers.set("x-task", "judgment_generation");
+  return fetch(request);
 }
 
 /** The JSON in a completion, or else its text. */
