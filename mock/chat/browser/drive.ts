@@ -37,11 +37,11 @@ export async function drive(page: Page, task: Drive): Promise<Seen> {
   const watch = new PageWatch(page, task.rules);
   const stepMs = Math.min(task.timeoutMs, MAX_STEP_MS);
   page.setDefaultTimeout(stepMs);
-  const seen = (failure?: Failure, reply: string | null = null): Seen => ({
-    failure,
-    reply,
-    notices: [...watch.notices],
-  });
+  const seen = (failure?: Failure, reply: string | null = null): Seen => {
+    // A step that failed because the browser went away says nothing of the client.
+    if (failure) watch.assertOpen();
+    return { failure, reply, notices: [...watch.notices] };
+  };
 
   const blocked = await enter(page, watch, task, stepMs);
   if (blocked) return seen(blocked);

@@ -44,9 +44,13 @@ export class PageWatch {
     return false;
   }
 
+  assertOpen(): void {
+    if (this.page.isClosed()) throw new UserError("The browser was closed before the turn ended.");
+  }
+
   /** A page cannot be read while it is being replaced, or while a script holds it. */
   async #look(): Promise<View | undefined> {
-    if (this.page.isClosed()) throw new UserError("The browser was closed before the turn ended.");
+    this.assertOpen();
     return await within(LOOK_MS, this.page.evaluate(readPage, this.rules).catch(() => undefined));
   }
 }

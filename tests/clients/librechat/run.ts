@@ -4,6 +4,7 @@ import { readLines } from "../../../base/lines.ts";
 import { diagnose, startLab } from "../../../mod.ts";
 import { ROOT, runCli, tempDir } from "../../support/process.ts";
 import { tapOf } from "../../support/tap.ts";
+import { summary } from "../summary.ts";
 import { CASES } from "./cases.ts";
 import MEASURED from "./measured.json" with { type: "json" };
 
@@ -78,11 +79,6 @@ function* problemsOf({ name, stage }, behaviour, turns) {
   const found = turn.verdict === "PASS" ? turn.warnings[0] : turn;
   if ((found?.stage ?? null) !== stage) yield `why should name ${stage ?? "no stage"}.`;
   if (summary(turn) !== measured.why) yield `why should say: ${measured.why}.`;
-}
-
-function summary({ verdict, stage, antipattern_id, warnings }) {
-  const warned = warnings.map((warning) => `(${warning.antipattern_id})`);
-  return [verdict, stage, antipattern_id, ...warned].filter(Boolean).join(" ");
 }
 
 function startAgent() {

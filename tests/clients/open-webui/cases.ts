@@ -15,6 +15,19 @@ const SPARE_TOOLS = Array.from({ length: 130 }, (_, n) => ({
   name: `spare_${n}`,
   inputSchema: { type: "object", properties: {} },
 }));
+/** With the server's prefix, the name is longer than providers allow. */
+const LONG_NAME = {
+  method: "tools/list",
+  call: 1,
+  fault: "changedTools",
+  remove: ["find_municipalities"],
+  add: [{
+    name: "find_municipalities_of_japan_by_their_name_or_by_their_prefecture",
+    description: "Find municipalities by name.",
+    inputSchema: { type: "object", properties: { query: { type: "string" } }, required: ["query"] },
+    outputExample: { code: "14109", prefecture: "Kanagawa" },
+  }],
+};
 
 /** What a turn must have for a quirk to show. A chat in Open WebUI never forces a call. */
 const NEEDS = {
@@ -44,6 +57,7 @@ export const CASES = [
   { name: "healthy-parallel", stage: null, ...TWO_CALLS },
   { name: "healthy-two-rounds", stage: null, ...TWO_ROUNDS },
   { name: "healthy-second-turn", stage: null, ...SECOND_TURN },
+  { name: "healthy-long-name", stage: null, faults: [LONG_NAME] },
   ...QUIRK_CASES,
   { name: "drops-index-parallel", stage: "emit", model: "lab-model:drops-index", ...TWO_CALLS },
   ...Object.keys(FAULT_KINDS).map((fault) => faultCase(fault)),

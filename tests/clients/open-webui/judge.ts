@@ -1,4 +1,5 @@
 import { systemPrompt } from "../../../mock/chat/config/system-prompt.ts";
+import { summary } from "../summary.ts";
 import MEASURED from "./measured.json" with { type: "json" };
 
 /** Judged from the page, and never from the wires. */
@@ -8,10 +9,13 @@ export function behaviourOf({ meta: { reply, notices } }, { proof }) {
 }
 
 export function* problemsOf({ name, stage, earlier }, behaviour, seen, turns) {
-  if (behaviour !== MEASURED[name]) yield `measured.json says: ${MEASURED[name]}.`;
+  const measured = MEASURED[name];
+  if (!measured) return yield "measured.json lacks this case.";
+  if (behaviour !== measured.behaviour) yield `It should be: ${measured.behaviour}.`;
   if (turns.length !== (earlier ? 2 : 1)) return yield `why found ${turns.length} turns.`;
   const turn = turns.at(-1);
   if (turn.chat_id !== (seen.chat_id ?? null)) yield `why lost the chat id, and gave ${turn.chat_id}.`;
+  if (summary(turn) !== measured.why) yield `why should say: ${measured.why}.`;
   if (behaviour !== "recovers") {
     if (turn.verdict !== "ANTIPATTERN" || turn.stage !== stage) yield `why should name ${stage}.`;
   } else if (turn.verdict !== "PASS") yield "why should pass the turn.";
@@ -35,9 +39,4 @@ export function* wiringProblemsOf({ stage, prompt, promptBased }, seen, rows) {
   if (asks.some(({ tool_names }) => tool_names?.length > 0) === promptBased) {
     yield "The mode is the wrong one.";
   }
-}
-
-export function summary({ verdict, stage, antipattern_id, warnings }) {
-  const warned = warnings.map((warning) => `(${warning.antipattern_id})`);
-  return [verdict, stage, antipattern_id, ...warned].filter(Boolean).join(" ");
 }

@@ -5,9 +5,10 @@ import { observe } from "../../../mock/chat/browser/observe.ts";
 import { diagnose, startLab } from "../../../mod.ts";
 import { redactedLine } from "../../../trace/redact.ts";
 import { jsonLines, ROOT, runCli, spawnLab } from "../../support/process.ts";
+import { summary } from "../summary.ts";
 import { CASES } from "./cases.ts";
 import { install } from "./install.ts";
-import { behaviourOf, problemsOf, summary, wiringProblemsOf } from "./judge.ts";
+import { behaviourOf, problemsOf, wiringProblemsOf } from "./judge.ts";
 import { ACCOUNT, startOpenWebUi } from "./server.ts";
 
 const OUT = `${ROOT}test-results/open-webui`;
@@ -28,7 +29,8 @@ export async function run(only: string[] = []): Promise<boolean> {
 }
 
 async function runMode(program, promptBased, cases) {
-  await using lab = await startLab({ tools: ["real-estate"] });
+  // One of the two lists its tools in pages.
+  await using lab = await startLab({ tools: ["real-estate"], ...promptBased && { pageSize: 2 } });
   await using tap = await spawnLab(["--mcp", lab.mcpUrl, "--model", lab.modelUrl, ...TOKEN], {
     command: "tap",
   });

@@ -2,7 +2,7 @@ import { sleep } from "../../../base/sleep.ts";
 import { runCli, tempDir } from "../../support/process.ts";
 
 export const ACCOUNT = { email: "lab@example.com", password: "only-for-this-test" };
-const START_MS = 300_000;
+const START_MS = 600_000;
 
 /** Open WebUI on loopback with empty data. All that connects it to the tap is what `config` prints. */
 export async function startOpenWebUi(program, { tapUrl, configFlags, login, log }) {

@@ -1,0 +1,5 @@
+/** A diagnosis in one line, as measured.json keeps it. Warnings are in brackets. */
+export function summary({ verdict, stage, antipattern_id, warnings }) {
+  const warned = warnings.map((warning) => `(${warning.antipattern_id})`);
+  return [verdict, stage, antipattern_id, ...warned].filter(Boolean).join(" ");
+}
