@@ -5,7 +5,7 @@ import { readResults } from "../experiments/results/read.ts";
 import { diagnose, sendViaChat } from "../mod.ts";
 import { readRuns } from "../web/report/runs.ts";
 import { PROMPT } from "./support/pages.ts";
-import { ROOT, tempDir } from "./support/process.ts";
+import { ROOT, runCli, tempDir } from "./support/process.ts";
 import { CASES, report, trialLines } from "./support/report.ts";
 
 const SECRET = "sk-" + "a1B2c3D4".repeat(5);
@@ -114,6 +114,8 @@ Deno.test("no prompt, result or path is published unless asked, and asking once 
     dir.write("trials.jsonl", trialLines({ detail: `It said Okapi ${SECRET}` })),
     `${CASES}/hermes-text.har`,
   ];
+  const replayed = await runCli(["eval", "replay", runs[0], "--json"]);
+  runs.push(dir.write("replayed.json", replayed.stdout));
   const privateParts = ["Project-Zebra", "Okapi", chat_id, "Kanagawa"];
   await report(dir, [...runs, "--include-logs"]);
   for (const part of privateParts) assert.ok(published(dir).includes(part), part);

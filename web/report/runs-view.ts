@@ -47,7 +47,11 @@ function tracesView(runs: Linked<TraceRun>[]): Html {
     ...VERDICTS.map(([verdict, , head]): Column<TraceRun> => (
       { head, kind: "figure", cell: ({ verdicts }) => verdicts[verdict] || "–" }
     )),
-    { head: "Commonest failure", cell: ({ failures: [first] }) => first ? failureBadge(first) : "–" },
+    {
+      head: "Commonest failure",
+      cell: ({ failures: [first], turns }) =>
+        first ? failureBadge(first) : turns > 0 ? "–" : "No turn was captured",
+    },
   ];
   return html`
     <section class="stack">
@@ -73,7 +77,7 @@ function failuresView(failures: TraceRun["failures"]): Html {
           "turn",
         )}</span></p>
         ${known && html`
-          <p>${known.meaning}</p>
+          <p>${known.meaning}.</p>
           <p class="muted"><strong>Fix</strong> ${known.fix}</p>
         `}
       </li>
@@ -96,7 +100,9 @@ function evalView({ name, results, page, log }: Linked<EvalRun>): Html {
     <section class="stack experiment">
       <div class="row spread">
         <h2>Experiment: ${results.title}</h2>
-        <p class="row">${logLink(log)} <a class="button small" href="${page}">All results of ${name}</a></p>
+        <p class="row">${logLink(
+          log,
+        )} <a class="button small" href="${page}" aria-label="All results of ${name}">All results</a></p>
       </div>
       <p>${headline(results)}</p>
       ${caveats(results).map((text) => html`<p class="notice warn">${text}</p>`)}

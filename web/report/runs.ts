@@ -79,13 +79,21 @@ export function addFailure(failures: TraceRun["failures"], added: TraceRun["fail
   failures.sort((a, b) => b.count - a.count);
 }
 
-/** An example's detail quotes the model, and `run` may name a private endpoint. */
+/**
+ * A case with no id is named by its prompt, so cases are numbered. An example's detail quotes the model, `run` may
+ * name a private endpoint, and the title of a replay holds paths.
+ */
 async function evalRun(name: string, path: string): Promise<EvalRun> {
   const summary = await readResults(path);
-  for (const { failures } of [summary, ...summary.cells]) {
-    for (const { example } of failures) example.detail = null;
+  const numbers = new Map<string, string>();
+  const numbered = (id: string): string =>
+    numbers.get(id) ?? numbers.set(id, `case ${numbers.size + 1}`).get(id)!;
+  for (const one of summary.cells.flatMap((cell) => cell.by_case)) one.case = numbered(one.case);
+  for (const failure of [summary, ...summary.cells].flatMap(({ failures }) => failures)) {
+    failure.example = { case: numbered(failure.example.case), detail: null };
   }
-  return { kind: "eval", name, results: { ...summary, run: {} } };
+  const title = /[/\\]/.test(summary.title) ? name : summary.title;
+  return { kind: "eval", name, results: { ...summary, title, run: {} } };
 }
 
 /** "results" of `eval`, a "whole" capture, or the one wire that a log has. */

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { readTextFile } from "../../base/data-file.ts";
 import { NAME } from "../../base/version.ts";
-import { summaryHtml } from "../../experiments/results/html/summary.ts";
+import { titledSummaryHtml } from "../../experiments/results/html/summary.ts";
 import type { Served } from "../../mcp/served.ts";
 import { readTraces } from "../../trace/read/read-trace.ts";
 import { redactedLine, redactJson } from "../../trace/redact.ts";
@@ -49,15 +49,15 @@ export async function buildSite(report: Report): Promise<{ files: SiteFiles; sum
   for (const [index, given] of report.runs.entries()) {
     const run: Linked = { ...given.run };
     if (run.kind === "eval") {
-      const { title } = run.results;
-      const body = html`<h1>${title}</h1>${summaryHtml(run.results)}`;
-      files.set(
-        run.page = `run-${index + 1}.html`,
-        await pageText({ title, section: "Runs", body }, "index.html"),
-      );
+      const page = { title: run.results.title, section: "Runs", body: titledSummaryHtml(run.results) };
+      run.page = `run-${index + 1}.html`;
+      files.set(run.page, await pageText(page, "index.html"));
     }
     const ending = run.kind === "eval" && /\.json$/i.test(given.paths[0]!) ? "json" : "jsonl";
-    if (includeLogs) files.set(run.log = `logs/run-${index + 1}.${ending}`, logOf(given));
+    if (includeLogs) {
+      run.log = `logs/run-${index + 1}.${ending}`;
+      files.set(run.log, logOf(given));
+    }
     runs.push(run);
   }
   const body = html`

@@ -6,7 +6,7 @@ export const REPORT_STYLE = stylesheet(
   "report",
   `${PLOT_CSS}${RESULTS_CSS}
 main > [id] { scroll-margin-top: 1rem; }
-main :is(h1, h2), #build-meta, .experiment .button { overflow-wrap: anywhere; }
+main :is(h1, h2), #build-meta { overflow-wrap: anywhere; }
 .totals { display: grid; grid-template-columns: repeat(3, 1fr); gap: 0.75rem; }
 .total { padding-block: 0.75rem; color: var(--muted); }
 .total strong { display: block; font-size: 1.75rem; line-height: 1.2; }
