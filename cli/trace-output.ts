@@ -89,6 +89,7 @@ function* detailsOf(row: Row): Generator<string> {
     yield `${brief(row.tool, 80)} ${brief(JSON.stringify(row.arguments ?? {}), 80)}`;
   }
   if (row.debug?.result_n !== undefined) yield `→ ${plural(row.debug.result_n, "item")}`;
+  if (row.backend) yield brief(`${row.backend} ${row.name ?? ""}`.trim(), 100);
   if (row.model !== undefined) yield brief(row.model, 60);
   if (row.user !== undefined) yield `"${brief(row.user, 60)}"`;
   if (row.tool_names) yield `${plural(row.tool_names.length, "tool")} offered`;

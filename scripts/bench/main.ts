@@ -7,6 +7,7 @@ import { sessions, soak } from "./memory.ts";
 import { reading } from "./reading.ts";
 import { printSection, type Section } from "./report.ts";
 import { rules } from "./rules.ts";
+import { search } from "./search.ts";
 import { PEERS } from "./servers.ts";
 import { coldStart } from "./start.ts";
 import { tapLatency, tapMemory } from "./tap.ts";
@@ -23,6 +24,7 @@ const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   why,
   rules,
   catalog,
+  search,
 };
 
 const chosen = Deno.args.length > 0 ? Deno.args : Object.keys(SECTIONS);
