@@ -5,10 +5,10 @@ import { UserError } from "../base/errors.ts";
 import { Journal } from "../experiments/eval/journal.ts";
 
 /** The file that --resume names. Without one, a file named for the experiment, which the same command finds again. */
-export function openJournal(named: string | undefined, id: string): Journal {
+export function openJournal(named: string | undefined, id: string, trials: number): Journal {
   for (let count = 1;; count++) {
     const path = named ??
-      join(writableFolder(), `eval-${id}${count > 1 ? `-${count}` : ""}.unfinished.jsonl`);
+      join(writableFolder(), `eval-${id}-${trials}${count > 1 ? `-${count}` : ""}.unfinished.jsonl`);
     const journal = Journal.open(path, id);
     if (journal) return journal;
     if (named !== undefined) {

@@ -67,7 +67,13 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
   const outputs = await openOutputs(flags, inUse);
   using log = openLog(flags);
   const id = fingerprintOf(experiment);
-  using journal = openJournal(flags.resume, id);
+  using journal = openJournal(flags.resume, id, jobs.length);
+  const beyond = journal.trials.size - jobs.filter((job) => trialOf(job, journal)).length;
+  if (beyond > 0 && flags.resume !== undefined && !inUse.includes(flags.resume)) {
+    throw new UserError(
+      `--jsonl would drop ${plural(beyond, "trial")} from ${journal.path}. Give it a file of its own.`,
+    );
+  }
   await runRest(experiment, journal, progress, { lines, concurrency: flags.concurrency, log });
 
   const trials = jobs.flatMap((job) => trialOf(job, journal) ?? []);

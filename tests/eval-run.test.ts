@@ -167,6 +167,10 @@ Deno.test("--resume asks again where the endpoint failed, and refuses another su
   assert.equal(JSON.parse((await resume("run.jsonl")).stdout).n, 2);
   down = false;
   assert.deepEqual([JSON.parse((await resume("run.jsonl")).stdout).n, model.requests.length], [3, 4]);
+  assert.deepEqual([
+    JSON.parse((await resume("run.jsonl", "--repeats", "2")).stdout).n,
+    model.requests.length,
+  ], [6, 7]);
 
   const texts = () => namesIn(dir).map((name) => Deno.readTextFileSync(`${dir.path}/${name}`));
   const before = texts();
@@ -174,6 +178,7 @@ Deno.test("--resume asks again where the endpoint failed, and refuses another su
     (await resume("run.jsonl", "--seed", "2")).stderr,
     /run.jsonl:1: it is from a different suite/,
   );
+  assert.match((await resume("run.jsonl", "--jsonl", "run.jsonl")).stderr, /would drop 3 trials/);
   assert.match((await resume(suite)).stderr, /s.json:1: this line is not a trial/);
-  assert.deepEqual([texts(), model.requests.length], [before, 4]);
+  assert.deepEqual([texts(), model.requests.length], [before, 7]);
 });

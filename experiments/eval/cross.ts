@@ -29,7 +29,7 @@ export function crossSuite(suite: Suite, pool: Pool, models: Contestant[], name:
     cases: suite.cases.map((one) => caseOf(one, suite, drawer)),
     repeats: suite.repeats,
     seed: suite.seed,
-    identity: [suite.cases, definitions, [...pool.files.values()].map(({ value }) => value)],
+    identity: [suite.cases, suite.maxRounds, definitions, [...pool.files.values()].map(({ value }) => value)],
   };
 }
 

@@ -18,7 +18,7 @@ export interface Experiment {
   cases: Case[];
   repeats: number;
   seed: string;
-  /** Whatever else decides the results, such as the tools' definitions. */
+  /** All else that decides the results: the cases as they were read, and the tools. */
   identity: unknown;
 }
 
@@ -89,7 +89,7 @@ export function requestsOf(jobs: readonly Job[], kind: keyof Case["rounds"]): nu
   return jobs.reduce((sum, { cell, task }) => sum + task.rounds[kind] + Number(cell.search), 0);
 }
 
-/** Equal for two runs only where the trials of one may stand for those of the other. */
-export function fingerprintOf({ name: _, ...decisive }: Experiment): string {
-  return createHash("sha256").update(JSON.stringify(decisive)).digest("hex").slice(0, 12);
+/** Equal for two runs only where the trials of one may stand for those of the other, however many. */
+export function fingerprintOf({ cells, seed, identity }: Experiment): string {
+  return createHash("sha256").update(JSON.stringify([cells, seed, identity])).digest("hex").slice(0, 12);
 }

@@ -89,7 +89,7 @@ export class Journal implements Disposable {
     if (asObject(value).run !== this.run) {
       throw this.#refusal(
         number,
-        "it is from a different suite, or from other models, tools, repeats or seed",
+        "it is from a different suite, or from other models, tools or seed",
       );
     }
     this.trials.set(trialKey(trial), trial);

@@ -57,7 +57,7 @@ Deno.test("the fingerprint follows the experiment and not its spelling", async (
     fingerprintOf(await experimentOf(text, name));
   const json = '// a comment\n{"cases": [{"expect": [{"tool": "get_order"}], "prompt": "Get order 1"}],}';
   assert.equal(await of(json, "other.jsonc"), await of(ONE_CASE));
-  const changes = ["", "seed: 2", "repeats: 2", "prompts: {a: x}", "prompts: {a: y}", "maxRounds: 1"];
+  const changes = ["", "seed: 2", "tools: 5", "prompts: {a: x}", "prompts: {a: y}", "maxRounds: 1"];
   const prints = await Promise.all(changes.map((change) => of(ONE_CASE + change)));
   prints.push(await of(ONE_CASE.replace("get_order", "list_orders")));
   assert.equal(new Set(prints).size, prints.length);
