@@ -82,3 +82,16 @@ Deno.test("text that the page lacks is held against the page only if the model w
   assert.match(await missing("Chiba", PROMPT), /the model left it out/);
   assert.match(await missing("Chiba", "Hello"), /--expect-tool/);
 });
+
+Deno.test("a reply that only looks like a call passes with a warning, and other JSON with none", async () => {
+  async function warnings(text) {
+    const turn = await only(await saying(text, "stop", { prompt: "Hello" }));
+    return [turn.verdict, ...turn.warnings.map(({ antipattern_id }) => antipattern_id)];
+  }
+  assert.deepEqual(await warnings('{"name": "Yokohama"}\nfind_stations gives a list.'), [
+    "PASS",
+    "CALL_BOTCHED",
+  ]);
+  assert.deepEqual(await warnings('{"name": "Yokohama"}'), ["PASS"]);
+  assert.deepEqual(await warnings('{"name": "find_stations", "description": "Finds them."}'), ["PASS"]);
+});

@@ -39,6 +39,11 @@ export const IN_REPLY = {
       sign: "No call, and text in a model family's call syntax that names an offered tool",
       fix: "Turn on the model server's tool parser for this model family.",
     },
+    CALL_BOTCHED: {
+      meaning: "The model seems to have tried a call, and no parser could read it. Only ever a warning",
+      sign: "No call, and a reply that opens with JSON like a call's and names an offered tool",
+      fix: 'Force the call with tool_choice: "required", or use a model trained for tools.',
+    },
     CALL_IN_REASONING: {
       meaning: "The model wrote its call into its reasoning",
       sign: "No call and no answer, and call syntax in the reasoning",

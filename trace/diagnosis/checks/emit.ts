@@ -3,6 +3,7 @@ import type { Oddity } from "../../wires/round.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { changeIn } from "../signs/argument-changes.ts";
+import { offeredName } from "../signs/names.ts";
 import { speechOf } from "../turns/legs.ts";
 import type { Leg } from "../turns/turn.ts";
 import type { Fate } from "./fate.ts";
@@ -22,12 +23,13 @@ const ODDITIES: Partial<Record<Oddity | "length_finish", [AntipatternId, string]
 };
 /** An empty reply with more output tokens than this had something taken out of it. */
 const FEWEST_TOKENS_OF_A_CALL = 12;
+const OPENS_LIKE_A_CALL = /^(?:```\w*)?[\s[]{0,20}\{\s*"(?:name|tool|function|tool_name|function_name)"\s*:/;
 
 /** Whether the calls came out in the protocol's form. `watched` says that a dispatch would have been seen. */
 export function checkEmission(leg: Leg, fates: Fate[], watched: boolean, isFirst: boolean): Finding[] {
   const { round: { reply, cancelled }, blind } = leg.ask;
   if (!reply || reply.error || blind || cancelled) return [];
-  if (fates.length === 0) return swallowed(leg, isFirst);
+  if (fates.length === 0) return [...swallowed(leg, isFirst), ...isFirst ? botched(leg) : []];
   return [
     ...fates.flatMap((fate) => writtenOut(fate) ?? mangled(fate) ?? []).slice(0, 1),
     ...oddities(leg, fates, watched),
@@ -126,4 +128,14 @@ function swallowed({ ask, tools }: Leg, isFirst: boolean): Finding[] {
     "CALL_SWALLOWED",
     `The model produced ${usage!.output} tokens, and the reply has no text, reasoning or call.`,
   );
+}
+
+/** No call can be read from it, and the user may have asked for JSON, so it is only a warning. */
+function botched({ ask, tools }: Leg): Finding[] {
+  const text = speechOf(ask).text.slice(0, 2000);
+  if (!OPENS_LIKE_A_CALL.test(text) || /"description"\s*:/.test(text)) return [];
+  const [tool] = (text.match(/[\w.-]*\w/g) ?? []).flatMap((word) => offeredName(word, tools) ?? []);
+  if (!tool) return [];
+  const detail = `The reply opens like a call and names ${tool}, and holds no call: ${cite(text, 120)}.`;
+  return [{ id: "CALL_BOTCHED", detail, places: [ask.place], coped: true }];
 }
