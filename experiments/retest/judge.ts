@@ -26,8 +26,10 @@ export async function judge(failure: Failure, resent: Resent): Promise<Outcome> 
   if (!reply) return { error: `HTTP ${resent.response.status} with an empty body.` };
   if (reply.error) return judgeRefusal(failure, leg);
   // An odd envelope fails only where it is what this client was seen to choke on.
-  const again = (await faultsOf(failure, leg, true)).find(({ id }) => id === failure.cause);
-  const fault = again ??
+  // The exception is a reply that ran out of tokens: a client may well drop its calls.
+  const odd = await faultsOf(failure, leg, true);
+  const fault = odd.find(({ id }) => id === failure.cause) ??
+    odd.find(({ id }) => id === "LENGTH_FINISH_ENDS_LOOP" && !failure.tolerated.includes(id)) ??
     (await faultsOf(failure, leg, false)).find(({ id }) => !failure.tolerated.includes(id));
   if (fault) return { failed: fault.id };
   return failure.wantsCall && leg.calls.length === 0 ? { failed: "NO_CALL" } : { passed: true };

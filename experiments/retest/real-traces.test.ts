@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { diagnoseEntries } from "../../trace/diagnosis/diagnoser.ts";
 import { failureIn } from "./failure.ts";
+import { judge } from "./judge.ts";
 import { planFor } from "./retest.ts";
 
 async function failureOf(name) {
@@ -28,4 +29,20 @@ Deno.test("a reply that ran out of tokens gets a note, since no change tests tha
 
 Deno.test("a template that drops the tools is named as the reason for not retesting", async () => {
   assert.match(await failureOf("own-template-find-plain"), /chat template/);
+});
+
+Deno.test("a whole call is no cure while its reply still ends at the limit on output tokens", async () => {
+  const failure = await failureOf("few-tokens-find");
+  const call = { id: "c", function: { name: "find_municipalities", arguments: '{"query": "Yokohama"}' } };
+  const ending = (finish_reason, tolerated = []) =>
+    judge({ ...failure, tolerated }, {
+      request: { ...failure.leg.ask.row.request, body: JSON.stringify({ ...failure.body, stream: false }) },
+      response: {
+        status: 200,
+        body: JSON.stringify({ choices: [{ message: { tool_calls: [call] }, finish_reason }] }),
+      },
+    });
+  assert.deepEqual(await ending("length"), { failed: "LENGTH_FINISH_ENDS_LOOP" });
+  assert.deepEqual(await ending("length", ["LENGTH_FINISH_ENDS_LOOP"]), { passed: true });
+  assert.deepEqual(await ending("tool_calls"), { passed: true });
 });
