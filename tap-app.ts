@@ -2,6 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import * as z from "zod";
 import { openTracing } from "./app.ts";
+import { secretsInUrl } from "./base/credentials.ts";
 import { UserError } from "./base/errors.ts";
 import { NAME, VERSION } from "./base/version.ts";
 import { FRONT_SETTINGS, type FrontSettings, mebibytes } from "./settings.ts";
@@ -43,7 +44,7 @@ export async function startTap(
 ): Promise<RunningTap> {
   checkAddress(upstreams, settings);
   const rows = new WatchedRows(mebibytes(settings.traceMb), sinks);
-  const tracing = openTracing(settings, rows);
+  const tracing = openTracing(settings, rows, upstreams.flatMap(({ url }) => secretsInUrl(url)));
   const tap = new HttpTap(upstreams, tracing.recorder, {
     mcp: mebibytes(settings.maxRequestMb),
     model: mebibytes(settings.maxModelRequestMb),
