@@ -5,7 +5,6 @@ import { createHandler, diagnose, sendViaChat, startLab } from "../mod.ts";
 import { readTrace } from "../trace/read/read-trace.ts";
 import { FileRows } from "../web/pages/traces/file-rows.ts";
 import { jsonLines, ROOT, runCli, tempDir } from "./support/process.ts";
-import { jsonl } from "./support/traces.ts";
 import { decoded, linksIn, marksIn, outcome, pagesOver, stored, verdictsIn } from "./support/trace-pages.ts";
 
 const PROMPT = "Find municipalities named Yokohama";
