@@ -153,13 +153,14 @@ async function health({ state }: Store): Promise<Response> {
   return Response.json({ ok: !error, server: NAME, version: VERSION, error }, { status: error ? 503 : 200 });
 }
 
-export function openTracing(settings: FrontSettings, rows: Rows): Tracing {
+export function openTracing(settings: FrontSettings, rows: Rows, secrets?: string[]): Tracing {
   const { log, logMaxMb, logKeep, quiet, omitUserText } = settings;
   const maxBytes = logMaxMb === undefined ? undefined : mebibytes(logMaxMb);
   return new Tracing({
     rows,
     quiet,
     omitUserText,
+    secrets,
     log: log === undefined ? undefined : { path: log, maxBytes, keep: logKeep },
   });
 }

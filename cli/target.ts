@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { withoutLoginAndQuery } from "../base/credentials.ts";
 import { UserError } from "../base/errors.ts";
 import { printable, quote } from "../base/text.ts";
 import {
@@ -72,13 +73,14 @@ export function readTarget(command: Command): { target: Target; rest: string[] }
 /** A URL, or a command line in one word. */
 export function parseTarget(given: string): Target {
   const text = given.trim();
+  const shown = withoutLoginAndQuery(text);
   if (/^https?:|^[a-z][\w+.-]*:\/\//i.test(text)) {
     const url = URL.parse(text);
     if (url && /^https?:$/.test(url.protocol)) return { url };
-    throw new UserError(`${quote(text)} is not a valid http:// or https:// URL.`);
+    throw new UserError(`${quote(shown)} is not a valid http:// or https:// URL.`);
   }
   if (/^(localhost|\d+(\.\d+){3}|\[[\da-f:]+\]|[\w.-]+(?=:\d))(:\d+)?(\/\S*)?$/i.test(text)) {
-    throw new UserError(`${quote(text)} has no scheme. Did you mean ${quote(`http://${text}`)}?`);
+    throw new UserError(`${quote(shown)} has no scheme. Did you mean ${quote(`http://${shown}`)}?`);
   }
   const command = splitWords(text);
   if (!command[0]) throw new UserError("The server is empty. Give a URL or a command.");

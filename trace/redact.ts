@@ -1,14 +1,17 @@
+import {
+  isSecretHeader,
+  MIN_ECHO_LENGTH,
+  REDACTED,
+  secretsInHeader,
+  secretsInUrl,
+  withoutEchoes,
+} from "../base/credentials.ts";
 import { backslashesBefore } from "../base/json.ts";
 import { maskAcrossDeltas, type Span } from "./redact-deltas.ts";
 import type { Row } from "./row.ts";
 import { mayHoldSecret } from "./secret-hints.ts";
 
-export const REDACTED = "[REDACTED]";
-
-const SECRET_HEADER = /auth|cookie|token|secret|passw|credential|signature|jwt|(?:^|[-_]|api)key(?:$|[-_])/;
-/** These match by name, yet hold the evidence of a failed login and no secret. */
-const OPEN_HEADER =
-  /^(?:(?:www|proxy)-authenticate|:authority|sec-websocket-key|access-control-.*|.*ratelimit.*)$/;
+export { REDACTED };
 
 const SECRET_NAME =
   String.raw`(?:[\w-]{0,40}?(?:pass(?:word|wd|phrase)|secret|(?:api|access|secret|private)[-_]?key|` +
@@ -73,9 +76,6 @@ const SECRET_SHAPES = [
   /PRIVATE KEY-----((?:[A-Za-z0-9+/=]|\\+[nr]){40,})/g,
 ];
 
-const MIN_ECHO_LENGTH = 8;
-const secretHeaders = new Map<string, boolean>();
-
 /** A row as JSON text with no credential in it. */
 export function redactedLine(row: Row): string {
   return redacted(row).line;
@@ -93,15 +93,8 @@ export function redacted(row: Row): { line: string; row: Row } {
     if (response) row.response = { ...response, headers: responseHeaders };
   }
   const plain = JSON.stringify(row);
-  let line = plain;
-  // An upstream may echo the credential that it refuses. A placeholder that is a plain word stays, to spare the text.
-  for (const secret of secrets) {
-    if (
-      secret.length < MIN_ECHO_LENGTH || !/^[\w.~+/=-]+$/.test(secret) ||
-      /^(?:[a-z]{1,15}|[\d.+-]+)$/i.test(secret)
-    ) continue;
-    if (line.includes(secret)) line = line.replace(echoOf(secret), REDACTED);
-  }
+  if (request?.url?.includes("?") || request?.url?.includes("@")) secrets.push(...secretsInUrl(request.url));
+  let line = withoutEchoes(plain, secrets);
   // Every other field of the row is read from these.
   const sources = [request?.url, request?.body, response?.body, response?.headers?.location, row.error];
   for (const frame of row.frames ?? []) sources.push(frame.text);
@@ -141,10 +134,6 @@ function secretSpans(json: string): Span[] {
   return spans.sort((a, b) => a[0] - b[0]);
 }
 
-function echoOf(secret: string): RegExp {
-  return new RegExp(String.raw`(?<!\\)${secret.replace(/[.+]/g, "\\$&")}`, "g");
-}
-
 /** Keeps the scheme and an empty value, since "Bearer with nothing after it" is a fault worth seeing. */
 function redactHeaders(headers: Record<string, string> | undefined, secrets: string[]): typeof headers {
   let copy: typeof headers;
@@ -152,19 +141,10 @@ function redactHeaders(headers: Record<string, string> | undefined, secrets: str
     if (!isSecretHeader(name)) continue;
     const [, scheme = "", secret = ""] = /^((?:Bearer|Basic|Token)(?: +|$))?(.*)$/is.exec(headers[name]!)!;
     if (!secret) continue;
-    secrets.push(...secret.split(name.endsWith("cookie") ? /(?:^|;)[^=;]*=?/ : " "));
+    secrets.push(...secretsInHeader(name, secret));
     (copy ??= { ...headers })[name] = scheme + REDACTED;
   }
   return copy ?? headers;
-}
-
-function isSecretHeader(name: string): boolean {
-  let secret = secretHeaders.get(name);
-  if (secret === undefined) {
-    secret = name === "sec-websocket-protocol" || (SECRET_HEADER.test(name) && !OPEN_HEADER.test(name));
-    if (secretHeaders.size < 1000) secretHeaders.set(name, secret);
-  }
-  return secret;
 }
 
 function memberSpans(json: string): Span[] {

@@ -1,3 +1,4 @@
+import { withoutEchoes } from "../base/credentials.ts";
 import { printable } from "../base/text.ts";
 import type { Rows } from "../store/store.ts";
 import { LogFile, type Rotation } from "./log-file.ts";
@@ -12,6 +13,8 @@ export interface TracingOptions {
   /** Leaves out the line for each exchange. Warnings are still printed. */
   quiet: boolean;
   omitUserText?: boolean;
+  /** Credentials that no request shows, but that a reply may quote. */
+  secrets?: readonly string[];
 }
 
 /** Where rows go: the store, the log file and a line on stderr. */
@@ -21,13 +24,15 @@ export class Tracing {
   #unprinted: string[] = [];
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor({ rows, log, quiet, omitUserText }: TracingOptions) {
+  constructor({ rows, log, quiet, omitUserText, secrets }: TracingOptions) {
     const warn = (text: string): void => this.print(`Warning: ${printable(text)}`);
     const file = this.#file = log && new LogFile(log.path, log, warn);
     const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
     if (file) sinks.push((line) => file.append(line));
     if (!quiet) sinks.push((_, row) => this.print(summarize(row)));
-    this.recorder = new Recorder(sinks, warn, { omitUserText });
+    this.recorder = new Recorder(secrets?.length ? sinks.map((sink) => hiding(secrets, sink)) : sinks, warn, {
+      omitUserText,
+    });
   }
 
   /** Lines are written in batches, since a write costs more than a call. */
@@ -51,4 +56,11 @@ export class Tracing {
       // With stderr closed there is nowhere to report to, and no reason to stop serving.
     }
   }
+}
+
+function hiding(secrets: readonly string[], sink: Sink): Sink {
+  return (line, row) => {
+    const clean = withoutEchoes(line, secrets);
+    return sink(clean, clean === line ? row : JSON.parse(clean));
+  };
 }

@@ -1,4 +1,6 @@
 import type { StandardSchemaV1, Tool } from "@modelcontextprotocol/client";
+import { secretsInRequest, withoutEchoes } from "../../base/credentials.ts";
+import { UserError } from "../../base/errors.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { isStateless, META, type Revision } from "../revisions.ts";
@@ -77,6 +79,12 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
     link = open();
   };
 
+  function withoutCredentials(error: unknown): unknown {
+    if (!(error instanceof UserError && "url" in target)) return error;
+    error.message = withoutEchoes(error.message, secretsInRequest(target.url, new Headers(options.headers)));
+    return error;
+  }
+
   const { client, revision, handshake } = await Promise.race([
     closed.promise,
     negotiate({
@@ -87,14 +95,14 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
     }),
   ]).catch(async (error) => {
     await close();
-    throw error;
+    throw withoutCredentials(error);
   });
 
   async function exchange(method: string, send: () => Promise<unknown>): Promise<unknown> {
     try {
       if (!closing) return unseal(await send());
     } catch (error) {
-      if (!closing) throw explain(error, link, method, timeoutMs);
+      if (!closing) throw withoutCredentials(explain(error, link, method, timeoutMs));
     }
     return closed.promise;
   }

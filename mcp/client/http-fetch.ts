@@ -1,6 +1,7 @@
 import type { FetchLike, JSONRPCMessage } from "@modelcontextprotocol/client";
 import { createParser } from "eventsource-parser";
 import { readCapped } from "../../base/body.ts";
+import { secretsInRequest, withoutEchoes } from "../../base/credentials.ts";
 import { asObject, tryParse } from "../../base/json.ts";
 import { ConnectionError } from "./errors.ts";
 import {
@@ -57,7 +58,13 @@ export function sealingFetch(label: string, fetch: Fetch, reports: Reports): Fet
       if (response.ok) throw badReply(label, text, response);
       const mayBeOld = asked.method === "initialize" && [400, 404, 405].includes(response.status);
       if (mayBeOld && await speaksOldTransport(fetch, asked)) throw oldTransport(label);
-      throw badStatus(label, asked, response, text);
+      // Before the text is cut short, which would leave the start of a long token.
+      throw badStatus(
+        label,
+        asked,
+        response,
+        withoutEchoes(text, secretsInRequest(asked.url, asked.headers)),
+      );
     } catch (error) {
       throw error instanceof ConnectionError ? error : networkFault(label, error);
     }

@@ -1,3 +1,4 @@
+import { withoutLoginAndQuery } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { Exchange } from "../../mcp/exchange.ts";
@@ -57,7 +58,7 @@ function modelUpstream(given: string): Upstream {
 function parseUrl(text: string, flag: string): URL {
   const url = URL.parse(text.replace(/^ws(s?):/i, "http$1:"));
   if (!url || !/^https?:$/.test(url.protocol)) {
-    const shown = quote(text.replace(/[^/]*@/, "").replace(/\?.*/s, ""));
+    const shown = quote(withoutLoginAndQuery(text));
     throw new UserError(
       `Bad value for ${flag} (${shown}): expected a URL that starts with http:// or https://.`,
     );
