@@ -11,6 +11,9 @@ export interface DataFile {
   error(path: readonly PropertyKey[], problem: string): UserError;
 }
 
+/** Deno does not open this path without -A, so readers take the stream itself. */
+export const STDIN_PATH = "/dev/stdin";
+
 const DEFAULT_MAX_FILE_BYTES = 64 * 2 ** 20;
 const JSONC = { allowTrailingComma: true };
 
@@ -72,14 +75,21 @@ export async function readTextFile(path: string, maxBytes = DEFAULT_MAX_FILE_BYT
 }
 
 async function readBytes(path: string, maxBytes: number): Promise<Uint8Array | undefined> {
+  if (path === STDIN_PATH) return await readStream(Deno.stdin.readable, maxBytes);
   using file = await Deno.open(path);
   const info = await file.stat();
   if (info.isDirectory) throw new Error("it is a folder, not a file");
-  if (info.size > maxBytes) return undefined;
-  // A pipe has no size, so the limit is also held while reading.
+  return info.size > maxBytes ? undefined : await readStream(file.readable, maxBytes);
+}
+
+/** A pipe has no size, so the limit is also held while reading. */
+async function readStream(
+  stream: AsyncIterable<Uint8Array<ArrayBuffer>>,
+  maxBytes: number,
+): Promise<Uint8Array | undefined> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
-  for await (const chunk of file.readable) {
+  for await (const chunk of stream) {
     if ((size += chunk.length) > maxBytes) return undefined;
     chunks.push(chunk);
   }

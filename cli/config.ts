@@ -1,4 +1,3 @@
-import { fileURLToPath } from "node:url";
 import { UserError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { claudeDesktopConfig } from "../mock/chat/config/claude-desktop.ts";
@@ -11,6 +10,7 @@ import type { ClientName } from "../trace/diagnosis/clients.ts";
 import { readClientName, readUrl } from "./client-flags.ts";
 import { printJson, type Register } from "./command.ts";
 import { readKey } from "./model-flags.ts";
+import { thisProgram } from "./this-program.ts";
 
 interface Flags {
   url?: string;
@@ -83,7 +83,9 @@ function readWiring(flags: Flags): Wiring {
   if (model.search) throw new UserError("--model takes no query, since clients add their paths to its end.");
   const wiring = {
     mcp: readUrl("--mcp", flags.mcp ?? `${root}/mcp`),
-    command: (flags.url ?? flags.mcp) === undefined ? [...thisProgram(), "serve", "--stdio"] : undefined,
+    command: (flags.url ?? flags.mcp) === undefined
+      ? [...thisProgram("serve"), "serve", "--stdio"]
+      : undefined,
     model,
     modelName: flags.modelName ?? "lab-model",
     apiKey: flags.apiKeyEnv === undefined ? undefined : readKey(flags.apiKeyEnv),
@@ -105,11 +107,4 @@ function refuseSyntax(what: string, value: string | undefined, syntax: RegExp): 
   if (found) {
     throw new UserError(`${what} holds ${quote(found)}, which a client's settings cannot carry as it is.`);
   }
-}
-
-/** Whole paths, since a desktop program does not have the PATH of a shell. */
-function thisProgram(): string[] {
-  if (Deno.build.standalone) return [Deno.execPath()];
-  const main = import.meta.resolve("../main.ts");
-  return [Deno.execPath(), "run", "-A", main.startsWith("file:") ? fileURLToPath(main) : main];
 }

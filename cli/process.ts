@@ -1,11 +1,14 @@
+/** One Ctrl-C comes twice where a launcher passes on what the terminal has already sent. */
+const ECHO_MS = 250;
+
 /** Resolves at the first SIGINT or SIGTERM. A second one ends the process at once. */
 export function untilStopped(): Promise<void> {
   return new Promise((resolve) => {
-    let stopping = false;
+    let first: number | undefined;
     for (const signal of Deno.build.os === "windows" ? ["SIGINT"] as const : ["SIGINT", "SIGTERM"] as const) {
       Deno.addSignalListener(signal, () => {
-        if (stopping) Deno.exit(130);
-        stopping = true;
+        first ??= performance.now();
+        if (performance.now() - first > ECHO_MS) Deno.exit(130);
         resolve();
       });
     }
@@ -21,12 +24,4 @@ export function writeStdout(text: string | Uint8Array): boolean {
   } catch {
     return false;
   }
-}
-
-/** How to run a command the way that this process was run, for hints. */
-export function commandName(): string {
-  if (Deno.mainModule.endsWith("/main.ts") && !Deno.build.standalone) {
-    return Deno.env.get("npm_command") === "exec" ? "npx deno task lab" : "deno task lab";
-  }
-  return "toolcall-lab";
 }

@@ -10,11 +10,12 @@ import { FRONT_SETTINGS } from "../settings.ts";
 import { readTraces } from "../trace/read/read-trace.ts";
 import type { Row } from "../trace/row.ts";
 import { type ExitCode, printJson, type Register } from "./command.ts";
-import { commandName, writeStdout } from "./process.ts";
+import { writeStdout } from "./process.ts";
 import { recordCatalog, recordTraffic } from "./record-server.ts";
 import { addSettingFlags } from "./settings-flags.ts";
 import { exitAs } from "./tap.ts";
 import { addConnectionFlags, type ConnectionFlags, readTarget, warn } from "./target.ts";
+import { commandName } from "./this-program.ts";
 import { readTraceSources } from "./trace-sources.ts";
 
 interface RecordFlags extends ConnectionFlags, Record<string, unknown> {

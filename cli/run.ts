@@ -3,9 +3,10 @@ import { reasonOf, UserError } from "../base/errors.ts";
 import { didYouMean, printable, quote } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import type { Register } from "./command.ts";
+import { type CommandWord, keepOnlyNeeds } from "./permissions.ts";
 
 /** Each command is loaded on demand, so that none pays for another's dependencies. */
-const COMMANDS: Record<string, [summary: string, load: () => Promise<{ register: Register }>]> = {
+const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise<{ register: Register }>]> = {
   serve: ["Serve MCP tools (the default command)", () => import("./serve.ts")],
   tap: ["Stand between a real client and real servers, and record", () => import("./tap.ts")],
   why: ["Name the first stage that broke in each turn of a trace", () => import("./why.ts")],
@@ -36,7 +37,9 @@ export async function run(args: string[]): Promise<number> {
       .showHelpAfterError("Add --help to see the usage.");
     for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
       const command = program.command(name).description(summary);
-      if (name === chosen) (await load()).register(command, (code) => exitCode = code);
+      if (name !== chosen) continue;
+      keepOnlyNeeds(name as CommandWord);
+      (await load()).register(command, (code) => exitCode = code);
     }
     await program.parseAsync(words, { from: "user" });
     return exitCode;

@@ -8,8 +8,9 @@ import { LAB_SETTINGS } from "../settings.ts";
 import { isLoopback } from "../web/door.ts";
 import { listen } from "../web/listen.ts";
 import type { Register } from "./command.ts";
-import { commandName, untilStopped, writeStdout } from "./process.ts";
+import { untilStopped, writeStdout } from "./process.ts";
 import { addSettingFlags, readSettings } from "./settings-flags.ts";
+import { commandName } from "./this-program.ts";
 
 const SERVE_SETTINGS = LAB_SETTINGS.extend({
   stdio: z.boolean({ error: "expected true or false" }).optional().describe("serve on stdin and stdout"),

@@ -11,4 +11,5 @@ fi
 # A schema alone would mean stdio, and a container without -i would exit at once.
 export MOCK_TRANSPORT="${MOCK_TRANSPORT:-streamable-http}"
 
-exec deno run -A --cached-only "$(dirname "$0")/../main.ts" "$@"
+exec deno run --no-prompt --allow-env --allow-net --allow-read --allow-write --allow-sys --allow-run \
+  --cached-only "$(dirname "$0")/../main.ts" "$@"

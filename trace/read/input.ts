@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { encodingOf, whyUnreadable } from "../../base/data-file.ts";
+import { encodingOf, STDIN_PATH, whyUnreadable } from "../../base/data-file.ts";
 import { fileURLToPath } from "node:url";
 import { UserError } from "../../base/errors.ts";
 import { labTrace } from "./lab-trace.ts";
@@ -26,7 +26,7 @@ const CHUNK_BYTES = 2 ** 16;
 /** A file, `-` for stdin, or the URL of a running lab. */
 export function inputOf(source: string | URL, options: ReadOptions): Input {
   const text = String(source);
-  if (text === "-") return { name: "stdin", bytes: () => Deno.stdin.readable };
+  if (text === "-" || text === STDIN_PATH) return { name: "stdin", bytes: () => Deno.stdin.readable };
   if (/^https?:\/\//i.test(text)) return labTrace(text, options);
   const path = /^file:\/\//i.test(text) ? fileURLToPath(text) : text;
   return { name: path, path, bytes: () => fileBytes(path) };

@@ -1,5 +1,5 @@
 import { delimiter, join } from "node:path";
-import { type Browser, chromium } from "playwright-core";
+import type { Browser } from "playwright-core";
 import { reasonOf, UserError } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
 
@@ -23,6 +23,12 @@ const INSTALLED = [
 
 export async function launchBrowser(options: LaunchOptions): Promise<Browser> {
   const executablePath = findBrowser(options);
+  const { chromium } = await import("playwright-core").catch((error) => {
+    throw new UserError(
+      `Cannot load playwright-core, which drives the browser: ${causeOf(error)}. ` +
+        "Deno fetches it from the npm registry at its first use. Check your connection, or NPM_CONFIG_REGISTRY.",
+    );
+  });
   try {
     return await chromium.launch({ executablePath, headless: !options.headed });
   } catch (error) {

@@ -1,0 +1,52 @@
+import { UserError } from "../base/errors.ts";
+
+type Permission = "env" | "net" | "read" | "write" | "sys" | "run";
+
+/**
+ * What each command may do. Readers of traces write temporary files. Only a stdio server, a browser and Git are
+ * run. `sys` is the user's id and name, which Postgres, Playwright and checks for a writable folder ask for.
+ */
+export const NEEDS = {
+  serve: ["env", "net", "read", "write", "sys"],
+  tap: ["env", "net", "read", "write", "run"],
+  why: ["env", "net", "read", "write", "run"],
+  record: ["env", "net", "read", "write", "run"],
+  list: ["env", "net", "run"],
+  call: ["env", "net", "run"],
+  doctor: ["env", "net", "read", "run"],
+  chat: ["env", "net", "read", "write", "sys", "run"],
+  verify: ["env", "net", "read", "write"],
+  config: ["env"],
+  search: ["env", "net", "read", "run"],
+  eval: ["env", "net", "read", "write", "sys"],
+  judge: ["env", "net", "read", "write"],
+  report: ["env", "net", "read", "write", "run"],
+  trace: ["env", "net", "read", "write"],
+} as const satisfies Record<string, readonly Permission[]>;
+
+export type CommandWord = keyof typeof NEEDS;
+
+const ALL: Permission[] = ["env", "net", "read", "write", "sys", "run"];
+
+/** Deno's flags for one command, or for a launcher that may be given any. */
+export function permissionFlags(command?: CommandWord): string[] {
+  return ["--no-prompt", ...(command ? NEEDS[command] : ALL).map((name) => `--allow-${name}`)];
+}
+
+/** Gives up, for good, what the launcher granted and this command does not need. */
+export function keepOnlyNeeds(command: CommandWord): void {
+  // Every command reads variables, so this is a bare `deno run`, which would ask about each in turn.
+  if (!isGranted("env")) {
+    throw new UserError(
+      `${command} needs permissions. After deno run, add: ${permissionFlags(command).join(" ")}`,
+    );
+  }
+  // No launcher grants ffi, so the user chose -A. Deno opens /dev and /proc only while all of that is kept.
+  if (isGranted("ffi")) return;
+  const needs: readonly Permission[] = NEEDS[command];
+  for (const name of ALL) if (!needs.includes(name)) Deno.permissions.revokeSync({ name });
+}
+
+function isGranted(name: Deno.PermissionName): boolean {
+  return Deno.permissions.querySync({ name }).state === "granted";
+}
