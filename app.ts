@@ -104,6 +104,9 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
 
   async function serveOwn(request: Request, route: Route, info?: ConnectionInfo): Promise<Response> {
     const { scope, path } = route;
+    if (!URL.canParse(request.url)) {
+      return refusalResponse({ status: 400, message: "The Host header is not a valid host name." });
+    }
     if (isPage(request, path)) return await (await (pages ??= openPages()))(request, route, info);
     const header = (name: string): string | null => request.headers.get(name);
     const isAdmin = /^\/_lab(\/|$)/.test(path);

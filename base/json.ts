@@ -17,6 +17,11 @@ export function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
+/** `String` for untrusted JSON. That throws on an object with a member named toString. */
+export function spelled(value: unknown): string {
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
 /** The parsed value, or undefined where the text is not JSON. */
 export function tryParse(text: string): unknown {
   try {

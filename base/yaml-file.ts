@@ -1,12 +1,15 @@
 import {
+  Composer,
+  type CST,
   isAlias,
   isMap,
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   type Node,
   type Pair,
-  parseDocument,
+  Parser,
   type YAMLMap,
 } from "yaml";
 import { type DataFile, dataFile, placesIn } from "./data-file.ts";
@@ -16,6 +19,7 @@ import { didYouMean, formatBytes, oneLine, quote } from "./text.ts";
 
 /** How much text aliases may add to a file. */
 const MAX_ALIASED_BYTES = 16 * 2 ** 20;
+const TOO_DEEP = `it nests deeper than the limit of ${DEFAULT_MAX_DEPTH} levels.`;
 
 const REMEDIES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
@@ -33,11 +37,10 @@ export function parseYamlFile(text: string, name: string): DataFile {
   const fail: Fail = (offset, problem) => {
     throw new UserError(`Cannot load ${place(offset)}: ${problem}`);
   };
-  const options = { prettyErrors: false, uniqueKeys: false, schema: "core", resolveKnownTags: false };
-  const { contents, errors: [error] } = parseDocument(text.replace(/\r(?!\n)/g, "\n"), options);
-  if (error?.code === "MULTIPLE_DOCS") {
-    fail(error.pos[0], "a second document starts here. Give it its own file.");
-  }
+  const options = { uniqueKeys: false, schema: "core", resolveKnownTags: false };
+  const [first, second] = new Composer(options).compose(tokensOf(text, fail), true, text.length);
+  const { contents, errors: [error] } = first!;
+  if (second && !error) fail(second.range[0], "a second document starts here. Give it its own file.");
   if (error) {
     const noBreak = text.slice(...error.pos).indexOf(":\u00a0");
     if (noBreak !== -1) fail(error.pos[0] + noBreak + 1, "this is a no-break space. Type a plain one.");
@@ -48,6 +51,17 @@ export function parseYamlFile(text: string, name: string): DataFile {
   return dataFile(toJson(contents, fail), (path) => place(offsetOf(nodeAt(contents, path))));
 }
 
+/** The library would build all of a deep nest, and then overflow the stack. */
+function* tokensOf(text: string, fail: Fail): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text.replace(/\r(?!\n)/g, "\n"))) {
+    yield* parser.next(lexeme);
+    // The stack also holds the document and a scalar. The conversion makes the exact check.
+    if (parser.stack.length > DEFAULT_MAX_DEPTH + 3) fail(parser.offset, TOO_DEEP);
+  }
+  yield* parser.end();
+}
+
 /** The library's own conversion limits how often an anchor is used, not how much that adds. */
 function toJson(root: unknown, fail: Fail): unknown {
   const anchors = new Map<string, { value: unknown; bytes: number; height: number } | "open">();
@@ -55,9 +69,7 @@ function toJson(root: unknown, fail: Fail): unknown {
 
   function reach(depth: number, node: unknown): void {
     deepest = Math.max(deepest, depth);
-    if (depth > DEFAULT_MAX_DEPTH) {
-      fail(offsetOf(node), `it nests deeper than the limit of ${DEFAULT_MAX_DEPTH} levels.`);
-    }
+    if (depth > DEFAULT_MAX_DEPTH) fail(offsetOf(node), TOO_DEEP);
   }
 
   function convert(node: unknown, depth: number): unknown {

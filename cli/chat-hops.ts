@@ -1,3 +1,4 @@
+import { spelled } from "../base/json.ts";
 import { oneLine, plural, printable, quote } from "../base/text.ts";
 import type { ChatClient } from "../mock/chat/client.ts";
 import type { Hop, Turn } from "../mock/chat/types.ts";
@@ -6,7 +7,7 @@ const WIDTH = 160;
 
 /** What happened before the first request to the model. */
 export function describeSetup({ connection, tools, setup }: ChatClient, where: string): string {
-  const name = oneLine(String(connection.serverInfo.name ?? "a server"), 80);
+  const name = oneLine(spelled(connection.serverInfo.name ?? "a server"), 80);
   return [
     line("chat", setup.chatId),
     line("connect", `${name} ${where}, revision ${connection.revision}`),

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { UserError } from "../base/errors.ts";
 import { oneLine, printable } from "../base/text.ts";
+import { writeWhole } from "../base/write-whole.ts";
 import { summaryCsv } from "../experiments/results/csv.ts";
-import { checkFiles, type FileKind, type OutputFile, writeWhole } from "../experiments/results/files.ts";
+import { checkFiles, type FileKind, type OutputFile } from "../experiments/results/files.ts";
 import { baselineGate, thresholdGate } from "../experiments/results/gates.ts";
 import { readResults } from "../experiments/results/read.ts";
 import { type About, lastOfEach, summarize } from "../experiments/results/summarize.ts";

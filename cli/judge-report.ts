@@ -1,7 +1,8 @@
-import { mkdirSync, realpathSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Command } from "commander";
-import { reasonOf, UserError } from "../base/errors.ts";
+import { UserError } from "../base/errors.ts";
+import { writeWhole } from "../base/write-whole.ts";
 import type { Judged } from "../experiments/judge/judged.ts";
 import { reportPage } from "../experiments/judge/page.ts";
 import { score } from "../experiments/judge/score.ts";
@@ -36,15 +37,7 @@ export async function writeReport(answers: Judged[], { json, html }: ReportFlags
   const report = score(answers);
   if (json) printJson(report);
   else console.log("%s", reportText(report));
-  if (html !== undefined) {
-    const page = await reportPage(report, BASE_STYLE.text);
-    try {
-      mkdirSync(dirname(html), { recursive: true });
-      Deno.writeTextFileSync(html, page);
-    } catch (error) {
-      throw new UserError(`Cannot write ${html}: ${reasonOf(error)}.`);
-    }
-  }
+  if (html !== undefined) await writeWhole(html, await reportPage(report, BASE_STYLE.text));
   return report.ok ? 0 : 1;
 }
 

@@ -1,9 +1,9 @@
-import { mkdirSync, statSync } from "node:fs";
-import { dirname } from "node:path";
-import { reasonOf, UserError } from "../base/errors.ts";
+import { statSync } from "node:fs";
+import { UserError } from "../base/errors.ts";
+import { writeWhole } from "../base/write-whole.ts";
 import { loadMock } from "../mock/server/load.ts";
 import { reportJunit, reportText } from "../mock/verify/render.ts";
-import { type Report, verify } from "../mock/verify/verify.ts";
+import { verify } from "../mock/verify/verify.ts";
 import { printJson, type Register } from "./command.ts";
 import { warn } from "./target.ts";
 import { addTraceSources, readTraceSources } from "./trace-sources.ts";
@@ -37,7 +37,7 @@ export const register: Register = (command, finish) => {
       const report = await verify(mock.expect, sources, options);
       if (flags.json) printJson(report);
       else console.log(reportText(report));
-      if (flags.junit !== undefined) writeJunit(flags.junit, report, path);
+      if (flags.junit !== undefined) await writeWhole(flags.junit, reportJunit(report, path));
       if (report.failed === 0 && report.inconclusive > 0) {
         throw new UserError("The trace cannot settle every expectation.");
       }
@@ -59,14 +59,5 @@ function checkNotInput(output: string, inputs: string[]): void {
   if (target === undefined) return;
   if (inputs.some((input) => stat(input) === target) || /\.(jsonl|har|ya?ml)$/i.test(output)) {
     throw new UserError(`--junit would overwrite ${output}. Give it a file of its own, such as results.xml.`);
-  }
-}
-
-function writeJunit(output: string, report: Report, mockPath: string): void {
-  try {
-    mkdirSync(dirname(output), { recursive: true });
-    Deno.writeTextFileSync(output, reportJunit(report, mockPath));
-  } catch (error) {
-    throw new UserError(`Cannot write ${output}: ${reasonOf(error)}.`);
   }
 }

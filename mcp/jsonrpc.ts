@@ -1,3 +1,4 @@
+import { BrokenRequest } from "../base/body.ts";
 import { isObject, type JsonObject, nestsDeeperThan } from "../base/json.ts";
 import { reasonOf } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
@@ -45,6 +46,7 @@ export class RpcError extends Error {
 
   static from(error: unknown): RpcError {
     if (error instanceof RpcError) return error;
+    if (error instanceof BrokenRequest) return invalidRequest(error.message);
     return new RpcError(CODE.internal, reasonOf(error), error instanceof StoreFailure ? 503 : 200);
   }
 

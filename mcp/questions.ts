@@ -1,5 +1,5 @@
 import { mintId } from "../base/ids.ts";
-import { asObject, isObject, type JsonObject, valueAt } from "../base/json.ts";
+import { asObject, isObject, type JsonObject, spelled, valueAt } from "../base/json.ts";
 import { quote } from "../base/text.ts";
 import type { Call } from "./call.ts";
 import type { Question } from "./catalog.ts";
@@ -55,7 +55,7 @@ export class Questions {
     };
     const timer = setTimeout(() => withdraw("the client did not answer in 10 minutes."), ANSWER_TIMEOUT_MS);
     this.#waiting.set(key, ({ result, error }) => {
-      if (error) return settle(String(error.message));
+      if (error) return settle(spelled(error.message));
       const problem = answerProblem(question, result);
       settle(problem && `the answer ${problem}.`, result);
     });

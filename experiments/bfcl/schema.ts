@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, type JsonObject, tryParse } from "../../base/json.ts";
+import { asArray, asObject, isObject, type JsonObject, spelled, tryParse } from "../../base/json.ts";
 
 const TYPES = new Map(Object.entries({
   integer: "integer",
@@ -15,7 +15,7 @@ const TYPES = new Map(Object.entries({
 
 /** BFCL offers `any`, and each type that it does not know, as a string. Its checker then expects one. */
 export function jsonType(type: unknown): string {
-  return TYPES.get(String(type)) ?? "string";
+  return TYPES.get(spelled(type)) ?? "string";
 }
 
 /** The JSON Schema of one of BFCL's parameter descriptions. */

@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { asArray, asObject, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { misfitsOf } from "../../trace/diagnosis/checks/arguments.ts";
 import { changeIn } from "../../trace/diagnosis/signs/argument-changes.ts";
@@ -59,7 +59,7 @@ export async function follow({ request, reply, hops }: Fixture): Promise<Traffic
 }
 
 export function nameOf({ params }: Hop): string {
-  return String(params.name);
+  return spelled(params.name);
 }
 
 /** A client may convert a spelling and fill in a default. It may not lose, change or make up a value. */

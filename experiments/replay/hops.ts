@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, spelled } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { dataResult } from "../../mcp/catalog.ts";
 import { messagesIn, resultText } from "../../trace/mcp-messages.ts";
@@ -33,7 +33,7 @@ function refusalIn(method: string, status: number, reply?: JsonObject): string |
 
 /** The Python lab's first fixtures held rows of its log in place of the wire. */
 function fromLogRow({ event, tool, arguments: args, tools, outcome, result, error }: JsonObject): Hop {
-  const hop = { method: String(event), params: { name: tool, arguments: args } };
+  const hop = { method: spelled(event), params: { name: tool, arguments: args } };
   if (outcome === "error") return { ...hop, refusal: `the error ${quote(error, 200)}` };
   if (event === "tools/list") {
     return { ...hop, result: { tools: asArray(tools).map((name) => isObject(name) ? name : { name }) } };

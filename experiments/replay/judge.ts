@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { asArray, asString } from "../../base/json.ts";
+import { asArray, asString, spelled } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { STAGES } from "../../trace/diagnosis/diagnosis.ts";
 import { isEmptyPayload, payloadOf } from "../../trace/mcp-messages.ts";
@@ -90,7 +90,7 @@ function measuresOf(
   // What a fixture of a failure expects is what happened, and not what would have been right.
   const stated = expected.verdict !== "FAIL" && Array.isArray(expected.selected_tools);
   const wanted = asArray(stated && expected.selected_tools).map((name) =>
-    names.get(String(name)) ?? String(name)
+    names.get(spelled(name)) ?? spelled(name)
   );
   return {
     right_tool: wanted.length === 0

@@ -1,7 +1,6 @@
 import { accessSync, constants, mkdirSync, type Stats, statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { reasonOf, UserError } from "../../base/errors.ts";
-import { mintId } from "../../base/ids.ts";
 
 /** By flag: the endings that its files have, or how a file that it wrote begins. */
 const OWN = {
@@ -36,21 +35,6 @@ export function checkFiles(files: readonly OutputFile[], inputs: readonly string
     } catch (error) {
       throw refuse(reasonOf(error));
     }
-  }
-}
-
-/** An earlier file stays whole until the new one is. */
-export async function writeWhole(path: string, parts: Iterable<string>): Promise<void> {
-  const info = statOf(path);
-  const target = info?.isFile() ? Deno.realPathSync(path) : path;
-  const draft = info && !info.isFile() ? target : `${target}.${mintId("")}.tmp`;
-  try {
-    const bytes = ReadableStream.from(parts).pipeThrough(new TextEncoderStream());
-    await Deno.writeFile(draft, bytes, draft === target ? {} : { mode: info?.mode });
-    if (draft !== target) await Deno.rename(draft, target);
-  } catch (error) {
-    if (draft !== target && statOf(draft)) await Deno.remove(draft);
-    throw new UserError(`Cannot write ${path}: ${reasonOf(error)}.`);
   }
 }
 

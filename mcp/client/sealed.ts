@@ -9,6 +9,7 @@ import {
   isObject,
   type JsonObject,
   nestsDeeperThan,
+  spelled,
   tryParse,
 } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
@@ -91,7 +92,7 @@ export function isUnaddressed(message: JSONRPCMessage): boolean {
 }
 
 export function answers(message: JSONRPCMessage, id: string | number): boolean {
-  return !("method" in message) && String(message.id) === String(id);
+  return !("method" in message) && spelled(message.id) === String(id);
 }
 
 function isMessage(value: unknown): value is JsonObject {

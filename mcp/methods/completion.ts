@@ -1,4 +1,4 @@
-import { asArray, type JsonObject, valueAt } from "../../base/json.ts";
+import { asArray, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import type { Call } from "../call.ts";
 import type { Completions } from "../catalog.ts";
@@ -13,7 +13,7 @@ export function complete(call: Call): JsonObject {
   const argument = optionalObject(call.params, "argument");
   const typed = requireString(argument, "value").toLowerCase();
   const values = asArray(valueAt(completions, [requireString(argument, "name")]))
-    .filter((value) => String(value).toLowerCase().startsWith(typed));
+    .filter((value) => spelled(value).toLowerCase().startsWith(typed));
   return {
     completion: {
       values: values.slice(0, MAX_VALUES),

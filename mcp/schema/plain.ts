@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { isSchema, KEYWORDS } from "./keywords.ts";
 
@@ -53,7 +53,7 @@ export function plainSchema(root: JsonObject): PlainSchema {
     const path = typeof ref === "string" ? pathOf(ref, from) : undefined;
     const target = path && valueAt(root, path);
     if (!path || !isSchema(target)) {
-      const why = String(ref).startsWith("#")
+      const why = spelled(ref).startsWith("#")
         ? "points at nothing"
         : "points outside the schema, and is not fetched";
       flaws.push({ path: [...from, "$ref"], problem: `the $ref ${quote(ref)} ${why}` });

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { mintId } from "../../base/ids.ts";
-import { asObject, tryParse } from "../../base/json.ts";
+import { asObject, spelled, tryParse } from "../../base/json.ts";
 import type { ConnectOptions } from "../../mcp/client/connect.ts";
 import type { StdioListener } from "../../mcp/client/stdio.ts";
 import { keepChunk } from "../../mcp/exchange.ts";
@@ -50,7 +50,7 @@ function stdioListener(tape: () => Tape): StdioListener {
     },
     received(line): void {
       const replies = messagesIn(line).filter((message) => message.method === undefined);
-      const answered = replies.map((reply) => String(reply.id)).filter((id) => open.has(id));
+      const answered = replies.map((reply) => spelled(reply.id)).filter((id) => open.has(id));
       for (const id of answered.length > 0 ? answered : [...open.keys()].slice(-1)) {
         keepChunk(open.get(id)!.exchange, `${line}\n`);
       }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { asObject, type JsonObject } from "../../base/json.ts";
+import { asObject, type JsonObject, spelled } from "../../base/json.ts";
 import { seededRandom } from "../../base/random.ts";
 import { outcomesOf, type Question } from "./question.ts";
 
@@ -37,7 +37,7 @@ export function completeAnswer(question: Question, given: JsonObject): JsonObjec
   const entries = Object.entries(asObject(probabilities)) as [string, number][];
   const [top, most] = entries.reduce((best, entry) => entry[1] > best[1] ? entry : best, ["", 0]);
   if (type === "choice") {
-    const confidence = asObject(probabilities)[String(given.choice ?? top)];
+    const confidence = asObject(probabilities)[spelled(given.choice ?? top)];
     return { type, choice: top, confidence, probabilities, ...given };
   }
   const mean = round(entries.reduce((sum, [level, share]) => sum + Number(level) * share, 0));

@@ -107,7 +107,7 @@ async function readBody(
   { maxRequestBytes, maxDepth }: ModelSettings,
 ): Promise<unknown> {
   const text = exchange.request.body = await readCapped(request, maxRequestBytes).catch((error) => {
-    throw new ApiError(`The request broke off: ${reasonOf(error)}.`);
+    throw new ApiError(reasonOf(error));
   });
   if (text === undefined) {
     const message = `The request is past the limit of ${

@@ -1,4 +1,4 @@
-import { asArray, type JsonObject } from "../../base/json.ts";
+import { asArray, type JsonObject, spelled } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { type Mention, mentionsIn, NAMING, withoutQuotes } from "./mentions.ts";
 import type { Entry } from "./rank.ts";
@@ -29,7 +29,7 @@ export function read(entry: Entry, text: string): Reading {
     MAX_MENTIONS,
   );
   const values = spokenChoices(slots, text, entry.name);
-  const chosen = new Set([...values.values()].flat().map((value) => String(value).toLowerCase()));
+  const chosen = new Set([...values.values()].flat().map((value) => spelled(value).toLowerCase()));
   const spare = new Set(mentions.filter((mention) => !chosen.has(mention.text.toLowerCase())));
   const taken = assign(slots.slice(0, MAX_MENTIONS).filter((slot) => !values.has(slot)), spare);
 
@@ -92,11 +92,11 @@ function spokenChoices(slots: Slot[], text: string, toolName: Set<string>): Valu
       const name = slot.name.filter((term) => !["includ", "get", "enabl"].includes(term));
       if (says(name)) values.set(slot, !isDenied(name[0]!, text));
     }
-    const position = (value: unknown): number => spoken.indexOf(` ${terms(String(value)).join(" ")} `);
+    const position = (value: unknown): number => spoken.indexOf(` ${terms(spelled(value)).join(" ")} `);
     const named = asArray(slot.element.enum)
       .filter((value) => typeof value === "string" && !used.has(value) && says(terms(value)))
-      .filter((value) => slot.required || !new Set(terms(String(value))).isSubsetOf(toolName))
-      .sort((a, b) => position(a) - position(b) || String(b).length - String(a).length);
+      .filter((value) => slot.required || !new Set(terms(spelled(value))).isSubsetOf(toolName))
+      .sort((a, b) => position(a) - position(b) || spelled(b).length - spelled(a).length);
     if (named.length === 0) continue;
     values.set(slot, slot.schema.type === "array" ? named : named[0]);
     used.add(named[0]);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { spelled } from "../../base/json.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Round } from "../../trace/wires/round.ts";
 import { read, type Reading, toArguments, type Values } from "./fill.ts";
@@ -170,7 +171,7 @@ function recall(slot: Slot, records: JsonObject[]): unknown {
       const same = key === slot.key ||
         (slot.role === "id" && name.endsWith(` ${terms(key.slice(0, 64)).join(" ")}`));
       const value = same
-        ? [held, String(held), Number(held)].find((form) => accepts(slot.schema, form))
+        ? [held, spelled(held), Number(held)].find((form) => accepts(slot.schema, form))
         : undefined;
       if (value !== undefined) return value;
     }

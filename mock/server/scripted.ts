@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import type { Catalog, Prompt, ResourceContent } from "../../mcp/catalog.ts";
 import type { Mock, ResourceScript } from "./mock.ts";
 import { replayPrompt, unrecorded } from "./record/replay.ts";
@@ -57,6 +57,6 @@ function fillBlock(block: JsonObject, values: Values): JsonObject {
 /** Unlike a rule's answer, a prompt is often a template of some other kind, so all other braces stay. */
 function fill(text: string, values: Values): string {
   return text.replace(/(\\?)\{\{ *arguments\.([^{} ]+) *\}\}/g, (whole, escaped, name) => {
-    return escaped ? whole.slice(1) : String(valueAt(values, [name]) ?? "");
+    return escaped ? whole.slice(1) : spelled(valueAt(values, [name]) ?? "");
   });
 }

@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { asArray, asObject, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { type Random, seededRandom } from "../../base/random.ts";
 import { checkerFor } from "../../mcp/json-schema.ts";
 import { plainSchema } from "../../mcp/schema/plain.ts";
@@ -109,7 +109,7 @@ class Draft {
     }
     for (const key of keys) {
       for (const needed of asArray(valueAt(schema.dependentRequired ?? schema.dependencies, [key]))) {
-        keys.add(String(needed));
+        keys.add(spelled(needed));
       }
     }
     const [pattern, patterned] = Object.entries(asObject(schema.patternProperties))[0] ?? [];
@@ -117,7 +117,7 @@ class Draft {
     const count = Math.max(least, isObject(other) && extras === 1 ? 1 : 0);
     const names = { ...flatten(schema.propertyNames, this.root), ...pattern && { pattern }, type: "string" };
     for (let i = keys.size; i < count && this.values <= MAX_VALUES; i++) {
-      const key = String(this.build(names, [...path, i], `${random.next()}`));
+      const key = spelled(this.build(names, [...path, i], `${random.next()}`));
       keys.add(keys.has(key) ? `${key}${i}` : key);
     }
     const seed = String(random.next());

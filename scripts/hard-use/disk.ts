@@ -75,7 +75,7 @@ export async function disk(scratch: string): Promise<Section> {
   }
   const resume = ["eval", "run", "--limit", "12", "--resume", "journal.jsonl"];
   await checks.expect("eval's journal", REFUSED, () => runLab(resume, full(3000)));
-  await checks.expect("eval resumes from it", /^exit 0, torn 0, 12 trials, kept true/, async () => {
+  await checks.expect("eval resumes from it", /^exit 0, torn 0, 48 trials, kept true/, async () => {
     const before = (await Deno.readTextFile("journal.jsonl")).replace(/[^\n]*$/, "");
     const { code } = await runLab(resume);
     const { rows, torn } = readLog("journal.jsonl");

@@ -3,6 +3,8 @@ import { MAIN } from "../bench/servers.ts";
 
 /** Long enough for a machine that is busy with other work. */
 export const HANG_MS = 120_000;
+/** V8 maps this much for compiled code at the start. The limit counts it, though it is hardly touched. */
+const CODE_RANGE_MIB = 512;
 
 export interface Options {
   env?: Record<string, string>;
@@ -42,7 +44,11 @@ export function labCommand(...args: string[]): string[] {
 
 function spawn(args: string[], { env, memoryMib, fileBytes, stdin, stdout }: Options): Deno.ChildProcess {
   const words = labCommand(...args);
-  if (memoryMib) words.unshift("prlimit", "--core=0", `--data=${memoryMib * 2 ** 20}`);
+  if (memoryMib) {
+    // A container's limit is known to V8, which then collects in time. This one is not.
+    words.splice(2, 0, `--v8-flags=--max-old-space-size=${memoryMib * 0.75}`);
+    words.unshift("prlimit", "--core=0", `--data=${(memoryMib + CODE_RANGE_MIB) * 2 ** 20}`);
+  }
   // With the signal ignored the write fails, as it does on a full disk.
   if (fileBytes) {
     words.unshift("sh", "-c", 'trap "" XFSZ; exec "$@"', "-", "prlimit", `--fsize=${fileBytes}:`);

@@ -6,7 +6,7 @@ import { read, SCHEMA } from "./fuzz/seeds.ts";
 import { inTime, KINDS, startFront } from "./peers.ts";
 import { type Ended, runLab, startServer } from "./processes.ts";
 
-const CAP = { memoryMib: 2048 };
+const CAP = { memoryMib: 1024 };
 
 function times<T>(count: number, make: (n: number) => T): T[] {
   return Array.from({ length: count }, (_, n) => make(n));

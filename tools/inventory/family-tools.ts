@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type JsonObject, valueAt } from "../../base/json.ts";
+import { type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { dataResult, errorResult, type Tool } from "../../mcp/catalog.ts";
 import { defineContentTool } from "../define-tool.ts";
@@ -83,7 +83,7 @@ function matching(records: JsonObject[], wanted: JsonObject): JsonObject[] {
   return records.filter((record) =>
     conditions.every(([field, value]) => {
       const held = valueAt(record, [field]) ?? null;
-      return held !== null && String(held) === String(value);
+      return held !== null && spelled(held) === String(value);
     })
   );
 }

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { isAbsolute, join, relative, sep } from "node:path";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { asArray, asObject, asString, tryParse } from "../../base/json.ts";
 import { NAME } from "../../base/version.ts";
+import { writeWhole } from "../../base/write-whole.ts";
 import type { SiteFiles } from "./site.ts";
 
 const SUMMARY = "summary.json";
@@ -21,21 +22,14 @@ export async function writeSite(
 ): Promise<object> {
   const paths = [...files.keys(), SUMMARY];
   const writeSummary = (listed: string[]): Promise<void> =>
-    Deno.writeTextFile(join(folder, SUMMARY), `${JSON.stringify({ ...summary, files: listed }, null, 2)}\n`);
+    writeWhole(join(folder, SUMMARY), `${JSON.stringify({ ...summary, files: listed }, null, 2)}\n`);
   try {
     const earlier = earlierFiles(folder);
     checkFolder(folder, paths, earlier, inputs);
-    await Deno.mkdir(folder, { recursive: true });
     // Listed first, so that the next run can clear up after one that was cut short.
     await writeSummary([...new Set([...earlier, ...paths])]);
     for (const path of earlier) if (path !== SUMMARY) await Deno.remove(join(folder, path));
-    for (const [path, content] of files) {
-      await Deno.mkdir(dirname(join(folder, path)), { recursive: true });
-      await Deno.writeTextFile(
-        join(folder, path),
-        typeof content === "string" ? content : ReadableStream.from(content),
-      );
-    }
+    for (const [path, content] of files) await writeWhole(join(folder, path), content);
     await writeSummary(paths);
     return { ...summary, files: paths };
   } catch (error) {

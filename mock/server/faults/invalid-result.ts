@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, type JsonObject } from "../../../base/json.ts";
+import { asArray, asObject, isObject, type JsonObject, spelled } from "../../../base/json.ts";
 import type { Call } from "../../../mcp/call.ts";
 import { misfits } from "../../../mcp/json-schema.ts";
 
@@ -8,7 +8,7 @@ const MAX_FIELDS_TRIED = 20;
 export async function invalidResult(result: JsonObject, call: Call): Promise<JsonObject> {
   const isCall = call.request.method === "tools/call";
   const schema = isCall
-    ? call.served.tools.get(String(call.params.name))?.definition.outputSchema
+    ? call.served.tools.get(spelled(call.params.name))?.definition.outputSchema
     : undefined;
   // Clients hold no error to the output schema.
   if (!isObject(schema) || result.isError === true) return againstProtocol(result);

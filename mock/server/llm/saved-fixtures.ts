@@ -1,8 +1,7 @@
-import { dirname } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import { parseDataFile, readTextFile } from "../../../base/data-file.ts";
-import { reasonOf, UserError } from "../../../base/errors.ts";
 import { asObject, type JsonObject } from "../../../base/json.ts";
+import { writeWhole } from "../../../base/write-whole.ts";
 import { REDACTED } from "../../../trace/redact.ts";
 import { withoutSecrets } from "../record/secrets.ts";
 
@@ -14,12 +13,12 @@ export type Save = (entry: Entry) => Promise<void>;
 
 /** Appends to the `sequence` of a fixtures file, and keeps what it holds. A file that cannot take it fails now. */
 export async function fixtureSaver(path: string): Promise<Save> {
-  await write(path, await read(path));
+  await writeWhole(path, await read(path));
   let queue = Promise.resolve();
   return (entry) => {
     const saved = queue.then(async () => {
       const text = await read(path);
-      await write(path, applyEdits(text, modify(text, ["sequence", -1], redacted(entry), LAYOUT)));
+      await writeWhole(path, applyEdits(text, modify(text, ["sequence", -1], redacted(entry), LAYOUT)));
     });
     queue = saved.catch(() => {});
     return saved;
@@ -40,17 +39,4 @@ async function read(path: string): Promise<string> {
   const file = parseDataFile(text, path);
   if (Array.isArray(asObject(file.value).sequence)) return text;
   throw file.error([], '--save-fixtures adds to a "sequence" list, and this file has none. Name a new file.');
-}
-
-/** By way of a second file, so that a lab that is killed leaves a whole one. */
-async function write(path: string, text: string): Promise<void> {
-  try {
-    await Deno.mkdir(dirname(path), { recursive: true });
-    const real = await Deno.realPath(path).catch(() => path);
-    const draft = `${real}.${Deno.pid}.tmp`;
-    await Deno.writeTextFile(draft, text);
-    await Deno.rename(draft, real);
-  } catch (error) {
-    throw new UserError(`Cannot save fixtures in ${path}: ${reasonOf(error)}.`);
-  }
 }

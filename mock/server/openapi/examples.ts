@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, type JsonObject, tryParse } from "../../../base/json.ts";
+import { asArray, asObject, isObject, type JsonObject, spelled, tryParse } from "../../../base/json.ts";
 import { dataResult, textResult, type ToolResult } from "../../../mcp/catalog.ts";
 import { seededData } from "../seeded.ts";
 import type { Operation } from "./operations.ts";
@@ -44,7 +44,7 @@ function exampleOf(spec: unknown, media: JsonObject, { parameters }: Operation, 
     value: resolve(spec, example).value,
     inputs: parameters.filter(({ examples }) => Object.hasOwn(examples, name))
       .map(({ argument, examples }) =>
-        String(resolve(spec, examples[name]).value) === String(args[argument])
+        spelled(resolve(spec, examples[name]).value) === spelled(args[argument])
       ),
   })).filter(({ value }) => value !== undefined);
   const asked = named.find(({ inputs }) => inputs.length > 0 && inputs.every(Boolean));

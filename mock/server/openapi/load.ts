@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { type DataFile, dataFile } from "../../../base/data-file.ts";
 import { UserError } from "../../../base/errors.ts";
-import { asObject, asString, type JsonObject } from "../../../base/json.ts";
+import { asObject, asString, type JsonObject, spelled } from "../../../base/json.ts";
 import { plural, quote } from "../../../base/text.ts";
 import type { Loaded, LoadOptions } from "../load.ts";
 import type { MockTool } from "../mock.ts";
@@ -104,7 +104,7 @@ function toolOf(spec: unknown, { name, path, parameters, source }: Operation, sh
 
 function asMockFile(file: DataFile, operations: Operation[], tools: JsonObject[]): DataFile {
   const { title, version } = asObject(asObject(file.value).info);
-  const value = { name: asString(title), version: version == null ? undefined : String(version), tools };
+  const value = { name: asString(title), version: version == null ? undefined : spelled(version), tools };
   return dataFile(value, ([section, index]) => {
     const operation = section === "tools" ? operations[Number(index)] : undefined;
     return file.locate(operation ? ["paths", operation.path, "get"] : []);

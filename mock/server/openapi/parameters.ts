@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from "../../../base/json.ts";
+import { asArray, asObject, asString, type JsonObject, spelled } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
 import { resolve, Unsupported } from "./refs.ts";
 import { standalone } from "./schemas.ts";
@@ -38,7 +38,7 @@ export function parametersOf(
   const all: JsonObject[] = [...implied, ...declared.map((parameter) => resolve(spec, parameter))];
   const parameters: Parameter[] = [];
   for (const entry of new Map(all.map((entry) => [`${entry.in} ${entry.name}`, entry])).values()) {
-    const name = String(entry.name);
+    const name = spelled(entry.name);
     if (entry.in === "header" && IGNORED_HEADER.test(name)) continue;
     if (entry.in === "path" && !variables.includes(name)) continue;
     const required = entry.in === "path" || entry.required === true;

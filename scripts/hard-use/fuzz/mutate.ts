@@ -99,7 +99,7 @@ const VALUES = [
   ],
   ...[
     "[{}]",
-    '{"toString":1,"valueOf":1}',
+
     '{"__proto__":{"a":1}}',
     '{"$ref":"#"}',
     '{"length":1e9}',
@@ -142,7 +142,12 @@ function mutateValue(root: unknown, random: Random): unknown {
   const [holder, key] = random.pick(inside ? nested : places);
   const [other, otherKey] = random.pick(places);
   const old = holder[key];
-  const odd = (): unknown => random.next() < 0.3 ? random.pick(WORDS) : JSON.parse(random.pick(VALUES));
+  const odd = (): unknown =>
+    random.next() < 0.15
+      ? { toString: 1 }
+      : random.next() < 0.3
+      ? random.pick(WORDS)
+      : JSON.parse(random.pick(VALUES));
   const choice = random.int(0, 11);
   if (typeof old === "string" && (inside || choice < 3)) holder[key] = mutateOnce(old, random);
   else if (isObject(old) && choice < 4) {

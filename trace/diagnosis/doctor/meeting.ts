@@ -1,4 +1,4 @@
-import { asString, type JsonObject } from "../../../base/json.ts";
+import { asString, type JsonObject, spelled } from "../../../base/json.ts";
 import { connect, type Connection, type ConnectOptions, type Target } from "../../../mcp/client/connect.ts";
 import { ConnectionError, ServerError } from "../../../mcp/client/errors.ts";
 import type { Listing } from "../../../mcp/client/pages.ts";
@@ -65,7 +65,7 @@ function listenerFor(heard: Heard[]): StdioListener {
     },
     received(line): void {
       for (const reply of messagesIn(line).filter(isReply)) {
-        const asked = open.get(String(reply.id));
+        const asked = open.get(spelled(reply.id));
         if (asked) asked.reply ??= reply;
       }
     },

@@ -1,4 +1,12 @@
-import { asArray, asObject, asString, formatPath, isObject, type JsonObject } from "../../../base/json.ts";
+import {
+  asArray,
+  asObject,
+  asString,
+  formatPath,
+  isObject,
+  type JsonObject,
+  spelled,
+} from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
 import { checkerFor } from "../../../mcp/json-schema.ts";
 import { plainSchema } from "../../../mcp/schema/plain.ts";
@@ -96,7 +104,7 @@ function* undefinedRequired(entry: Entry): Generator<Finding> {
       (typeof path.at(-1) === "number" && /Of$/.test(String(path.at(-2))));
     if (isCombined || !isObject(schema.properties)) continue;
     const missing = asArray(schema.required).find((name) =>
-      !Object.hasOwn(asObject(schema.properties), String(name))
+      !Object.hasOwn(asObject(schema.properties), spelled(name))
     );
     if (missing === undefined) continue;
     const message = `${quote(missing)} is required, and is not among the properties.`;

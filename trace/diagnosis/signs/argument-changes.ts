@@ -1,4 +1,4 @@
-import { formatPath, isObject } from "../../../base/json.ts";
+import { formatPath, isObject, spelled } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
 
 /**
@@ -6,7 +6,7 @@ import { quote } from "../../../base/text.ts";
  * converting between a value and its spelling are no change.
  */
 export function changeIn(given: unknown, sent: unknown, path: (string | number)[] = []): string | undefined {
-  if (given === null || given === sent || given === "[REDACTED]" || sent === "[REDACTED]") return;
+  if (given == null || given === sent || given === "[REDACTED]" || sent === "[REDACTED]") return;
   const sameKind = isObject(given)
     ? isObject(sent)
     : Array.isArray(given) && Array.isArray(sent) && given.length === sent.length;
@@ -24,5 +24,5 @@ export function changeIn(given: unknown, sent: unknown, path: (string | number)[
 }
 
 function spelling(value: unknown): string {
-  return (typeof value === "string" ? value : JSON.stringify(value)).replace(/\s+/g, "");
+  return spelled(value).replace(/\s+/g, "");
 }

@@ -35,7 +35,7 @@ const SYNTAXES: { syntax: string; parser?: string; marked?: true; pattern: RegEx
   {
     syntax: "ReAct",
     pattern:
-      named`^[ \t*]*(?:Action|Tool|Function|✿FUNCTION✿)\**:\**\s*${NAME}\W*\n\W*(?:Action Input|Arg|Input|Param|✿ARGS)`,
+      named`^[ \t*]*(?:Action|Tool|Function|✿FUNCTION✿)\**:\**\s*${NAME}[^\w\n]{0,40}\n\W{0,80}(?:Action Input|Arg|Input|Param|✿ARGS)`,
   },
   {
     syntax: "pythonic",
@@ -48,7 +48,7 @@ const SYNTAXES: { syntax: string; parser?: string; marked?: true; pattern: RegEx
     pattern: named`(?<![\w.-])${NAME}\(\s*(?:\w+\s*=|\{)[^\n]{0,2000}\)[\x60.\s]{0,8}(?![^])`,
   },
   { syntax: "JSON", pattern: named`^[ \t]*${NAME}[ \t:]*\n?(?=\{\s*["}])` },
-  { syntax: "JSON", pattern: named`^\s*\{\s*"${NAME}"\s*:\s*(?=\{)` },
+  { syntax: "JSON", pattern: named`^[ \t]*\{\s*"${NAME}"\s*:\s*(?=\{)` },
 ];
 const JSON_NAME =
   named`["'](?:name|tool|tool_name|function|function_name|action|recipient_name)["']\s*:\s*["']${NAME}["']`;
@@ -118,7 +118,7 @@ function objectAround(text: string, offset: number): Record<string, unknown> | u
 
 function closingBrace(text: string, start: number): number {
   let depth = 0;
-  for (const { 0: token, index } of text.slice(start).matchAll(/"(?:[^"\\]|\\.)*"|[{}]/g)) {
+  for (const { 0: token, index } of text.slice(start).matchAll(/"(?:[^"\\]|\\.)*"?|[{}]/g)) {
     if (token === "{" && ++depth > 100) return -1;
     if (token === "}" && --depth === 0) return start + index;
   }

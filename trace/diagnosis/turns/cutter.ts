@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { spelled } from "../../../base/json.ts";
 import type { TraceEntry } from "../../read/read-trace.ts";
 import { type Ask, Asks } from "./asks.ts";
 import { isAbout, isBackgroundJob } from "./background.ts";
@@ -101,7 +102,7 @@ export class Cutter {
     if (step.event === "tools/call") {
       this.#pool.add({ ...step, connection, reply: this.#connections.replyTo(step) });
     }
-    if (step.event === "notifications/cancelled") this.#pool.cancel(step, String(paramsOf(step).requestId));
+    if (step.event === "notifications/cancelled") this.#pool.cancel(step, spelled(paramsOf(step).requestId));
   }
 
   #addAsk(ask: Ask): void {

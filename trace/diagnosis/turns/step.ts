@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from "../../../base/json.ts";
+import { asObject, type JsonObject, spelled } from "../../../base/json.ts";
 import { messagesIn } from "../../mcp-messages.ts";
 import type { TraceEntry } from "../../read/read-trace.ts";
 import type { Row } from "../../row.ts";
@@ -62,7 +62,7 @@ export function paramsOf({ row }: Step): JsonObject {
 export function replyOf({ row }: Step): JsonObject | undefined {
   return messagesIn(row.response?.body).findLast((message) =>
     message.method === undefined && ("result" in message || "error" in message) &&
-    (String(message.id) === row.debug?.request_id || "error" in message)
+    (spelled(message.id) === row.debug?.request_id || "error" in message)
   );
 }
 

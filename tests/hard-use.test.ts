@@ -1,0 +1,66 @@
+// Faults that scripts/hard-use found.
+import assert from "node:assert/strict";
+import { parseYamlFile } from "../base/yaml-file.ts";
+import { jsonSchemaOf } from "../experiments/bfcl/schema.ts";
+import { createHandler } from "../mod.ts";
+import { changeIn } from "../trace/diagnosis/signs/argument-changes.ts";
+import { writtenCalls } from "../trace/diagnosis/signs/written-calls.ts";
+import { tempDir } from "./support/process.ts";
+import { writeWhole } from "../base/write-whole.ts";
+
+const onLinux = { ignore: Deno.build.os !== "linux" };
+
+Deno.test("a request whose body breaks off gets a 400 on every route", async () => {
+  await using lab = await createHandler();
+  for (const path of ["/mcp", "/v1/chat/completions", "/v1/systemone", "/_lab/rules", "/c"]) {
+    const body = new ReadableStream({ pull: (controller) => controller.error(new Error("gone")) });
+    const response = await lab(new Request(`http://localhost${path}`, { method: "POST", body }));
+    assert.deepEqual([path, response.status], [path, 400]);
+    assert.match(await response.text(), /gone/);
+  }
+});
+
+Deno.test("a Host header that is no host gets a 400", async () => {
+  await using lab = await createHandler();
+  // Deno.serve builds the URL from the header, unchecked.
+  const request = Object.defineProperty(new Request("http://localhost/traces"), "url", {
+    value: "http://a%/traces",
+  });
+  assert.equal((await lab(request)).status, 400);
+});
+
+Deno.test("a write to a full device fails, also one in parts", onLinux, async () => {
+  await assert.rejects(writeWhole("/dev/full", ["a", "b"]), /Cannot write \/dev\/full: No space left/);
+});
+
+Deno.test("a write that fails leaves the earlier file, and no draft", async () => {
+  using dir = tempDir();
+  const path = dir.write("a.html", "earlier");
+  function* parts() {
+    yield "a".repeat(100_000);
+    throw new Error("no more");
+  }
+  await assert.rejects(writeWhole(path, parts()), /no more/);
+  assert.equal(Deno.readTextFileSync(path), "earlier");
+  assert.equal([...Deno.readDirSync(dir.path)].length, 1);
+});
+
+Deno.test("deep YAML is refused where it passes the limit, and 200 levels are read", () => {
+  for (const level of ["[", "- ", "? "]) {
+    assert.throws(
+      () => parseYamlFile(level.repeat(100_000), "f.yaml"),
+      /f.yaml:1:\d{3}: .*limit of 200 levels/,
+    );
+  }
+  assert.equal(parseYamlFile(`${"- ".repeat(200)}a`, "f.yaml").value.flat(200)[0], "a");
+});
+
+Deno.test("a member named toString, or a missing value, is only data", () => {
+  assert.deepEqual(jsonSchemaOf({ type: { toString: 1 } }), { type: "string" });
+  assert.equal(changeIn(undefined, {}), undefined);
+});
+
+Deno.test("a written call is found after a long run of line breaks", () => {
+  const text = `${"\n".repeat(60_000)}  {\n"get_issue": {"id": 7}}`;
+  assert.equal(writtenCalls(text, (name) => name)[0].name, "get_issue");
+});
