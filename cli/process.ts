@@ -1,3 +1,5 @@
+import { reasonOf } from "../base/errors.ts";
+
 /** One Ctrl-C comes twice where a launcher passes on what the terminal has already sent. */
 const ECHO_MS = 250;
 
@@ -15,13 +17,16 @@ export function untilStopped(): Promise<void> {
   });
 }
 
-/** Writes all of the text to stdout. False once the reader has gone. */
+/** Writes all of the text to stdout. False once the reader has gone. Any other failure, such as a full disk, exits 2. */
 export function writeStdout(text: string | Uint8Array): boolean {
   const bytes = typeof text === "string" ? new TextEncoder().encode(text) : text;
   try {
     for (let written = 0; written < bytes.length;) written += Deno.stdout.writeSync(bytes.subarray(written));
     return true;
-  } catch {
-    return false;
+  } catch (error) {
+    if (error instanceof Deno.errors.BrokenPipe || error instanceof Deno.errors.ConnectionReset) return false;
+    // Callers include timers and servers, where a throw would be a stack trace.
+    console.error(`Cannot write to stdout: ${reasonOf(error)}.`);
+    Deno.exit(2);
   }
 }

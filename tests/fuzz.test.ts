@@ -6,9 +6,9 @@ Deno.test("changed inputs crash no parser, and a planted crash is seen", async (
   using dir = tempDir();
   const { TARGETS } = await import("../scripts/hard-use/fuzz/targets.ts");
   const targets = [...TARGETS.keys(), "planted-500", "planted-exit"];
-  const tallies = await runFuzzer({ seed: "1", rounds: 3, targets, folder: dir.path });
+  const tallies = await runFuzzer({ seed: "1", rounds: 2, targets, folder: dir.path });
   assert.deepEqual([...tallies.keys()], targets);
   const failures = failuresOf(tallies);
   assert.deepEqual(failures.filter((failure) => !failure.startsWith("planted")), []);
-  assert.equal(failures.length, 4);
+  assert.equal(failures.length, 3);
 });

@@ -5,7 +5,7 @@ import { jsonSchemaOf } from "../experiments/bfcl/schema.ts";
 import { createHandler } from "../mod.ts";
 import { changeIn } from "../trace/diagnosis/signs/argument-changes.ts";
 import { writtenCalls } from "../trace/diagnosis/signs/written-calls.ts";
-import { tempDir } from "./support/process.ts";
+import { labCommand, ROOT, tempDir } from "./support/process.ts";
 import { writeWhole } from "../base/write-whole.ts";
 
 const onLinux = { ignore: Deno.build.os !== "linux" };
@@ -63,4 +63,12 @@ Deno.test("a member named toString, or a missing value, is only data", () => {
 Deno.test("a written call is found after a long run of line breaks", () => {
   const text = `${"\n".repeat(60_000)}  {\n"get_issue": {"id": 7}}`;
   assert.equal(writtenCalls(text, (name) => name)[0].name, "get_issue");
+});
+
+Deno.test("a command whose stdout is full says so, and exits 2", onLinux, async () => {
+  const command = labCommand("trace", "ls", `${ROOT}fixtures/clients/librechat-healthy.jsonl`);
+  const { code, stderr } = await new Deno.Command("sh", { args: ["-c", '"$@" >/dev/full', "-", ...command] })
+    .output();
+  assert.equal(code, 2);
+  assert.match(new TextDecoder().decode(stderr), /^Cannot write to stdout: No space left/);
 });

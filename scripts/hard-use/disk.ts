@@ -89,8 +89,9 @@ export async function disk(scratch: string): Promise<Section> {
   }
   for (
     const args of [["record", TRACE], ["why", TRACE, "--json"], ["trace", "ls", TRACE], [
-      "config",
-      "librechat",
+      "eval",
+      "replay",
+      TRACE,
     ]]
   ) {
     await checks.expect(`${args[0]} > /dev/full`, REFUSED, () => runLab(args, { stdout: "/dev/full" }));

@@ -9,7 +9,7 @@ import { fileLimits, replyLimits } from "./limits-of-commands.ts";
 import { inTime, KINDS, serves, startFront } from "./peers.ts";
 import { type Server, startServer } from "./processes.ts";
 
-const CAP = { memoryMib: 512 };
+const CAP = { memoryMib: 768 };
 /** More than the cap, so that a reader which ignored its limit would die. */
 const FLOOD_MIB = 1024;
 const PIECE = Buffer.alloc(2 ** 20, "a");

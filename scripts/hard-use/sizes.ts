@@ -86,15 +86,17 @@ export async function sizes(): Promise<Section> {
     );
     const request = {
       model: "lab-model",
-      messages: [...history, { role: "user", content: "Call get_119 with id 7" }],
-      tools: tools.slice(0, 120).map(({ name, description }) => ({
+      messages: [...history, { role: "user", content: "Get the invoice with id 7" }],
+      tools: [...tools.slice(0, 1000), { name: "get_invoice", description: "" }].map((
+        { name, description },
+      ) => ({
         type: "function",
         function: { name, description, parameters: SCHEMA },
       })),
     };
     await checks.expect(
-      `${kind}: a chat of 2,000 messages, 10 MB`,
-      /^200 [^]*get_119/,
+      `${kind}: a chat of 2,000 messages and 1,000 tools`,
+      /^200 [^]*get_invoice/,
       () => post("/v1/chat/completions", JSON.stringify(request)),
     );
     await checks.expect(`${kind}: the trace pages after them`, /^200 200$/, async () => {
