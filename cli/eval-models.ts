@@ -11,7 +11,6 @@ import { IN_PROCESS_URL } from "../mock/chat/send.ts";
 import { quirkOf } from "../mock/model/models.ts";
 import type { Fetch } from "../trace/capture.ts";
 import { type ModelFlags, readKey, readModelFlags } from "./model-flags.ts";
-import { warn } from "./target.ts";
 
 interface Options extends RetryOptions {
   /** The mock model. */
@@ -43,9 +42,6 @@ export async function openModels(
   const endpoints = entries.map((entry, index) =>
     endpointOf(entry, shared, (key, problem) => refusal(index, key, problem))
   );
-  if (suite?.search?.includes(true) && endpoints.some(({ fetch }) => fetch)) {
-    warn("Unless a mock file scripts it, the mock model does not search. With search on it finds no tool.");
-  }
   const lines = new Map<Contestant, Line>();
   for (const [index, endpoint] of endpoints.entries()) {
     const { label, url, params }: SuiteModel = entries[index]!;

@@ -5,7 +5,7 @@ import { oneLine, plural, quote } from "../base/text.ts";
 import type { Target } from "../mcp/client/connect.ts";
 import { checkSettings, LAB_SETTINGS } from "../settings.ts";
 import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from "../tools/search/budget.ts";
-import { CALL_TOOL, SEARCH_TOOL } from "../tools/search/catalog.ts";
+import { CALL_TOOL, SEARCH_TOOL } from "../tools/search/names.ts";
 import { type Searchable, ToolIndex } from "../tools/search/rank.ts";
 import { estimateTokens, TOKEN_METHOD } from "../trace/diagnosis/doctor/tokens.ts";
 import { collect, printJson, type Register } from "./command.ts";

@@ -10,6 +10,7 @@ import { listen } from "../web/listen.ts";
 import type { Register } from "./command.ts";
 import { untilStopped, writeStdout } from "./process.ts";
 import { addSettingFlags, readSettings } from "./settings-flags.ts";
+import { deployDefaults, deployWarnings } from "./deploy.ts";
 import { commandName } from "./this-program.ts";
 
 const SERVE_SETTINGS = LAB_SETTINGS.extend({
@@ -29,7 +30,8 @@ export const register: Register = (command) => {
   command.option("--json", "print one JSON line when ready").action(
     async (files: string[], flags: Record<string, unknown>) => {
       const { schema } = readSettings(SERVE_SETTINGS, flags);
-      const settings = readSettings(SERVE_SETTINGS, flags, { files, port: schema ? 8080 : undefined });
+      const defaults = { files, port: schema ? 8080 : undefined, ...deployDefaults() };
+      const settings = readSettings(SERVE_SETTINGS, flags, defaults);
       const stdio = wantsStdio(settings, flags);
       if (settings.strategy === "llm") {
         const { llmKey } = await import("./llm-flags.ts");
@@ -69,6 +71,7 @@ async function serveHttp(app: App, settings: ServeSettings, json: boolean): Prom
       `Warning: anyone who can reach ${settings.host} can call the tools. --token prevents that.`,
     );
   }
+  for (const warning of deployWarnings(settings)) app.tracing.print(`Warning: ${warning}`);
   await stopped;
   await close();
 }

@@ -201,3 +201,16 @@ Deno.test("turns on an in-process lab let timers run", async () => {
   clearTimeout(timer);
   assert.ok(fired);
 });
+
+Deno.test("where tools are behind search, the mock model searches, calls what it found, and answers", async () => {
+  await using lab = await startLab({ searchOnly: true });
+  const ask = async (prompt) => {
+    await lab.reset();
+    const { answer } = await sendViaChat({ prompt, mcp: lab.mcpUrl, model: lab.modelUrl });
+    return { answer, calls: (await lab.calls()).map(({ tool, arguments: sent }) => sent.name ?? tool) };
+  };
+  const found = await ask("Find municipalities named Yokohama");
+  assert.deepEqual(found.calls, ["catalog_search", "find_municipalities"]);
+  assert.match(found.answer, /14109/);
+  assert.deepEqual((await ask("Hello")).calls, ["catalog_search"]);
+});

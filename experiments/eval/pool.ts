@@ -11,7 +11,7 @@ import { readMockFile } from "../../mock/server/shapes.ts";
 import { MemoryState } from "../../store/memory-state.ts";
 import { BUILT_IN, BUILT_IN_NAMES } from "../../tools/built-in.ts";
 import { inventoryCatalog } from "../../tools/inventory/catalog.ts";
-import { CALL_TOOL, SEARCH_TOOL } from "../../tools/search/catalog.ts";
+import { CALL_TOOL, SEARCH_TOOL } from "../../tools/search/names.ts";
 import type { Suite } from "./suite.ts";
 
 /** All the tools that a suite's catalogs are drawn from. */

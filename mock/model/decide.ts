@@ -8,6 +8,7 @@ import { asNative } from "./open-webui.ts";
 import { type Call, nextCalls } from "./plan.ts";
 import { flatten, sample } from "./schema.ts";
 import { type Script, scriptedReply } from "./script.ts";
+import { stepBySearch } from "./searching.ts";
 import { turnOf } from "./turn.ts";
 
 /** What the model means to say, before any wire format or quirk. */
@@ -58,9 +59,10 @@ function converse(round: Round, { parallel = true, corpus, script }: DecideOptio
     : undefined;
   if (heading !== undefined) return { text: heading, calls: [] };
 
-  const calls = nextCalls(round, turn);
+  const { calls, results: own } = stepBySearch(round, turn) ??
+    { calls: nextCalls(round, turn), results: turn.results };
   if (calls.length > 0) return { text: "", calls: parallel ? calls : calls.slice(0, 1) };
-  const results = turn.results.length > 0 ? turn.results : turn.sources;
+  const results = own.length > 0 ? own : turn.sources;
   if (results.length > 0) return { text: answerFrom(results), calls: [], fromResults: true };
   return {
     text: corpus ? closeAnswer(corpus, turn.prompt) ?? missAnswer(corpus) : withoutCall(round),

@@ -11,6 +11,7 @@ import { search } from "./search.ts";
 import { PEERS } from "./servers.ts";
 import { coldStart } from "./start.ts";
 import { tapLatency, tapMemory } from "./tap.ts";
+import { traces } from "./traces.ts";
 import { why } from "./why.ts";
 
 const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
@@ -25,6 +26,7 @@ const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   rules,
   catalog,
   search,
+  traces,
 };
 
 const chosen = Deno.args.length > 0 ? Deno.args : Object.keys(SECTIONS);

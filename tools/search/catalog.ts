@@ -5,11 +5,9 @@ import { fitDefinition } from "../../mcp/methods/older-schemas.ts";
 import { Served } from "../../mcp/served.ts";
 import { defineContentTool, READ_ONLY } from "../define-tool.ts";
 import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from "./budget.ts";
-import { CALL_TOOL, callInner } from "./inner-call.ts";
+import { callInner } from "./inner-call.ts";
+import { CALL_TOOL, SEARCH_TOOL } from "./names.ts";
 import { type Searchable, ToolIndex } from "./rank.ts";
-
-export { CALL_TOOL };
-export const SEARCH_TOOL = "catalog_search";
 
 export interface SearchOptions {
   /** Lists `catalog_search` and `catalog_call` in place of the catalog's tools. */

@@ -3,7 +3,8 @@ import type { Catalog } from "../../mcp/catalog.ts";
 import type { Interceptor } from "../../mcp/damage.ts";
 import { Served } from "../../mcp/served.ts";
 import { type SearchOptions, withSearch } from "./catalog.ts";
-import { CALL_TOOL, innerParams, seenWith } from "./inner-call.ts";
+import { innerParams, seenWith } from "./inner-call.ts";
+import { CALL_TOOL } from "./names.ts";
 
 /** Puts search in front of a catalog that changes: by a reload, or for one scope by a fault. */
 export class SearchFront {

@@ -4,8 +4,6 @@ import type { ToolResult } from "../../mcp/catalog.ts";
 import { callTool } from "../../mcp/methods/tools.ts";
 import type { Served } from "../../mcp/served.ts";
 
-export const CALL_TOOL = "catalog_call";
-
 /** Runs a hidden tool as a direct call would: the same checks, coercion, rules and errors. */
 export async function callInner(call: Call, served: Served, inner: JsonObject): Promise<ToolResult> {
   // The outer call has waited already, and its tool does exist.

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
-import { HTTPException } from "hono/http-exception";
-import { reasonOf, UserError } from "../../base/errors.ts";
+import { reasonOf } from "../../base/errors.ts";
 import type { ConnectionInfo } from "../../mcp/http/visit.ts";
 import type { Door, Refusal } from "../door.ts";
 import { refusalResponse } from "../refuse.ts";
 import { type Route, routeOf } from "../route.ts";
+import { statusOf } from "../status.ts";
 import { ASSET_PATH, assetResponse } from "./assets.ts";
 import { addChat } from "./chat/routes.ts";
 import { errorPage, turnAway } from "./entrance.ts";
@@ -37,10 +37,9 @@ function otherPages(lab: Lab): Hono<PageEnv> {
   addChat(app, lab);
   addWiki(app, lab);
   app.notFound(({ req, env }) => failure(req.raw, env.scope, nothingAt(req.path)));
-  app.onError((error, { req, env }) => {
-    const status = error instanceof HTTPException ? error.status : error instanceof UserError ? 400 : 500;
-    return failure(req.raw, env.scope, { status, message: reasonOf(error) });
-  });
+  app.onError((error, { req, env }) =>
+    failure(req.raw, env.scope, { status: statusOf(error), message: reasonOf(error) })
+  );
   return app;
 }
 

@@ -19,11 +19,15 @@ export function formatReport(report: Report): string {
     .map((lines) => lines.join("\n")).join("\n\n");
 }
 
-function heading({ server, revisions, tools, pages, tokens, client, providers }: Report): string[] {
+function heading(report: Report): string[] {
+  const { server, revisions, tools, pages, tokens, client, providers, findings } = report;
   const title = oneLine([server.name ?? "Unnamed server", server.version].filter(Boolean).join(" "), 100);
   const lines = [revisions.length > 0 ? `${title}, protocol ${revisions.join(" and ")}` : title];
   if (tools === null) return [...lines, "No tools were listed, so none was checked."];
-  lines.push(plural(tools, "tool") + (pages && pages > 1 ? ` on ${pages} pages` : ""));
+  const once = findings.some(({ id }) => id === "tool_repeated" || id === "paging_broken")
+    ? ""
+    : ", each once";
+  lines.push(plural(tools, "tool") + (pages && pages > 1 ? ` on ${pages} pages${once}` : ""));
   if (!tokens) return lines;
   const largest = tokens.largest.map(({ tool, tokens }) => `${oneLine(tool, 60)} ${tokens}`).join(", ");
   const through = client

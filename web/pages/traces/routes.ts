@@ -5,6 +5,7 @@ import { reasonOf } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
 import { reproduce } from "../../../mock/server/record/turn.ts";
 import { routeOf } from "../../route.ts";
+import { statusOf } from "../../status.ts";
 import { baseOf, labSite, PAGE_HEADERS, pageResponse, type Site, tracesSite } from "../shell.ts";
 import { type Filter, search } from "./index/filter.ts";
 import { type LoadedTurn, loadTurn } from "./index/load-turn.ts";
@@ -91,7 +92,7 @@ export function tracePages(rows: ReadableRows, host: "lab" | "tap" | Files = "la
   app.onError((error, { env }) =>
     error instanceof HTTPException
       ? failure(env.scope, error.status, error.message)
-      : failure(env.scope, 500, `Cannot read the trace: ${reasonOf(error)}. Reload to try again.`)
+      : failure(env.scope, statusOf(error), `Cannot read the trace. Reload to try again. ${reasonOf(error)}`)
   );
   return app;
 }

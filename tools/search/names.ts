@@ -1,0 +1,2 @@
+export const SEARCH_TOOL = "catalog_search";
+export const CALL_TOOL = "catalog_call";
