@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { ChatClient } from "../mock/chat/client.ts";
 import { openModel } from "../mock/chat/endpoint.ts";
-import { createHandler } from "../mod.ts";
+import { createHandler, sendViaChat, startLab } from "../mod.ts";
 import { ROOT } from "./support/process.ts";
 import { call, calls, says, scriptedModel } from "./support/scripted-model.ts";
 import { serveSdk } from "./support/sdk-server.ts";

@@ -51,8 +51,8 @@ Deno.test("a session's chat id and its end, added rules and a reset reach the ot
       session.headers,
     );
   await session.call(YOKOHAMA.name, YOKOHAMA.arguments, { meta: { chat_id: "stated" } });
-  await one.addRules({ tool: YOKOHAMA.name, text: "From a rule" });
-  assert.equal((await atTwo()).result.content[0].text, "From a rule");
+  await one.addRules({ tool: YOKOHAMA.name, data: [] });
+  assert.equal((await atTwo()).result.content[0].text, "[]");
   assert.deepEqual((await callsIn(one.url)).map((row) => row.chat_id), ["stated", "stated"]);
   await one.reset();
   assert.deepEqual(await traceOf(two.url), []);
