@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../base/errors.ts";
 import { Journal } from "../experiments/eval/journal.ts";
 
@@ -15,22 +15,6 @@ export function openJournal(named: string | undefined, id: string, trials: numbe
       throw new UserError(`Another run is writing ${path}. Wait for it, or give another file with --resume.`);
     }
   }
-}
-
-/** The files that no output may replace. A journal has the rows of --jsonl, so one file may be both. */
-export function filesInUse(
-  inputs: string[],
-  flags: { resume?: string; jsonl?: string; log?: string },
-): string[] {
-  const { resume, jsonl, log } = flags;
-  const same = (a?: string, b?: string): boolean =>
-    a !== undefined && b !== undefined && resolve(a) === resolve(b);
-  if (log !== undefined && [...inputs, resume].some((input) => same(input, log))) {
-    throw new UserError(
-      `Cannot write ${log}: it is also an input of this run. Give --log a file of its own.`,
-    );
-  }
-  return [...inputs, log, same(resume, jsonl) ? undefined : resume].filter((path) => path !== undefined);
 }
 
 function writableFolder(): string {

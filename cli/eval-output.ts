@@ -3,7 +3,7 @@ import { UserError } from "../base/errors.ts";
 import { oneLine, printable } from "../base/text.ts";
 import { writeWhole } from "../base/write-whole.ts";
 import { summaryCsv } from "../experiments/results/csv.ts";
-import { checkFiles, type FileKind, type OutputFile } from "../experiments/results/files.ts";
+import { checkFiles } from "../experiments/results/files.ts";
 import { baselineGate, thresholdGate } from "../experiments/results/gates.ts";
 import { readResults } from "../experiments/results/read.ts";
 import { type About, lastOfEach, summarize } from "../experiments/results/summarize.ts";
@@ -21,6 +21,8 @@ export interface OutputFlags {
   minPass?: number;
   baseline?: string;
 }
+
+const KINDS = ["jsonl", "csv", "html"] as const;
 
 export interface Outputs {
   /**
@@ -47,11 +49,14 @@ export function addOutputFlags(command: Command): Command {
 }
 
 /** Call before the run: it loads the baseline, and refuses outputs that are unwritable or among `inputs`. */
-export async function openOutputs(flags: OutputFlags, inputs: readonly string[]): Promise<Outputs> {
-  const files = (["jsonl", "csv", "html"] as const)
-    .flatMap((kind): OutputFile[] => flags[kind] === undefined ? [] : [[kind, flags[kind]]]);
+export async function openOutputs(
+  flags: OutputFlags,
+  inputs: readonly (string | undefined)[],
+  log?: string,
+): Promise<Outputs> {
+  const { jsonl, csv, html } = flags;
   const baseline = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
-  checkFiles(files, flags.baseline === undefined ? inputs : [...inputs, flags.baseline]);
+  checkFiles({ log, jsonl, csv, html }, [...inputs, flags.baseline]);
   return {
     async write(rows, about) {
       const trials = lastOfEach(rows);
@@ -61,8 +66,9 @@ export async function openOutputs(flags: OutputFlags, inputs: readonly string[])
       writeStdout(`${flags.json ? printable(JSON.stringify(summary, null, 2)) : summaryText(summary)}\n`);
       if (flags.json) { for (const gate of summary.gates) console.error(gateLines(gate).join("\n")); }
       // One file that cannot be written must not cost the others.
-      const written = await Promise.allSettled(files.map(async ([kind, path]) => {
-        await writeWhole(path, await contentOf(kind, summary, trials));
+      const written = await Promise.allSettled(KINDS.map(async (kind) => {
+        const path = flags[kind];
+        if (path !== undefined) await writeWhole(path, await contentOf(kind, summary, trials));
       }));
       for (const result of written) if (result.status === "rejected") throw result.reason;
       return exitCodeOf(summary, trials);
@@ -83,7 +89,11 @@ async function readBaseline(path: string): Promise<Summary> {
   throw new UserError(`Cannot use ${path} as a baseline: none of its trials was scored. Record it again.`);
 }
 
-async function contentOf(kind: FileKind, summary: Summary, trials: Trial[]): Promise<Iterable<string>> {
+async function contentOf(
+  kind: typeof KINDS[number],
+  summary: Summary,
+  trials: Trial[],
+): Promise<Iterable<string>> {
   if (kind === "csv") return [summaryCsv(summary)];
   if (kind === "jsonl") {
     return trials.values().map(({ v, event, ...rest }) => `${JSON.stringify({ v, event, ...rest })}\n`);

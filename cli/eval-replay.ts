@@ -32,7 +32,7 @@ export const registerReplay: Register = (command, finish) => {
 async function replay(given: string[], flags: Flags): Promise<ExitCode> {
   const files = [...new Set(given)];
   const suite = flags.suite === undefined ? undefined : checkSuite(await readDataFile(flags.suite));
-  const outputs = await openOutputs(flags, flags.suite === undefined ? files : [...files, flags.suite]);
+  const outputs = await openOutputs(flags, [...files, flags.suite]);
   const isFixture = await Promise.all(files.map(holdsFixtures));
   const fixtures = await Array.fromAsync(replayFixtures(files.filter((_, index) => isFixture[index])));
   if (suite && fixtures.length > 0) {

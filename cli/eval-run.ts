@@ -7,10 +7,11 @@ import type { Journal } from "../experiments/eval/journal.ts";
 import { mockModel } from "../experiments/eval/lab.ts";
 import { metOutage, runJobs, type RunOptions } from "../experiments/eval/run.ts";
 import { MAX_REPEATS } from "../experiments/eval/suite-schema.ts";
+import { sameFile } from "../experiments/results/files.ts";
 import { type Trial, trialKey } from "../experiments/results/trial.ts";
 import { openLog } from "./chat-lab.ts";
 import { type ExitCode, type Register } from "./command.ts";
-import { filesInUse, openJournal } from "./eval-journal.ts";
+import { openJournal } from "./eval-journal.ts";
 import { openModels } from "./eval-models.ts";
 import { addOutputFlags, openOutputs, type OutputFlags } from "./eval-output.ts";
 import { describePlan, printPlan } from "./eval-plan.ts";
@@ -63,13 +64,15 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
   const jobs = jobsOf(experiment);
   if (flags.dryRun) return printPlan(experiment, jobs, flags.json);
 
-  const inUse = filesInUse(source.inputs, flags);
-  const outputs = await openOutputs(flags, inUse);
+  const { resume, jsonl } = flags;
+  // A journal has the rows of --jsonl, so one file may be both.
+  const isBoth = resume !== undefined && jsonl !== undefined && sameFile(resume, jsonl);
   using log = openLog(flags);
+  const outputs = await openOutputs(flags, isBoth ? source.inputs : [...source.inputs, resume], log.path);
   const id = fingerprintOf(experiment);
-  using journal = openJournal(flags.resume, id, jobs.length);
+  using journal = openJournal(resume, id, jobs.length);
   const beyond = journal.trials.size - jobs.filter((job) => trialOf(job, journal)).length;
-  if (beyond > 0 && flags.resume !== undefined && !inUse.includes(flags.resume)) {
+  if (beyond > 0 && isBoth) {
     throw new UserError(
       `--jsonl would drop ${plural(beyond, "trial")} from ${journal.path}. Give it a file of its own.`,
     );
@@ -95,7 +98,7 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
     throw error;
   } finally {
     // A finished run must not stand in for the next one.
-    if (!keep && flags.resume === undefined) rmSync(journal.path, { force: true });
+    if (!keep && resume === undefined) rmSync(journal.path, { force: true });
   }
 }
 

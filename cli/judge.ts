@@ -8,12 +8,13 @@ import { modelBackend } from "../experiments/judge/model-backend.ts";
 import { judgedOf, readRecorded } from "../experiments/judge/replay.ts";
 import { askAll } from "../experiments/judge/run.ts";
 import { readSet } from "../experiments/judge/set.ts";
+import { checkFiles } from "../experiments/results/files.ts";
 import example from "../fixtures/judge/routing.json" with { type: "json" };
 import { LAB_SETTINGS } from "../settings.ts";
 import { redacted } from "../trace/redact.ts";
 import { openLog } from "./chat-lab.ts";
 import type { Register } from "./command.ts";
-import { addReportFlags, checkPage, refuseInput, type ReportFlags, writeReport } from "./judge-report.ts";
+import { addReportFlags, type ReportFlags, writeReport } from "./judge-report.ts";
 import { addModelFlags, type ModelFlags, readKey, readModelFlags } from "./model-flags.ts";
 import { addSettingFlags } from "./settings-flags.ts";
 import { warn } from "./target.ts";
@@ -39,7 +40,7 @@ export const register: Register = (command, finish) => {
     .description("Score recorded answers offline")
     .argument("<path...>", "a log of judge run, a fixture of the Python lab, or a folder of them")
     .action(async (paths: string[], flags: ReportFlags) => {
-      checkPage(flags, paths);
+      checkFiles({ html: flags.html }, paths);
       const answers = await readRecorded(paths, warn);
       const distinct = new Set(
         answers.map(({ backend, model, id, name }) => `${backend}/${model}/${id}/${name}`),
@@ -68,14 +69,12 @@ function addRunFlags(command: Command): Command {
 }
 
 async function run(path: string | undefined, flags: RunFlags): Promise<Judged[]> {
-  const inputs = [path, flags.fixtures].filter((input) => input !== undefined);
-  if (flags.log !== undefined) refuseInput("--log", flags.log, inputs);
   const items = readSet(
     path === undefined ? dataFile(example, () => "the example") : await readDataFile(path),
   );
   const backend = await openBackend(flags);
   using log = openLog(flags);
-  checkPage(flags, log.path === undefined ? inputs : [...inputs, log.path]);
+  checkFiles({ log: log.path, html: flags.html }, [path, flags.fixtures]);
   if (backend === MOCK_BACKEND) {
     console.error("The mock answers at random. Choose a back end with --model, --typesafe or --fixtures.");
   }

@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
 import { UserError } from "../base/errors.ts";
 import { writeWhole } from "../base/write-whole.ts";
+import { checkFiles } from "../experiments/results/files.ts";
 import { loadMock } from "../mock/server/load.ts";
 import { reportJunit, reportText } from "../mock/verify/render.ts";
 import { verify } from "../mock/verify/verify.ts";
@@ -26,7 +26,7 @@ export const register: Register = (command, finish) => {
     .addHelpText("after", HELP)
     .action(async (path: string, traces: string[], flags: Flags) => {
       const { sources, options } = readTraceSources(traces, flags);
-      if (flags.junit !== undefined) checkNotInput(flags.junit, [path, ...sources]);
+      checkFiles({ junit: flags.junit }, [path, ...sources]);
       const { mock, warnings } = await loadMock([path]);
       for (const warning of warnings) warn(warning);
       if (mock.expect.length === 0) {
@@ -44,20 +44,3 @@ export const register: Register = (command, finish) => {
       finish(report.ok ? 0 : 1);
     });
 };
-
-/** `--junit trace.jsonl`, meant as a switch before the trace, would otherwise destroy it. */
-function checkNotInput(output: string, inputs: string[]): void {
-  const stat = (path: string): string | undefined => {
-    try {
-      const { dev, ino } = statSync(path, { bigint: true });
-      return `${dev}:${ino}`;
-    } catch {
-      return undefined;
-    }
-  };
-  const target = stat(output);
-  if (target === undefined) return;
-  if (inputs.some((input) => stat(input) === target) || /\.(jsonl|har|ya?ml)$/i.test(output)) {
-    throw new UserError(`--junit would overwrite ${output}. Give it a file of its own, such as results.xml.`);
-  }
-}

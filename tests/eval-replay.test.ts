@@ -30,6 +30,10 @@ Deno.test("a recorded run and its trace are judged anew, by their own expectatio
 
   const traced = await evalIn(dir, "replay", "trace.jsonl", "--suite", right, "--json");
   assert.deepEqual([traced.code, counts(traced)], [1, [[1, 1], [1, 0]]]);
+  const [cell] = JSON.parse(traced.stdout).cells;
+  assert.deepEqual([cell.mean_input_tokens, cell.median_latency_ms > 0], [rows[0].input_tokens, true]);
+  const bare = await evalIn(dir, "replay", "trace.jsonl", "--json");
+  assert.deepEqual(JSON.parse(bare.stdout).confusion, []);
 
   dir.write("torn.jsonl", lines(rows).slice(0, -20));
   assert.match((await evalIn(dir, "replay", "torn.jsonl")).stderr, /torn.jsonl:2:1: this line is not a row/);

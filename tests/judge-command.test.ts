@@ -62,7 +62,7 @@ Deno.test("a fixture answers by case or by question, and no input is written to"
     null,
   ]]);
   const { code, stderr } = await runCli([...args, "--log", args[4]]);
-  assert.deepEqual([code, /would write into/.test(stderr)], [2, true]);
+  assert.deepEqual([code, /Cannot write.*answers.txt/.test(stderr)], [2, true]);
 });
 
 Deno.test("a refused key ends the run at the first question, which is on record", async () => {
@@ -70,6 +70,19 @@ Deno.test("a refused key ends the run at the first question, which is on record"
   const rows = askAll(itemsOf(SET), typeSafeBackend({ url: `${lab.url}/v1/systemone`, timeoutMs: 10_000 }));
   assert.equal((await rows.next()).value.response.status, 401);
   await assert.rejects(rows.next(), /Check TYPESAFE_API_KEY/);
+});
+
+Deno.test("a torn reply is a failure, and a reply that lacks the answer is malformed", async () => {
+  const judge = [{ question: "urgent", fault: "truncatedJson" }, {
+    question: "team",
+    fault: "missingAnswer",
+  }];
+  await using lab = await startLab({ mock: { judge } });
+  const rows = await Array.fromAsync(
+    askAll(itemsOf(SET), typeSafeBackend({ url: lab.url, timeoutMs: 10_000 })),
+  );
+  assert.deepEqual([rows[0].answer, rows[1].answer, rows[2].outcome], [undefined, null, "success"]);
+  assert.match(rows[0].error, /has no "answers"/);
 });
 
 Deno.test("a model is asked with a strict schema, and its answers get the same shape, unrepaired", async () => {

@@ -151,6 +151,6 @@ Deno.test("the command exits 0, 1 or 2, and never passes for want of something t
   assert.match(passed.stdout, /✓ put is not called .*put\.yaml:2/);
   assert.deepEqual(statuses(JSON.parse(failed.stdout)), ["failed"]);
   assert.match(Deno.readTextFileSync(junit), /tests="1" failures="1" errors="0"/);
-  const reasons = [/no expectations/, /no MCP traffic/, /would overwrite/, /two\.yaml:2:\d+: .*of its own/];
+  const reasons = [/no expectations/, /no MCP traffic/, /also an input/, /two\.yaml:2:\d+: .*of its own/];
   refused.forEach(({ stdout, stderr }, i) => assert.match(stdout + stderr, reasons[i]));
 });

@@ -5,6 +5,7 @@ version: "3.2.0"
 x-schemas:
   - &nothing
     type: object
+    properties: {}
   - &status
     type: object
     properties: { status: { enum: [open, closed] } }

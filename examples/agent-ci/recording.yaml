@@ -341,22 +341,27 @@ tools:
     description: List the support teams.
     inputSchema:
       type: object
+      properties: {}
   - name: list_tags
     description: List the ticket tags.
     inputSchema:
       type: object
+      properties: {}
   - name: list_macros
     description: List the prepared replies.
     inputSchema:
       type: object
+      properties: {}
   - name: get_business_hours
     description: Read the opening hours.
     inputSchema:
       type: object
+      properties: {}
   - name: get_queue_stats
     description: Count the tickets that are waiting.
     inputSchema:
       type: object
+      properties: {}
 
 rules:
   - tool: search_tickets

@@ -1,6 +1,7 @@
 import { asObject } from "../../base/json.ts";
 import { type Diagnosed, diagnoseEntries } from "../../trace/diagnosis/diagnoser.ts";
 import { fatesOf, toolOf } from "../../trace/diagnosis/checks/fate.ts";
+import type { Ask } from "../../trace/diagnosis/turns/asks.ts";
 import { promptOf } from "../../trace/diagnosis/turns/turn.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
 import { makeTrial, SIZE_FACTOR, type Trial } from "../results/trial.ts";
@@ -36,6 +37,7 @@ export async function replayTrace(
       case: one?.id ?? (evidence.prompt || "(no prompt)"),
       repeat: 0,
       cell: { model: model ?? "unknown", [SIZE_FACTOR]: offered ?? 0 },
+      ...costOf(diagnosed),
       ...scored,
       ...lost && { outcome: "fail", ...lost },
       ...verdict === "INCONCLUSIVE" && scored.outcome === "pass" && { outcome: "inconclusive", detail },
@@ -43,6 +45,20 @@ export async function replayTrace(
     }));
   }
   return { trials, strangers };
+}
+
+/** Null where a request of the turn lacks the figure, since a part would pass for the whole. */
+function costOf({ turn: { legs } }: Diagnosed): Partial<Trial> {
+  function total(figure: (ask: Ask) => number | undefined): number | null {
+    const sum = legs.reduce((sum, { ask }) => sum + (figure(ask) ?? NaN), 0);
+    return legs.length > 0 && Number.isFinite(sum) && sum >= 0 ? sum : null;
+  }
+  return {
+    input_tokens: total(({ round }) => round.reply?.usage?.input),
+    output_tokens: total(({ round }) => round.reply?.usage?.output),
+    // The row of a socket spans many rounds.
+    latency_ms: total(({ row, socket }) => socket === undefined ? row.duration_ms : undefined),
+  };
 }
 
 async function withoutExpectation(evidence: Evidence): Promise<Score> {

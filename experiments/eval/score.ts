@@ -141,5 +141,5 @@ async function fitsAsSent({ arguments: given, outcome, schema }: MadeCall): Prom
 }
 
 function namesOf(calls: { name: string }[]): string {
-  return clip(calls.map(({ name }) => name).join(", "), 200);
+  return clip(calls.map(({ name }) => name || "a tool with no name").join(", "), 200);
 }

@@ -30,6 +30,7 @@ export interface TypeSafeOptions {
 export function typeSafeBackend(options: TypeSafeOptions): Backend {
   const { apiKey = "none", model = DEFAULT_JUDGE_MODEL, timeoutMs: timeout } = options;
   const baseURL = rootOf(options.url);
+  const label = `${baseURL}/v1/systemone`;
   if (/[^ -~]/.test(apiKey)) throw new UserError("The API key holds a character that a header cannot carry.");
   return {
     name: "typesafe",
@@ -51,10 +52,14 @@ export function typeSafeBackend(options: TypeSafeOptions): Backend {
       });
       const request = { state, questions: { [name]: question } } as SystemOneRequest;
       const response = await client.systemOne(request).asResponse().catch((error) => {
-        throw explain(error, `${baseURL}/v1/systemone`, options.apiKey);
+        throw explain(error, label, options.apiKey);
       });
-      const reply = parseAnswer(await response.text());
-      return isObject(reply) ? valueAt(reply, ["answers", name]) : reply;
+      const text = await response.text();
+      const answers = valueAt(parseAnswer(text), ["answers"]);
+      if (isObject(answers)) return valueAt(answers, [name]);
+      // A web page or a torn body says nothing of the judge, so it must not count as a wrong answer.
+      const said = quote(oneLine(hidden(text, options.apiKey), 200), 300);
+      throw new ModelError("reply", `${label} answered ${said}, which has no "answers". Check --typesafe.`);
     },
   };
 }
@@ -69,7 +74,7 @@ function rootOf(given: string): string {
   return url.origin + url.pathname.replace(/(\/v1(\/systemone)?)?\/*$/, "");
 }
 
-function explain(error: unknown, label: string, apiKey = ""): unknown {
+function explain(error: unknown, label: string, apiKey?: string): unknown {
   if (error instanceof APITimeoutError) {
     const limit = `${error.timeoutMs / 1000} s`;
     return new ModelError("timeout", `${label} did not answer within ${limit}. Allow more with --timeout.`);
@@ -80,8 +85,7 @@ function explain(error: unknown, label: string, apiKey = ""): unknown {
       : new ModelError("unreachable", networkFault(label, error.cause ?? error).message);
   }
   if (!(error instanceof APIError)) return error;
-  // A service may echo the key that it refuses.
-  const said = apiKey.length >= 8 ? reasonOf(error).replaceAll(apiKey, REDACTED) : reasonOf(error);
+  const said = hidden(reasonOf(error), apiKey);
   const advice =
     { 401: " Check TYPESAFE_API_KEY.", 404: " Check --typesafe and --model-name." }[error.status];
   return new ModelError(
@@ -89,4 +93,9 @@ function explain(error: unknown, label: string, apiKey = ""): unknown {
     `${label} answered ${quote(oneLine(said, 500), 600)}.${advice ?? ""}`,
     error.status,
   );
+}
+
+/** A service may echo the key that it refuses. */
+function hidden(text: string, apiKey = ""): string {
+  return apiKey.length >= 8 ? text.replaceAll(apiKey, REDACTED) : text;
 }

@@ -34,14 +34,16 @@ Deno.test("a file that is not results is refused with its place", async () => {
 Deno.test("an output replaces earlier results, and nothing else", () => {
   using dir = tempDir();
   const [old, trace] = [dir.write("old.jsonl", LINES[0]), dir.write("trace.jsonl", '{"v":1,"event":"http"}')];
-  checkFiles([["jsonl", old], ["csv", dir.write("old.csv", "x")], ["html", `${dir.path}/new/a.html`]], []);
+  checkFiles({ jsonl: old, csv: dir.write("old.csv", "x"), html: `${dir.path}/new/a.html`, log: trace }, []);
+  checkFiles({ junit: dir.write("junit", '<?xml version="1.0"?>\n<testsuites tests="1">') }, []);
   Deno.symlinkSync(old, `${dir.path}/link`);
-  assert.throws(() => checkFiles([["jsonl", `${dir.path}/link`]], [old]), /also an input/);
-  assert.throws(() => checkFiles([["jsonl", trace]], []), /something other than results/);
-  assert.throws(
-    () => checkFiles([["csv", `${dir.path}/a`], ["html", `${dir.path}/./a`]], []),
-    /the --csv file/,
-  );
-  assert.throws(() => checkFiles([["csv", dir.path]], []), /a folder/);
-  assert.throws(() => checkFiles([["csv", `${trace}/a.csv`]], []), { name: "UserError" });
+  for (const kind of ["jsonl", "log"]) {
+    assert.throws(() => checkFiles({ [kind]: `${dir.path}/link` }, [old]), /also an input/);
+  }
+  for (const kind of ["jsonl", "junit"]) {
+    assert.throws(() => checkFiles({ [kind]: trace }, []), /something other than results/);
+  }
+  assert.throws(() => checkFiles({ csv: `${dir.path}/a`, html: `${dir.path}/./a` }, []), /the --csv file/);
+  assert.throws(() => checkFiles({ csv: dir.path }, []), /a folder/);
+  assert.throws(() => checkFiles({ csv: `${trace}/a.csv` }, []), { name: "UserError" });
 });

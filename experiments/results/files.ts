@@ -4,21 +4,27 @@ import { reasonOf, UserError } from "../../base/errors.ts";
 
 /** By flag: the endings that its files have, or how a file that it wrote begins. */
 const OWN = {
-  jsonl: { start: /^\{"v":1,"event":"trial"/, endings: [] },
-  csv: { start: /,passed,endpoint_errors,/, endings: [".csv"] },
-  html: { start: /^<!DOCTYPE html>/, endings: [".html", ".htm"] },
-} satisfies Record<string, { start: RegExp; endings: string[] }>;
+  jsonl: { start: /^\{"v":1,"event":"trial"/, endings: [], example: "results.jsonl" },
+  csv: { start: /,passed,endpoint_errors,/, endings: [".csv"], example: "results.csv" },
+  html: { start: /^<!DOCTYPE html>/, endings: [".html", ".htm"], example: "results.html" },
+  junit: { start: /<testsuites?[\s>]/, endings: [".xml"], example: "results.xml" },
+  // A log is appended to, and refuses by itself a file that is not a trace.
+  log: { start: /^/, endings: [], example: "trace.jsonl" },
+} satisfies Record<string, { start: RegExp; endings: string[]; example: string }>;
 
-export type FileKind = keyof typeof OWN;
-export type OutputFile = readonly [kind: FileKind, path: string];
+type FileKind = keyof typeof OWN;
 
 /** Refuses, before a long run, what could not be written after it or would destroy something else. */
-export function checkFiles(files: readonly OutputFile[], inputs: readonly string[]): void {
-  const taken = new Map(inputs.map((path) => [identityOf(path), "an input of this run"]));
-  for (const [kind, path] of files) {
+export function checkFiles(
+  outputs: Partial<Record<FileKind, string>>,
+  inputs: readonly (string | undefined)[],
+): void {
+  const taken = new Map(inputs.flatMap((path) => path ? [[identityOf(path), "an input of this run"]] : []));
+  for (const [kind, path] of Object.entries(outputs) as [FileKind, string?][]) {
+    if (path === undefined) continue;
     const refuse = (why: string): UserError =>
       new UserError(
-        `Cannot write ${path}: ${why}. Give --${kind} a file of its own, such as results.${kind}.`,
+        `Cannot write ${path}: ${why}. Give --${kind} a file of its own, such as ${OWN[kind].example}.`,
       );
     if (path === "" || path.startsWith("-")) throw refuse("that is not a file's name");
     const info = statOf(path);
@@ -36,6 +42,11 @@ export function checkFiles(files: readonly OutputFile[], inputs: readonly string
       throw refuse(reasonOf(error));
     }
   }
+}
+
+/** Also through a link, or where the file does not exist yet. */
+export function sameFile(a: string, b: string): boolean {
+  return identityOf(a) === identityOf(b);
 }
 
 function isOwn(kind: FileKind, path: string): boolean {

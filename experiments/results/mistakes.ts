@@ -25,21 +25,25 @@ export function confusionOf(trials: readonly Trial[]): Confusion[] {
     .sort((a, b) => b.count - a.count);
 }
 
-/** Equal names pair first, in any order. What is left pairs in order, and then with nothing. */
-function pairCalls({ expected, calls, right_tool }: Trial): Omit<Confusion, "count">[] {
-  if (expected.length + calls.length === 0) return [{ expected: null, called: null }];
+/** Equal names pair first, in any order, and what is left pairs in order. Null is for a side with no call at all. */
+function pairCalls({ expected, calls, right_tool, rightly_no_call }: Trial): Omit<Confusion, "count">[] {
+  const [wanted, made] = [expected.map(({ name }) => name), calls.map(({ name }) => name)];
   // The scorer may accept a name in another spelling, or one of several tools.
-  if (right_tool && calls.length > 0) return calls.map(({ name }) => ({ expected: name, called: name }));
+  if (right_tool && made.length > 0) return made.map((name) => ({ expected: name, called: name }));
+  if (wanted.length === 0) {
+    // A recording need not say what was expected.
+    if (rightly_no_call === null) return [];
+    return (made.length > 0 ? made : [null]).map((called) => ({ expected: null, called }));
+  }
+  if (made.length === 0) return wanted.map((name) => ({ expected: name, called: null }));
   const pairs: Omit<Confusion, "count">[] = [];
-  const others = calls.map(({ name }) => name);
   const unmet: string[] = [];
-  for (const { name } of expected) {
-    const at = others.indexOf(name);
+  for (const name of wanted) {
+    const at = made.indexOf(name);
     if (at === -1) unmet.push(name);
-    else pairs.push({ expected: name, called: others.splice(at, 1)[0]! });
+    else pairs.push({ expected: name, called: made.splice(at, 1)[0]! });
   }
-  for (let i = 0; i < Math.max(unmet.length, others.length); i++) {
-    pairs.push({ expected: unmet[i] ?? null, called: others[i] ?? null });
-  }
-  return pairs;
+  // Too few or too many calls to the right tools are failures, but mix up no tools.
+  const wrong = made.filter((name) => !wanted.includes(name));
+  return [...pairs, ...wrong.map((called, at) => ({ expected: unmet[at] ?? wanted.at(-1)!, called }))];
 }

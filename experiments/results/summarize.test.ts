@@ -79,16 +79,24 @@ Deno.test("too few cases give no winner, and the reader is told so", () => {
 Deno.test("calls pair with expectations by name first, and failures follow the order of stages", () => {
   const { confusion, failures } = summarize([
     ...trialsOf({ m: 1 }, "F", { expected: named("a", "b", "c"), calls: named("x", "a") }),
-    ...trialsOf({ m: 2 }, "FF", { calls: named("a"), stage: "emit" }),
+    ...trialsOf({ m: 2 }, "FF", { calls: named("a"), stage: "emit", rightly_no_call: false }),
     ...trialsOf({ m: 3 }, "FE", { stage: "offer", expected: named("c") }),
   ]);
-  assert.deepEqual(confusion.map(Object.values), [["c", null, 2], [null, "a", 2], ["a", "a", 1], [
-    "b",
-    "x",
+  assert.deepEqual(confusion.map(Object.values), [[null, "a", 2], ["a", "a", 1], ["b", "x", 1], [
+    "c",
+    null,
     1,
   ]]);
   assert.deepEqual(failures.map(({ stage, count }) => [stage, count]), [["offer", 1], ["emit", 2], [
     null,
     1,
   ]]);
+});
+
+Deno.test("a mix-up needs an expectation, and a wrong count of the right tool is none", () => {
+  const pairs = (fields) => summarize(trialsOf({ m: 1 }, "F", fields)).confusion.map(Object.values);
+  assert.deepEqual(pairs({ calls: named("a") }), []);
+  assert.deepEqual(pairs({ expected: named("a", "a"), calls: named("a") }), [["a", "a", 1]]);
+  assert.deepEqual(pairs({ expected: named("a", "b"), calls: named("a", "a") }), [["a", "a", 1]]);
+  assert.deepEqual(pairs({ expected: named("a"), calls: named("a", "x") }), [["a", "a", 1], ["a", "x", 1]]);
 });

@@ -107,7 +107,11 @@ function confusion(summary: Summary): string[] {
     ...tabulate([
       { head: "Mix-ups", text: ({ count }) => String(count) },
       { head: "Expected", kind: "user", text: ({ expected }) => expected ?? say.NO_CALL },
-      { head: "Called", kind: "user", text: ({ called }) => called ?? say.NO_CALL },
+      {
+        head: "Called",
+        kind: "user",
+        text: ({ called }) => called === "" ? "(no name)" : called ?? say.NO_CALL,
+      },
     ], wrong.slice(0, MAX_ROWS)),
     ...more(wrong.length - MAX_ROWS, "mix-up"),
   ];

@@ -20,6 +20,8 @@ export const MAX_INDEX_BYTES = 96 * 2 ** 20;
 const STEP = { first: 300, later: 2000 };
 const PREVIEW = { rows: 700, warmUp: 100 };
 const AROUND = { before: 300, after: 6000 };
+/** Every page waits for the step under way, so large rows or a slow machine must not stretch it. */
+const STEP_MS = 150;
 
 /**
  * The turns of one scope. It works only while a page asks, so it costs the lab nothing otherwise. A verdict can rest on
@@ -104,7 +106,7 @@ export class TurnIndex {
 
   async #readOn(): Promise<void> {
     const main = this.#main;
-    await main.read(this.#preview ? STEP.later : STEP.first);
+    await (this.#preview ? main.read(STEP.later, STEP_MS) : main.read(STEP.first));
     if (main.atEnd) return void (this.#preview = undefined);
     await this.#preview?.log.read(PREVIEW.rows);
     if (this.#preview?.log.atEnd) return;

@@ -63,12 +63,13 @@ export class TurnLog {
     return this.turns.findLast((turn) => turn.offset === offset && turn.own.includes(position));
   }
 
-  /** Reads up to so many rows. */
-  async read(limit: number): Promise<void> {
+  /** Reads up to so many rows, and for about so long. */
+  async read(limit: number, forMs = Infinity): Promise<void> {
     const { files } = this.source;
     if (files && this.atEnd) return;
     const now = Date.now();
     let rested = performance.now();
+    const deadline = rested + forMs;
     for await (const stored of this.source.read(this.cursor)) {
       if (limit-- === 0) return void (this.atEnd = false);
       this.cursor = stored.position;
@@ -79,6 +80,7 @@ export class TurnLog {
       if (!files) this.#latest.add(step, stored.line.length);
       for (const turn of this.#diagnoser.add(entry)) await this.#close(turn);
       if (performance.now() - rested < SLICE_MS) continue;
+      if (performance.now() > deadline) limit = 0;
       await sleep(0);
       rested = performance.now();
     }
