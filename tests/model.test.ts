@@ -178,7 +178,7 @@ Deno.test("a body that is too large, too deep or not JSON is refused with the ca
   for (
     const [body, status, message] of [
       [" ".repeat(20_000), 413, /--max-model-request-mb/],
-      ["[".repeat(300), 400, /--max-depth/],
+      ["[".repeat(300) + "]".repeat(300), 400, /--max-depth/],
       ["{", 400, /Cannot parse/],
       ["[]", 400, /must be a JSON object/],
     ]

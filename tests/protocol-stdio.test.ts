@@ -65,7 +65,7 @@ Deno.test("each bad line gets an error and a row, and the next line is served", 
     "7",
     { id: 1, method: "ping" },
     "x".repeat(200_000),
-    "[".repeat(300),
+    "[".repeat(300) + "]".repeat(300),
     rpc("tools/list", {}, 2),
   ];
   const { messages, rows } = await pipe([...bad, rpc("ping", {}, 3)], ["--max-request-mb", "0.01"]);

@@ -24,6 +24,10 @@ async function replay(yaml) {
     modelName: flag("model-name"),
     toolChoice: flag("tool-choice"),
     timeoutMs: flag("timeout") ? 1200 : 30_000,
+  }).catch(async (error) => {
+    // The client gives up where it cannot connect or list, and the lab's own rows show why.
+    if (!/answered (initialize|tools\/list)/.test(error.message)) throw error;
+    return { rows: jsonLines(await (await lab(new Request("http://localhost/_lab/trace"))).text()) };
   });
   return { ...(await diagnose(rows))[0], answer };
 }

@@ -58,3 +58,12 @@ Deno.test("a reply that the request rules out gives way to the next, and then to
 Deno.test("scripted JSON is sent as it is where JSON is demanded", () => {
   assert.deepEqual(play([{ text: '{"ok": 1}' }], [], { json: {} }), ['{"ok": 1}']);
 });
+
+Deno.test("a long name is found where a client cut it to 64 characters", () => {
+  const tool = "find_municipalities_of_japan_by_their_name_or_by_their_prefecture";
+  const replies = [{ calls: calling(tool) }, { afterTool: tool, text: "Done." }];
+  const other = "lab_find_municipalities_of_japan_by_their_code_or_by_th_0123abcd";
+  for (const name of [tool.slice(0, 64), `lab_${tool}`.slice(0, 55) + "_59e5e1e5"]) {
+    assert.deepEqual(play(replies, [other, name], { served: [tool] }), [name, "Done."]);
+  }
+});

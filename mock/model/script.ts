@@ -12,6 +12,8 @@ export interface Script {
 
 /** What clients add after a name: LibreChat's server name, and the method of an OpenAPI bridge. */
 const SUFFIX = /_mcp_.+$|_post$/;
+/** Clients cut a longer name to this, and may end it with a hash or a number. */
+const MAX_NAME = 64;
 
 /**
  * The first reply of the script that fits, or undefined. Each is given once a turn. The model keeps no state, so it
@@ -79,6 +81,7 @@ function standsFor(offered: string, tool: string, { tools }: Script): boolean {
   if (offered === tool) return true;
   // Clients replace the characters that providers refuse in a name.
   const wanted = tool.replace(/\W/g, "_");
+  if (!tools.has(offered) && isCutFrom(offered, wanted)) return true;
   return [offered, offered.replace(SUFFIX, "")].some((name) => {
     const plain = name.replace(/\W/g, "_");
     if (plain !== wanted && !plain.endsWith(`_${wanted}`)) return false;
@@ -88,6 +91,14 @@ function standsFor(offered: string, tool: string, { tools }: Script): boolean {
     ];
     return !longer.some((start) => name.slice(start) !== tool && tools.has(name.slice(start)));
   });
+}
+
+/** A server's name may come first. What follows, half of the limit or more, is the start of the tool's name. */
+function isCutFrom(offered: string, wanted: string): boolean {
+  if (offered.length !== MAX_NAME) return false;
+  const stem = offered.replace(/\W/g, "_").replace(/_[\da-f]{1,8}$/, "");
+  const start = stem.indexOf(wanted.slice(0, MAX_NAME / 2));
+  return start !== -1 && wanted.length > MAX_NAME / 2 && wanted.startsWith(stem.slice(start));
 }
 
 function isAllowed({ calls }: Intent, { tools, toolChoice }: Round): boolean {

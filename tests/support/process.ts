@@ -1,10 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { readLines } from "../../base/lines.ts";
+import { permissionFlags } from "../../cli/permissions.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** The developer's own lab variables must not reach the processes under test. */
-function cleanEnv(env) {
+export function cleanEnv(env) {
   const own = /^(MCP_|LAB_|MOCK_|OPENAI_|ANTHROPIC_|TYPESAFE_|PORT$)/;
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => !own.test(name));
   return { ...Object.fromEntries(inherited), NO_COLOR: "1", ...env };
@@ -12,7 +13,7 @@ function cleanEnv(env) {
 
 /** The command line that runs the lab. */
 export function labCommand(...args) {
-  return [Deno.execPath(), "run", "-A", `${ROOT}main.ts`, ...args];
+  return [Deno.execPath(), "run", ...permissionFlags(), `${ROOT}main.ts`, ...args];
 }
 
 export function spawnCli(args, { env = {}, cwd = ROOT } = {}) {

@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { copyFileSync } from "node:fs";
+import { NEEDS } from "../../cli/permissions.ts";
+import { browserTests } from "../browser/support.ts";
+import { ROOT, tempDir } from "../support/process.ts";
+import { hintOf, makeProject, output, run, smoke, start } from "./support.ts";
+
+const PROMPT = "Find municipalities named Yokohama";
+
+let dir, lab, cwd, offline;
+
+Deno.test.beforeAll(async () => {
+  await output([Deno.execPath(), "task", "bundle"], { cwd: ROOT });
+  dir = tempDir();
+  cwd = makeProject(`${dir.path}/my project`);
+  lab = `${cwd}/toolcall-lab.js`;
+  copyFileSync(`${ROOT}dist/toolcall-lab.js`, lab);
+  Deno.chmodSync(lab, 0o755);
+  copyFileSync(
+    `${ROOT}fixtures/openapi/${[...Deno.readDirSync(`${ROOT}fixtures/openapi`)][0].name}`,
+    `${cwd}/spec.yaml`,
+  );
+  // An empty cache and a registry that has nothing: whatever runs is in the file.
+  const registry = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => {
+    offline.requests++;
+    return new Response(null, { status: 404 });
+  });
+  const env = {
+    DENO_DIR: `${dir.path}/cache`,
+    NPM_CONFIG_REGISTRY: `http://127.0.0.1:${registry.addr.port}/`,
+  };
+  offline = { cwd, env, registry, requests: 0 };
+});
+Deno.test.afterAll(async () => {
+  await offline?.registry.shutdown();
+  dir?.[Symbol.dispose]();
+});
+
+const test = browserTests();
+
+async function serve(...args) {
+  const started = await start([lab, ...args, "--json"], /"url"/, offline);
+  return { ...started, url: JSON.parse(started.line).url };
+}
+
+Deno.test("the bundle passes the smoke script with no package to be had", async () => {
+  await smoke(["env", ...Object.entries(offline.env).map((pair) => pair.join("=")), lab]);
+  assert.equal(offline.requests, 0);
+});
+
+Deno.test("every command runs from the bundle", async () => {
+  await using server = await serve("serve", "--port", "0");
+  await using tap = await serve(
+    "tap",
+    "--port",
+    "0",
+    "--mcp",
+    `${server.url}/mcp`,
+    "--model",
+    `${server.url}/v1`,
+  );
+  const [mcp, model] = [`${tap.url}/mcp`, `${tap.url}/v1`];
+  Deno.writeTextFileSync(`${cwd}/expect.yaml`, "expect:\n  - { tool: find_municipalities }\n");
+  const runs = [
+    [["chat", PROMPT, "--mcp", mcp, "--model", model, "--log", "trace.jsonl"], /14109/],
+    [["list", "--", lab, "serve", "--stdio", "--tools", "qa,wikipedia,conformance"], /search_bug_db/],
+    [["call", mcp, "find_municipalities", "query=Yokohama"], /14109/],
+    [["doctor", "spec.yaml", "--json"], /"findings"/],
+    [["why", tap.url], /PASS|✓ answer/],
+    [["record", "trace.jsonl"], /find_municipalities/],
+    [["verify", "expect.yaml", "trace.jsonl", "--junit", "results.xml"], /find_municipalities/],
+    [["trace", "timeline", "trace.jsonl"], /tools\/call/],
+    [["search", "overdue invoices"], /invoice/],
+    [["eval", "run", "--limit", "2", "--html", "eval.html", "--json"], /"pass"/],
+    [["judge", "run", "--json"], /brier/i],
+    [["report", "trace.jsonl", "--out", "site", "--json"], /index\.html/],
+    [["config", "claude-desktop"], /toolcall-lab\.js/],
+  ];
+  assert.deepEqual(["serve", "tap", ...runs.map(([[name]]) => name)].sort(), Object.keys(NEEDS).sort());
+  let printed;
+  for (const [args, pattern] of runs) assert.match(printed = await output([lab, ...args], offline), pattern);
+  const { command, args } = JSON.parse(printed).mcpServers.lab;
+  assert.match(await output([lab, "list", "--", command, ...args], offline), /find_municipalities/);
+  assert.equal(offline.requests, 0);
+});
+
+Deno.test("the bundle's hint is a command that works", async () => {
+  assert.match(
+    await output(["sh", "-c", `${await hintOf([lab], offline)} search invoices`], offline),
+    /invoice/,
+  );
+});
+
+Deno.test("the browser driver fetches playwright-core, and says so when it cannot", async () => {
+  await using server = await serve("serve", "--port", "0");
+  const drive = [lab, "chat", PROMPT, "--client", "librechat", "--url", server.url, "--expect", "14109"];
+  const { code, stderr } = await run(drive, offline);
+  assert.equal(code, 2);
+  assert.match(stderr, /^Cannot load playwright-core.*npm registry/m);
+  assert.match(await output(drive, { cwd }), /14109/);
+});
+
+test("the scripts of the pages survive bundling", async (page) => {
+  await using server = await serve("serve", "--port", "0");
+  await page.goto(server.url);
+  await page.locator("[data-copy]").first().click();
+  await page.getByRole("button", { name: /Copied|Selected/ }).waitFor();
+  const traces = await page.context().newPage();
+  await traces.goto(`${server.url}/traces`);
+  await page.locator("#chat-input").fill(PROMPT);
+  await page.keyboard.press("Enter");
+  await page.locator(".turn", { hasText: "14109" }).waitFor();
+  // This page was open before the turn, so only its script can have brought it.
+  await traces.locator("main").getByText(PROMPT).first().waitFor();
+  await traces.close();
+
+  await output([lab, "report", "--out", "pages"], offline);
+  const wiki = [...Deno.readDirSync(`${cwd}/pages`)].map(({ name }) => `${cwd}/pages/${name}`)
+    .find((path) => path.endsWith(".html") && Deno.readTextFileSync(path).includes("pages-wiki-status"));
+  await page.goto(`file://${wiki}`);
+  await page.getByTestId("pages-wiki-title").fill("a|b");
+  await page.keyboard.press("Enter");
+  await page.getByTestId("pages-wiki-status").getByText("Give the title of one article").waitFor();
+});
