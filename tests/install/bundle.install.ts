@@ -16,10 +16,7 @@ Deno.test.beforeAll(async () => {
   lab = `${cwd}/toolcall-lab.js`;
   copyFileSync(`${ROOT}dist/toolcall-lab.js`, lab);
   Deno.chmodSync(lab, 0o755);
-  copyFileSync(
-    `${ROOT}fixtures/openapi/${[...Deno.readDirSync(`${ROOT}fixtures/openapi`)][0].name}`,
-    `${cwd}/spec.yaml`,
-  );
+  copyFileSync(`${ROOT}fixtures/openapi/plants.yaml`, `${cwd}/spec.yaml`);
   // An empty cache and a registry that has nothing: whatever runs is in the file.
   const registry = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => {
     offline.requests++;
@@ -64,13 +61,13 @@ Deno.test("every command runs from the bundle", async () => {
   const runs = [
     [["chat", PROMPT, "--mcp", mcp, "--model", model, "--log", "trace.jsonl"], /14109/],
     [["list", "--", lab, "serve", "--stdio", "--tools", "qa,wikipedia,conformance"], /search_bug_db/],
-    [["call", mcp, "find_municipalities", "query=Yokohama"], /14109/],
-    [["doctor", "spec.yaml", "--json"], /"findings"/],
+    [["call", `${server.url}/mcp`, "find_municipalities", "query=Yokohama"], /14109/],
+    [["doctor", `${server.url}/mcp`, "--json"], /"findings"/],
     [["why", tap.url], /PASS|✓ answer/],
     [["record", "trace.jsonl"], /find_municipalities/],
     [["verify", "expect.yaml", "trace.jsonl", "--junit", "results.xml"], /find_municipalities/],
     [["trace", "timeline", "trace.jsonl"], /tools\/call/],
-    [["search", "overdue invoices"], /invoice/],
+    [["search", "list plants", "spec.yaml"], /listPlants/],
     [["eval", "run", "--limit", "2", "--html", "eval.html", "--json"], /"pass"/],
     [["judge", "run", "--json"], /brier/i],
     [["report", "trace.jsonl", "--out", "site", "--json"], /index\.html/],
@@ -120,5 +117,5 @@ test("the scripts of the pages survive bundling", async (page) => {
   await page.goto(`file://${wiki}`);
   await page.getByTestId("pages-wiki-title").fill("a|b");
   await page.keyboard.press("Enter");
-  await page.getByTestId("pages-wiki-status").getByText("Give the title of one article").waitFor();
+  await page.getByTestId("pages-wiki-error").getByText("Give the title of one article").waitFor();
 });

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
 import { reasonOf, UserError } from "../../../base/errors.ts";
@@ -23,7 +24,7 @@ const INSTALLED = [
 
 export async function launchBrowser(options: LaunchOptions): Promise<Browser> {
   const executablePath = findBrowser(options);
-  const { chromium } = await import("playwright-core").catch((error) => {
+  const { chromium } = await loadPlaywright().catch((error) => {
     throw new UserError(
       `Cannot load playwright-core, which drives the browser: ${causeOf(error)}. ` +
         "Deno fetches it from the npm registry at its first use. Check your connection, or NPM_CONFIG_REGISTRY.",
@@ -34,6 +35,26 @@ export async function launchBrowser(options: LaunchOptions): Promise<Browser> {
   } catch (error) {
     const hint = options.headed ? " --headed needs a display." : "";
     throw new UserError(`Cannot start the browser ${quote(executablePath, 200)}: ${causeOf(error)}.${hint}`);
+  }
+}
+
+/**
+ * While it loads, Playwright asks whether a file in /proc exists, to detect WSL. Without -A, Deno throws there, where
+ * Node.js answers false for any path that it may not see.
+ */
+async function loadPlaywright(): Promise<typeof import("playwright-core")> {
+  const { existsSync } = fs;
+  fs.existsSync = (path): boolean => {
+    try {
+      return existsSync(path);
+    } catch {
+      return false;
+    }
+  };
+  try {
+    return await import("playwright-core");
+  } finally {
+    fs.existsSync = existsSync;
   }
 }
 
