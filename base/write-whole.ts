@@ -40,3 +40,8 @@ async function writeParts(file: Deno.FsFile, parts: Iterable<string> | AsyncIter
   for await (const part of parts) if ((held += part).length >= CHUNK_LENGTH) flush();
   flush();
 }
+
+/** Throws unless a file can be made in the folder. It tries, because `access` needs the `sys` permission. */
+export function checkWritable(folder: string): void {
+  Deno.removeSync(Deno.makeTempFileSync({ dir: folder, suffix: ".tmp" }));
+}

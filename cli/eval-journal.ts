@@ -1,7 +1,7 @@
-import { accessSync, constants } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../base/errors.ts";
+import { checkWritable } from "../base/write-whole.ts";
 import { Journal } from "../experiments/eval/journal.ts";
 
 /** The file that --resume names. Without one, a file named for the experiment, which the same command finds again. */
@@ -19,7 +19,7 @@ export function openJournal(named: string | undefined, id: string, trials: numbe
 
 function writableFolder(): string {
   try {
-    accessSync(".", constants.W_OK);
+    checkWritable(".");
     return ".";
   } catch {
     return tmpdir();

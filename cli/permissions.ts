@@ -3,22 +3,23 @@ import { UserError } from "../base/errors.ts";
 type Permission = "env" | "net" | "read" | "write" | "sys" | "run";
 
 /**
- * What each command may do. Readers of traces write temporary files. Only a stdio server, a browser and Git are
- * run. `sys` is the user's id and name, which Postgres, Playwright and checks for a writable folder ask for.
+ * What each command may do. All read, since the source is loaded on demand. Readers of traces write temporary
+ * files. Only a stdio server, a browser and Git are run. `sys` is the user's id and name, which Postgres and
+ * Playwright ask for.
  */
 export const NEEDS = {
   serve: ["env", "net", "read", "write", "sys"],
   tap: ["env", "net", "read", "write", "run"],
   why: ["env", "net", "read", "write", "run"],
   record: ["env", "net", "read", "write", "run"],
-  list: ["env", "net", "run"],
-  call: ["env", "net", "run"],
+  list: ["env", "net", "read", "run"],
+  call: ["env", "net", "read", "run"],
   doctor: ["env", "net", "read", "run"],
   chat: ["env", "net", "read", "write", "sys", "run"],
   verify: ["env", "net", "read", "write"],
-  config: ["env"],
+  config: ["env", "read"],
   search: ["env", "net", "read", "run"],
-  eval: ["env", "net", "read", "write", "sys"],
+  eval: ["env", "net", "read", "write"],
   judge: ["env", "net", "read", "write"],
   report: ["env", "net", "read", "write", "run"],
   trace: ["env", "net", "read", "write"],

@@ -62,7 +62,10 @@ Deno.test("the manual's table is the real one", () => {
 Deno.test("a bare deno run is told the flags, and asks nothing", async () => {
   const { code, stderr } = await deno(["run", "main.ts", "list"], ROOT);
   assert.equal(code, 2);
-  assert.match(stderr, /^list needs permissions.* --no-prompt --allow-env --allow-net --allow-run$/);
+  assert.match(
+    stderr,
+    /^list needs permissions.* --no-prompt --allow-env --allow-net --allow-read --allow-run$/,
+  );
 });
 
 Deno.test("/dev/stdin is read, and another device is refused with the reason", {

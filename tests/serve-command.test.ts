@@ -52,7 +52,7 @@ Deno.test("shutdown lets a running call finish, and closes open streams", async 
 Deno.test("a log that fails later is warned of once, and serving goes on", {
   ignore: Deno.build.os !== "linux",
 }, async () => {
-  await using lab = await spawnLab(["--log", "/dev/full"]);
+  await using lab = await spawnLab(["--log", "/dev/full"], { flags: ["-A"] });
   const session = await handshake(lab.mcpUrl);
   assert.equal((await session.call("find_stations", { municipality_code: "14109" })).result.isError, false);
   assert.equal((await lab.stop()).stderr.match(/Cannot write the log \/dev\/full: No space left/g).length, 1);

@@ -32,7 +32,7 @@ export async function listen(
       port,
       onListen() {},
       onError: (error) => Response.json({ error: reasonOf(error) }, { status: 500 }),
-    }, service.handler);
+    }, inBatches(service.handler));
   } catch (error) {
     await service.close();
     throw new UserError(
@@ -49,6 +49,18 @@ export async function listen(
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => closing ??= stop(server, service);
   return { url: `http://${name}:${server.addr.port}`, close, [Symbol.asyncDispose]: close };
+}
+
+/**
+ * Starts together the requests that arrive in one turn of the event loop. They then pass each stage one after the
+ * other, while its code is in the processor's cache, and with no system call in between.
+ */
+function inBatches(handler: Handler): Handler {
+  let turn: Promise<void> | undefined;
+  return async (request, info) => {
+    await (turn ??= new Promise((resolve) => setImmediate(() => resolve(turn = undefined))));
+    return handler(request, info);
+  };
 }
 
 async function stop(server: Deno.HttpServer, service: Service): Promise<void> {

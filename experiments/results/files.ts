@@ -1,6 +1,7 @@
-import { accessSync, constants, mkdirSync, type Stats, statSync } from "node:fs";
+import { mkdirSync, type Stats, statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { reasonOf, UserError } from "../../base/errors.ts";
+import { checkWritable } from "../../base/write-whole.ts";
 
 /** By flag: the endings that its files have, or how a file that it wrote begins. */
 const OWN = {
@@ -37,7 +38,7 @@ export function checkFiles(
       // `--jsonl suite.yaml` is easily typed as if the flag were a switch.
       if (info?.size && !isOwn(kind, path)) throw new Error("it holds something other than results");
       mkdirSync(dirname(path), { recursive: true });
-      accessSync(dirname(path), constants.W_OK);
+      checkWritable(dirname(path));
     } catch (error) {
       throw refuse(reasonOf(error));
     }

@@ -3,6 +3,8 @@ import { interleaved, median, mib, quantile, type Section } from "./report.ts";
 import { type Contender, lab, peer, start } from "./servers.ts";
 
 const CONNECTIONS = 32;
+/** On two cores, every server but the bare one is still getting faster after three seconds. */
+const WARM_UP_MS = 5000;
 
 interface Sample {
   perSecond: number;
@@ -56,10 +58,10 @@ export async function calls(scratch: string): Promise<Section> {
 async function measure(contender: Contender): Promise<Sample> {
   await using server = await start(contender);
   const work = await prepare(server.port, contender.stateless);
-  await load(work, CONNECTIONS, { ms: 1500 });
+  await load(work, CONNECTIONS, { ms: WARM_UP_MS });
   const before = await server.figures();
   const began = performance.now();
-  const latencies = await load(work, CONNECTIONS, { ms: 2000 });
+  const latencies = await load(work, CONNECTIONS, { ms: 3000 });
   const seconds = (performance.now() - began) / 1000;
   const { cpuUs, rss } = await server.figures();
   const count = latencies.length;

@@ -13,11 +13,15 @@ export function cleanEnv(env) {
 
 /** The command line that runs the lab. */
 export function labCommand(...args) {
-  return [Deno.execPath(), "run", ...permissionFlags(), `${ROOT}main.ts`, ...args];
+  return commandWith(permissionFlags(), args);
 }
 
-export function spawnCli(args, { env = {}, cwd = ROOT } = {}) {
-  const [program, ...rest] = labCommand(...args);
+function commandWith(flags, args) {
+  return [Deno.execPath(), "run", ...flags, `${ROOT}main.ts`, ...args];
+}
+
+export function spawnCli(args, { env = {}, cwd = ROOT, flags = permissionFlags() } = {}) {
+  const [program, ...rest] = commandWith(flags, args);
   const piped = { stdin: "piped", stdout: "piped", stderr: "piped" };
   return new Deno.Command(program, { args: rest, env: cleanEnv(env), clearEnv: true, cwd, ...piped }).spawn();
 }
