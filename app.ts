@@ -88,7 +88,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   ): Promise<Response> {
     const loaded = await (modelModule ??= import("./mock/model/endpoint.ts"));
     const judge = path === "/v1/systemone" ? await import("./mock/judge/endpoint.ts") : undefined;
-    const visit = new Visit(request, "model", scope, modelTracing.recorder, info);
+    const visit = new Visit(request, "model", scope, await modelTracing.recorderOfBothWires(), info);
     const refusal = door.checkService((name) => visit.headers[name]);
     if (refusal) refuseVisit(visit, refusal);
     else if (judge) judge.serveJudge(visit, { ...model, state: store.state, mock: live?.mock });

@@ -45,7 +45,7 @@ export async function startTap(
   checkAddress(upstreams, settings);
   const rows = new WatchedRows(mebibytes(settings.traceMb), sinks);
   const tracing = openTracing(settings, rows, upstreams.flatMap(({ url }) => secretsInUrl(url)));
-  const tap = new HttpTap(upstreams, tracing.recorder, {
+  const tap = new HttpTap(upstreams, await tracing.recorderOfBothWires(), {
     mcp: mebibytes(settings.maxRequestMb),
     model: mebibytes(settings.maxModelRequestMb),
   });

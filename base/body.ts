@@ -4,8 +4,11 @@ import { reasonOf, UserError } from "./errors.ts";
 export class BrokenRequest extends UserError {}
 
 /** Reads a request or response body, or returns undefined as soon as it is known to pass the limit. */
-export async function readCapped(source: Request | Response, limit: number): Promise<string | undefined> {
-  const declared = source.headers.get("content-length");
+export async function readCapped(
+  source: Request | Response,
+  limit: number,
+  declared = source.headers.get("content-length"),
+): Promise<string | undefined> {
   if (declared !== null && Number(declared) > limit) return undefined;
   try {
     // A request's length is enforced by the HTTP server. A response's may count compressed bytes.

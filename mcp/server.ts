@@ -110,7 +110,6 @@ export class McpServer {
       for (const call of this.#running.members()) call.abort(shuttingDown().replyTo(call.request.id), 503);
     };
     const timer = setTimeout(cutShort, graceMs);
-    // A set's iterator also visits the calls that arrive in the meantime.
     // A request may still arrive meanwhile.
     while (this.#running.members().length > 0) {
       await Promise.all(this.#running.members().map((call) => call.ended));

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { flat } from "../base/flat.ts";
 import { mintId } from "../base/ids.ts";
 import { isObject, type JsonObject, valueAt } from "../base/json.ts";
 import type { State } from "../store/store.ts";
@@ -81,7 +82,7 @@ export class Sessions {
 
   /** The same on every instance, with nothing stored. */
   mintedChatId(session: Session): string {
-    return `chat_${this.signer.digest("chat", session.key).toString("hex", 0, 12)}`;
+    return flat("chat_", this.signer.digest("chat", session.key).toString("hex", 0, 12));
   }
 
   #read(id: string): Session {

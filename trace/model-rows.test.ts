@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import type { Exchange } from "../mcp/exchange.ts";
+import { rowsOf } from "./model-rows.ts";
 import { Recorder } from "./recorder.ts";
 import type { Row } from "./row.ts";
 import { summarize } from "./summary.ts";
@@ -12,7 +13,7 @@ const PRIVATE = "My diagnosis is 糖尿病, tell nobody";
 
 function record(exchange: Partial<Exchange>, omitUserText = false): Row {
   const lines: string[] = [];
-  new Recorder([(line) => void lines.push(line)], assert.fail, { omitUserText })
+  new Recorder([(line) => void lines.push(line)], assert.fail, (one) => rowsOf(one, omitUserText))
     .finished({ wire: "model", startedAt: 0, request: {}, ...exchange });
   return JSON.parse(lines[0]!);
 }

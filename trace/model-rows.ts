@@ -3,6 +3,7 @@ import { clip } from "../base/text.ts";
 import { statedChatId, statedMessageId } from "../mcp/chat-id.ts";
 import type { Exchange, WireRequest } from "../mcp/exchange.ts";
 import { mcpRows } from "./mcp-rows.ts";
+import { omitUserText } from "./omit-user-text.ts";
 import { failureOf, roundMs, type Row, type RowIds, timestamp } from "./row.ts";
 import { decodeRound } from "./wires/decode.ts";
 import { isModelList, isRealtime, pathOf } from "./wires/detect.ts";
@@ -11,8 +12,11 @@ import type { Reply, Round } from "./wires/round.ts";
 const MAX_USER_LENGTH = 200;
 
 /** The rows of an exchange on either wire, not yet redacted. */
-export function rowsOf(exchange: Exchange): Row[] {
-  return exchange.wire === "model" ? [modelRow(exchange)] : mcpRows(exchange);
+export function rowsOf(exchange: Exchange, withoutUserText = false): Row[] {
+  if (exchange.wire !== "model") return mcpRows(exchange);
+  return [
+    withoutUserText ? { ...modelRow(omitUserText(exchange)), user_text_omitted: true } : modelRow(exchange),
+  ];
 }
 
 /** A request to TypeSafe's API for structured judgments, which is no round of a chat. */

@@ -1,7 +1,6 @@
 import { reasonOf } from "../base/errors.ts";
+import { flat } from "../base/flat.ts";
 import { type Exchange, preciseNow, type Watcher } from "../mcp/exchange.ts";
-import { rowsOf } from "./model-rows.ts";
-import { omitUserText } from "./omit-user-text.ts";
 import { redacted } from "./redact.ts";
 import type { Row } from "./row.ts";
 
@@ -19,7 +18,7 @@ export class Recorder implements Watcher {
   constructor(
     private readonly sinks: Sink[],
     private readonly warn: (text: string) => void,
-    private readonly options: { omitUserText?: boolean } = {},
+    private readonly rowsOf: (exchange: Exchange) => Row[],
   ) {}
 
   lingering(exchange: Exchange): void {
@@ -39,16 +38,14 @@ export class Recorder implements Watcher {
   }
 
   #nextId(): string {
-    return this.#idPrefix + ++this.#count;
+    return flat(this.#idPrefix, ++this.#count);
   }
 
   #record(exchange: Exchange, id: string, pending: boolean): void | Promise<void> {
     const failed = (error: unknown): void => this.warn(`Cannot record an exchange: ${reasonOf(error)}`);
     const writes: Promise<void>[] = [];
     try {
-      const omit = this.options.omitUserText && exchange.wire === "model";
-      for (const row of rowsOf(omit ? omitUserText(exchange) : exchange)) {
-        if (omit) row.user_text_omitted = true;
+      for (const row of this.rowsOf(exchange)) {
         row.id = row.batch ? `${id}.${row.batch.index}` : id;
         if (pending) markPending(row);
         const { line, row: clean } = redacted(row);

@@ -1,3 +1,4 @@
+import { flat } from "../base/flat.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { ChatId } from "../mcp/chat-id.ts";
 import type { Exchange, Frame, WireRequest, WireResponse } from "../mcp/exchange.ts";
@@ -89,7 +90,7 @@ export function timestamp(ms: number): string {
   if (second !== cachedSecond) {
     [cachedSecond, cachedPrefix] = [second, new Date(ms).toISOString().slice(0, 20)];
   }
-  return `${cachedPrefix}${String(Math.floor((ms - second * 1000) * 1000)).padStart(6, "0")}Z`;
+  return flat(cachedPrefix, String(Math.floor((ms - second * 1000) * 1000)).padStart(6, "0"), "Z");
 }
 
 export function roundMs(ms: number | undefined): number | undefined {

@@ -2,6 +2,7 @@ import { withoutEchoes } from "../base/credentials.ts";
 import { printable } from "../base/text.ts";
 import type { Rows } from "../store/store.ts";
 import { LogFile, type Rotation } from "./log-file.ts";
+import { mcpRows } from "./mcp-rows.ts";
 import { Recorder, type Sink } from "./recorder.ts";
 import { summarize } from "./summary.ts";
 
@@ -19,7 +20,10 @@ export interface TracingOptions {
 
 /** Where rows go: the store, the log file and a line on stderr. */
 export class Tracing {
+  /** For the MCP wire alone. */
   readonly recorder: Recorder;
+  /** Loads the decoders of the model wire, which a lab that only serves tools starts faster without. */
+  readonly recorderOfBothWires: () => Promise<Recorder>;
   readonly #file?: LogFile;
   #unprinted: string[] = [];
   #timer?: ReturnType<typeof setTimeout>;
@@ -30,9 +34,13 @@ export class Tracing {
     const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
     if (file) sinks.push((line) => file.append(line));
     if (!quiet) sinks.push((_, row) => this.print(summarize(row)));
-    this.recorder = new Recorder(secrets?.length ? sinks.map((sink) => hiding(secrets, sink)) : sinks, warn, {
-      omitUserText,
-    });
+    const guarded = secrets?.length ? sinks.map((sink) => hiding(secrets, sink)) : sinks;
+    this.recorder = new Recorder(guarded, warn, mcpRows);
+    let both: Promise<Recorder> | undefined;
+    this.recorderOfBothWires = (): Promise<Recorder> =>
+      both ??= import("./model-rows.ts").then(({ rowsOf }) =>
+        new Recorder(guarded, warn, (exchange) => rowsOf(exchange, omitUserText))
+      );
   }
 
   /** Lines are written in batches, since a write costs more than a call. */

@@ -44,7 +44,11 @@ export class McpEndpoint {
 
   async #readBody({ request, headers, exchange }: Visit): Promise<unknown> {
     const { maxRequestBytes, maxDepth } = this.server.settings;
-    const text = exchange.request.body = await readCapped(request, maxRequestBytes);
+    const text = exchange.request.body = await readCapped(
+      request,
+      maxRequestBytes,
+      headers["content-length"],
+    );
     if (text === undefined) {
       throw invalidRequest(
         `The request is past the limit of ${formatBytes(maxRequestBytes)} (--max-request-mb).`,

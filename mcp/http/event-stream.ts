@@ -1,3 +1,4 @@
+import { flat } from "../../base/flat.ts";
 import type { RpcMessage } from "../jsonrpc.ts";
 import type { Visit } from "./visit.ts";
 
@@ -11,7 +12,7 @@ export function wasStandalone(eventId: string): boolean {
 }
 
 export function frame(message: RpcMessage, id?: string): string {
-  return `event: message\n${id ? `id: ${id}\n` : ""}data: ${JSON.stringify(message)}\n\n`;
+  return flat("event: message\n", id ? `id: ${id}\n` : "", "data: ", JSON.stringify(message), "\n\n");
 }
 
 /** A session's stream of events. It outlives the HTTP response that carries it, so that a client can resume it. */

@@ -3,6 +3,7 @@ import { mintId } from "../../base/ids.ts";
 import { quote } from "../../base/text.ts";
 import { within } from "../../mcp/client/link.ts";
 import { type Exchange, preciseNow, type Watcher } from "../../mcp/exchange.ts";
+import { rowsOf } from "../../trace/model-rows.ts";
 import { Recorder, type Sink } from "../../trace/recorder.ts";
 import type { Row } from "../../trace/row.ts";
 
@@ -35,7 +36,7 @@ export class Tape implements Watcher {
     const keep: Sink = (line, row) => {
       if (row.event !== "pending") this.#rows.push(JSON.parse(line));
     };
-    this.#recorder = new Recorder(sink ? [keep, sink] : [keep], warn, { omitUserText });
+    this.#recorder = new Recorder(sink ? [keep, sink] : [keep], warn, (one) => rowsOf(one, omitUserText));
   }
 
   /** The finished exchanges, in the order in which they began. */
