@@ -42,7 +42,8 @@ export type Owned = { chat?: string; row: Pick<Row, "scope"> };
 
 /** False where ids show that two steps belong to different chats. */
 export function mayMeet(a: Owned, b: Owned): boolean {
-  return a.row.scope === b.row.scope && (a.chat === undefined || b.chat === undefined || a.chat === b.chat);
+  // Rows come in many shapes and are slow to look into, so they are asked last.
+  return (a.chat === undefined || b.chat === undefined || a.chat === b.chat) && a.row.scope === b.row.scope;
 }
 
 /** Names an MCP server, whatever the query or the final slash. */
