@@ -9,6 +9,8 @@ export const MAX_HEADER_BYTES = 256 * 1024;
 const CONNECT_SECONDS = 10;
 /** Shorter than common servers' own limits. Reusing a connection as it is closed would be a fault of the tap's making. */
 const IDLE_MS = 1500;
+/** With the default of 256 free sockets a crowd keeps opening new ones, and a busy Deno takes seconds to notice each. */
+const POOL = { keepAlive: true, timeout: IDLE_MS, maxFreeSockets: Infinity };
 
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: "the connection was refused. Is it running?",
@@ -18,8 +20,8 @@ const CAUSES: Record<string, string> = {
 
 /** Opens requests to upstreams. `fetch` would not do: it adds headers, decompresses and tidies paths. */
 export class Dialer {
-  readonly #plain = new Agent({ keepAlive: true, timeout: IDLE_MS });
-  readonly #tls = new TlsAgent({ keepAlive: true, timeout: IDLE_MS });
+  readonly #plain = new Agent(POOL);
+  readonly #tls = new TlsAgent(POOL);
 
   /** `onConnect` runs once the upstream has been reached. */
   open(
