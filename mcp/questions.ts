@@ -30,7 +30,8 @@ export class Questions {
 
   /** An answer that nobody waits for is dropped, as the protocol allows. */
   answered(channel: string, reply: RpcReply): void {
-    this.#waiting.get(`${channel} ${reply.id}`)?.(reply);
+    // The lab's own ids are text.
+    if (typeof reply.id === "string") this.#waiting.get(`${channel} ${reply.id}`)?.(reply);
   }
 
   #askOne(call: Call, question: Question): Promise<JsonObject> {

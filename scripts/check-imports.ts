@@ -14,7 +14,7 @@ const LAYERS = [
   ["mcp"],
   ["store"],
   ["base"],
-  ["fixtures"],
+  ["fixtures", "deno.json"],
 ];
 
 function layerOf(path: string): number {

@@ -1,4 +1,11 @@
-import { asArray, asObject, DEFAULT_MAX_DEPTH, type JsonObject, nestsDeeperThan } from "../../base/json.ts";
+import {
+  asArray,
+  asObject,
+  DEFAULT_MAX_DEPTH,
+  type JsonObject,
+  nestsDeeperThan,
+  spelled,
+} from "../../base/json.ts";
 import { plural, quote } from "../../base/text.ts";
 import { argumentProblem, MAY_BE_ABSENT } from "./argument.ts";
 import type { Answer, BfclCase } from "./case.ts";
@@ -67,7 +74,7 @@ function unmatched(answers: Answer[], left: ParsedCall[]): string | undefined {
 
 function callProblem({ parameters, accepted }: Answer, args: JsonObject): string | undefined {
   const needed = Object.keys(accepted).filter((name) => !accepted[name]!.includes(MAY_BE_ABSENT));
-  const missing = [...asArray(parameters.required).map(String), ...needed]
+  const missing = [...asArray(parameters.required).map(spelled), ...needed]
     .find((name) => !Object.hasOwn(args, name));
   if (missing !== undefined) return `${quote(missing)} is missing`;
   const properties = asObject(parameters.properties);

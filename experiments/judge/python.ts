@@ -1,6 +1,6 @@
 // The Python lab's records, which hold less of a question than the lab's own.
 import type { DataFile } from "../../base/data-file.ts";
-import { asObject, asString, isObject } from "../../base/json.ts";
+import { asObject, asString, isObject, spelled } from "../../base/json.ts";
 import { type Kind, KINDS, type Question } from "../../mock/judge/question.ts";
 import { type Judged, readTruth } from "./judged.ts";
 import { parseAnswer } from "./model-backend.ts";
@@ -36,7 +36,7 @@ export function questionFrom(type: Kind, criteria: unknown, answer: unknown, lab
   if (type === "choice") {
     if (isObject(criteria)) return { type, criteria };
     const labels = Array.isArray(criteria) ? criteria : stated.length > 0 ? stated : [label ?? ""];
-    return { type, criteria: Object.fromEntries(labels.map((option) => [option, null])) };
+    return { type, criteria: Object.fromEntries(labels.map((option) => [spelled(option), null])) };
   }
   if (Array.isArray(criteria)) return { type, criteria };
   const length = Math.min(MAX_LEVELS, Math.max(2, stated.length, Math.ceil(Number(label) || 0) + 1));

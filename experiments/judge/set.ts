@@ -1,5 +1,5 @@
 import type { DataFile } from "../../base/data-file.ts";
-import { asObject, formatPath, isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { asObject, formatPath, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import { isContent, type Question, questionProblem } from "../../mock/judge/question.ts";
 import { type Item, MAX_ITEMS, readTruth } from "./judged.ts";
@@ -22,7 +22,7 @@ export function readSet(file: DataFile): Item[] {
       "questions",
       "truth",
     ]);
-    const id = String(given);
+    const id = spelled(given);
     if (typeof given === "object" || ids.has(id)) {
       throw misfit(file, at("id"), "a name that no other case has");
     }

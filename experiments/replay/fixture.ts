@@ -7,6 +7,7 @@ import {
   formatPath,
   isObject,
   type JsonObject,
+  spelled,
   valueAt,
 } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
@@ -88,7 +89,7 @@ function hopsIn(file: DataFile, written: unknown): Hop[] {
     const given = objectAt(file, ["mcp", index], "a hop");
     const http = asObject(given.http ?? given);
     // Opening a stream and ending a session have no body.
-    if (given.sent === false || http.sent === false || /^(GET|DELETE)$/.test(String(http.method))) return [];
+    if (given.sent === false || http.sent === false || /^(GET|DELETE)$/.test(spelled(http.method))) return [];
     const hop = hopOf(given);
     if (hop) return [hop];
     throw file.error(["mcp", index], `mcp[${index}] has no "request" with a JSON-RPC "method".`);

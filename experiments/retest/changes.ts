@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject } from "../../base/json.ts";
+import { asObject, isObject, type JsonObject, spelled } from "../../base/json.ts";
 import { ToolIndex } from "../../tools/search/rank.ts";
 import { listOf } from "../../trace/diagnosis/finding.ts";
 import { rewriteSchema } from "../../trace/diagnosis/schema-rewrite.ts";
@@ -96,7 +96,7 @@ function keepRelevantTools({ body, leg, expectTool }: Failure): Variant {
   if (kept.length === 0) return { detail: "No tool shares a word with the prompt." };
   if (tools.every(({ name }) => kept.includes(name))) return { detail: "The reply names every tool." };
   return {
-    body: mapTools(body, (tool) => kept.includes(String(tool.name)) ? tool : undefined),
+    body: mapTools(body, (tool) => kept.includes(spelled(tool.name)) ? tool : undefined),
     detail: `${kept.length} of ${tools.length} tools: ${listOf(kept)}`,
   };
 }
@@ -131,7 +131,7 @@ function dropSystemPrompt({ body, leg }: Failure): Variant {
     const list = bare[key];
     if (!Array.isArray(list)) continue;
     bare[key] = list.filter((item) =>
-      asObject(item).tools || !/^(?:system|developer)$/.test(String(asObject(item).role))
+      asObject(item).tools || !/^(?:system|developer)$/.test(spelled(asObject(item).role))
     );
   }
   return { body: bare, detail: "no system prompt" };

@@ -1,4 +1,4 @@
-import { asArray, asObject, type JsonObject } from "../../base/json.ts";
+import { asArray, asObject, type JsonObject, spelled } from "../../base/json.ts";
 import { REDACTED } from "../../trace/redact.ts";
 import type { WireName } from "../../trace/wires/round.ts";
 
@@ -29,7 +29,7 @@ export function safeToSend(captured: JsonObject): { body: JsonObject; omitted: s
   );
   const body = without(captured, ...omitted);
   if (!Array.isArray(body.tools)) return { body, omitted };
-  const typeOf = (tool: unknown): string => String(asObject(tool).type ?? "function");
+  const typeOf = (tool: unknown): string => spelled(asObject(tool).type ?? "function");
   const { own = [], hosted = [] } = Object.groupBy(
     body.tools,
     (tool) => RUN_BY_THE_CLIENT.test(typeOf(tool)) ? "own" : "hosted",

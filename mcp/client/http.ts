@@ -1,3 +1,4 @@
+import { spelled } from "../../base/json.ts";
 import {
   type JSONRPCMessage,
   SdkHttpError,
@@ -25,7 +26,7 @@ export function openHttp(url: URL, fetch: Fetch, headers: HeadersInit | undefine
     }),
   });
   inner.onmessage = (message: JSONRPCMessage): void => {
-    if (!("method" in message)) open.delete(String(message.id));
+    if (!("method" in message)) open.delete(spelled(message.id));
     link.onmessage?.(message);
   };
   const started = inner.start();

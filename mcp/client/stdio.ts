@@ -1,3 +1,4 @@
+import { spelled } from "../../base/json.ts";
 import { clip, oneLine, printable, quote } from "../../base/text.ts";
 import { signalGroup, spawn, stop } from "./child.ts";
 import { ConnectionError } from "./errors.ts";
@@ -66,7 +67,7 @@ export function openStdio(
     }
     for (let message of messages) {
       if (isUnaddressed(message) && open.size === 1) message = { ...message, id: [...open.values()][0]! };
-      if (!("method" in message)) open.delete(String(message.id));
+      if (!("method" in message)) open.delete(spelled(message.id));
       link.onmessage?.(message);
     }
   }

@@ -83,7 +83,7 @@ function callsFor({ entry, text }: Wish, ranking: Ranking, turn: Turn): Call[] {
     return callWith([...about(subjects.map((subject) => subject.text), remembered), ...remembered]);
   }
   return lookups.flatMap((lookup) => {
-    const names = Object.values(lookup.arguments).map(String);
+    const names = Object.values(lookup.arguments).map(spelled);
     const known = about(names, remembered);
     if (recall(id, known) !== undefined) return callWith(known);
     const found = turn.results.filter((result) => answers(result, lookup)).flatMap(recordsOf);

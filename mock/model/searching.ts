@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, isObject } from "../../base/json.ts";
+import { asArray, asObject, asString, isObject, spelled } from "../../base/json.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "../../tools/search/names.ts";
 import type { OfferedTool, Round } from "../../trace/wires/round.ts";
 import { type Call, nextCalls } from "./plan.ts";
@@ -37,6 +37,6 @@ export function stepBySearch(round: Round, turn: Turn): Step | undefined {
 function toolsIn(text: string): OfferedTool[] {
   const { tools } = asObject(dataOf(text) ?? dataOf(text.split("\n")[0]!));
   return asArray(tools).filter(isObject).map(({ name, description, inputSchema }) => (
-    { name: String(name), description: asString(description), parameters: asObject(inputSchema) }
+    { name: spelled(name), description: asString(description), parameters: asObject(inputSchema) }
   ));
 }

@@ -22,6 +22,8 @@ const CAUSES: Record<string, string> = {
 export class Dialer {
   readonly #plain = new Agent(POOL);
   readonly #tls = new TlsAgent(POOL);
+  /** When each upstream last began a response. */
+  readonly #answeredAt = new Map<string, number>();
 
   /** `onConnect` runs once the upstream has been reached. */
   open(
@@ -49,14 +51,18 @@ export class Dialer {
       request.removeHeader("content-length");
       request.removeHeader("transfer-encoding");
     }
+    request.once("response", () => this.#answeredAt.set(url.host, performance.now()));
     request.once("socket", (socket: Socket) => {
       if (request.reusedSocket) return onConnect();
       socket.setNoDelay(true);
-      const late = (): unknown =>
+      const timer = setInterval(() => {
+        // While the upstream answers others, the delay is the tap's own: Deno attends to its newest sockets last.
+        const silentMs = performance.now() - (this.#answeredAt.get(url.host) ?? -Infinity);
+        if (silentMs < CONNECT_SECONDS * 1000) return;
         request.destroy(new Error(`no connection within ${CONNECT_SECONDS} seconds`));
-      const timer = setTimeout(late, CONNECT_SECONDS * 1000);
-      socket.once("close", () => clearTimeout(timer)).once(secure ? "secureConnect" : "connect", () => {
-        clearTimeout(timer);
+      }, CONNECT_SECONDS * 1000);
+      socket.once("close", () => clearInterval(timer)).once(secure ? "secureConnect" : "connect", () => {
+        clearInterval(timer);
         onConnect();
       });
     });

@@ -71,7 +71,7 @@ function checkVersion(file: DataFile): void {
   if (openapi === undefined) {
     throw file.error([], 'this is no OpenAPI 3 spec, since it has no "openapi" key.');
   }
-  if (!/^3(\.|$)/.test(String(openapi))) {
+  if (!/^3(\.|$)/.test(spelled(openapi))) {
     throw file.error(["openapi"], `the version is ${quote(openapi)}, and only OpenAPI 3 is read.`);
   }
 }

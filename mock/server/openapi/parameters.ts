@@ -37,7 +37,10 @@ export function parametersOf(
   const implied = variables.map((name) => ({ name, in: "path", schema: { type: "string" } }));
   const all: JsonObject[] = [...implied, ...declared.map((parameter) => resolve(spec, parameter))];
   const parameters: Parameter[] = [];
-  for (const entry of new Map(all.map((entry) => [`${entry.in} ${entry.name}`, entry])).values()) {
+  for (
+    const entry of new Map(all.map((entry) => [`${spelled(entry.in)} ${spelled(entry.name)}`, entry]))
+      .values()
+  ) {
     const name = spelled(entry.name);
     if (entry.in === "header" && IGNORED_HEADER.test(name)) continue;
     if (entry.in === "path" && !variables.includes(name)) continue;
