@@ -1,6 +1,6 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { reasonOf, UserError } from "./errors.ts";
-import { DEFAULT_MAX_DEPTH, type JsonObject } from "./json.ts";
+import { DEFAULT_MAX_DEPTH, formatPath, type JsonObject, valueAt } from "./json.ts";
 import { formatBytes, oneLine, quote } from "./text.ts";
 
 export interface DataFile {
@@ -34,6 +34,13 @@ export function dataFile(value: unknown, locate: DataFile["locate"]): DataFile {
     locate,
     error: (path, problem) => new UserError(`Cannot load ${locate(path)}: ${problem}`),
   };
+}
+
+/** An error that shows the value at a path, and says what is wrong with it. */
+export function valueError(file: DataFile, path: readonly PropertyKey[], problem: string): UserError {
+  const value = valueAt(file.value, path);
+  const found = value === undefined ? "missing" : quote(value);
+  return file.error(path, `${formatPath(path) || "the content"} is ${found}: ${problem}.`);
 }
 
 export function parseDataFile(text: string, name: string): DataFile {

@@ -17,7 +17,7 @@ export function asString(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
-/** `String` for untrusted JSON. That throws on an object with a member named toString. */
+/** Text as it is, and any other value as JSON. `String` throws on an object with a member named toString. */
 export function spelled(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
@@ -29,6 +29,10 @@ export function tryParse(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+export function without<T>(object: Record<string, T>, keys: readonly string[]): Record<string, T> {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 }
 
 export const DEFAULT_MAX_DEPTH = 200;

@@ -23,6 +23,15 @@ export function oneLine(text: string, max: number): string {
   return printable(clip(text, max).replace(/\s+/g, " "));
 }
 
+/** A bare % is common in what people write, and means itself. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

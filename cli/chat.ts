@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command } from "commander";
 import { UserError } from "../base/errors.ts";
 import { mintId } from "../base/ids.ts";
 import type { Connection, Target } from "../mcp/client/connect.ts";
@@ -12,7 +12,7 @@ import type { Hop, Turn } from "../mock/chat/types.ts";
 import { addBrowserFlags, type BrowserFlags, chatInBrowser, checkMode } from "./chat-browser.ts";
 import { describeEnd, describeHop, describeSetup } from "./chat-hops.ts";
 import { addLabFlags, type LabFlags, openLab, openLog } from "./chat-lab.ts";
-import { type ExitCode, printJson, type Register } from "./command.ts";
+import { type ExitCode, printJson, type Register, wholeNumber } from "./command.ts";
 import { addModelFlags, type ModelFlags, readModelFlags } from "./model-flags.ts";
 import {
   addConnectionFlags,
@@ -48,7 +48,12 @@ export const register: Register = (command, finish) => {
     .option("--system <text>", "the system prompt")
     .option("--tool-choice <choice>", "auto, none, required, or the name of a tool")
     .option("--no-stream", "ask for whole replies")
-    .option("--max-rounds <n>", "how many times the model may be asked", roundCount, DEFAULT_MAX_ROUNDS)
+    .option(
+      "--max-rounds <n>",
+      "how many times the model may be asked",
+      wholeNumber(1, 256),
+      DEFAULT_MAX_ROUNDS,
+    )
     .option("--chat-id <id>", "the id that both wires carry (default: a new one)");
   addLabFlags(command);
   addBrowserFlags(command);
@@ -108,9 +113,4 @@ function report(turn: Turn, { json }: Flags): ExitCode {
   if (silence && turn.rounds === 0) throw new UserError(silence.message);
   if (!json) console.log("%s", describeEnd(turn));
   return turn.findings.length > 0 ? 1 : 0;
-}
-
-function roundCount(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 256) return Number(text);
-  throw new InvalidArgumentError("Give a whole number from 1 to 256.");
 }

@@ -21,3 +21,13 @@ export function positiveSeconds(text: string): number {
   if (seconds > 0 && seconds <= 86_400) return seconds;
   throw new InvalidArgumentError("Give a number of seconds above 0 and up to 86400.");
 }
+
+/** Commander's parser for a count. */
+export function wholeNumber(min: number, max = Infinity): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(
+      `Give a whole number from ${min} ${max === Infinity ? "up" : `to ${max}`}.`,
+    );
+  };
+}

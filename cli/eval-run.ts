@@ -1,16 +1,15 @@
 import { rmSync } from "node:fs";
-import { InvalidArgumentError } from "commander";
 import { UserError } from "../base/errors.ts";
+import { sameFile } from "../base/file-identity.ts";
 import { oneLine, plural } from "../base/text.ts";
 import { type Experiment, fingerprintOf, type Job, jobsOf, placeOf } from "../experiments/eval/experiment.ts";
 import type { Journal } from "../experiments/eval/journal.ts";
 import { mockModel } from "../experiments/eval/lab.ts";
 import { metOutage, runJobs, type RunOptions } from "../experiments/eval/run.ts";
 import { MAX_REPEATS } from "../experiments/eval/suite-schema.ts";
-import { sameFile } from "../experiments/results/files.ts";
 import { type Trial, trialKey } from "../experiments/results/trial.ts";
 import { openLog } from "./chat-lab.ts";
-import { type ExitCode, type Register } from "./command.ts";
+import { type ExitCode, type Register, wholeNumber } from "./command.ts";
 import { openJournal } from "./eval-journal.ts";
 import { openModels } from "./eval-models.ts";
 import { addOutputFlags, openOutputs, type OutputFlags } from "./eval-output.ts";
@@ -39,12 +38,12 @@ export const registerRun: Register = (command, finish) => {
     .option(
       "--repeats <count>",
       "try each case this often in each cell (default: the suite's, or 1)",
-      whole(1, MAX_REPEATS),
+      wholeNumber(1, MAX_REPEATS),
     )
     .option("--seed <seed>", "draw other catalogs (default: the suite's, or 1)")
-    .option("--limit <count>", "run only the first cases", whole(1, 1e6))
-    .option("--concurrency <count>", "how many trials run at once", whole(1, 256), 4)
-    .option("--retries <count>", "further attempts after a 429", whole(0, 100), 6)
+    .option("--limit <count>", "run only the first cases", wholeNumber(1, 1e6))
+    .option("--concurrency <count>", "how many trials run at once", wholeNumber(1, 256), 4)
+    .option("--retries <count>", "further attempts after a 429", wholeNumber(0, 100), 6)
     .option("--resume <file>", "keep each trial in this file, and go on from what it holds")
     .option("--log <file>", "append the trace of both wires to this file")
     .option("--dry-run", "check the suite, count the requests, and send none");
@@ -138,11 +137,4 @@ function trialOf(job: Job, journal: Journal): Trial | undefined {
 
 function isAnswered(trial: Trial | undefined): boolean {
   return trial !== undefined && trial.outcome !== "endpoint_error";
-}
-
-function whole(min: number, max: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
-  };
 }

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command } from "commander";
 import { UserError } from "../base/errors.ts";
 import { asObject, asString } from "../base/json.ts";
 import { oneLine, plural, quote } from "../base/text.ts";
@@ -8,7 +8,7 @@ import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from 
 import { CALL_TOOL, SEARCH_TOOL } from "../tools/search/names.ts";
 import { type Searchable, ToolIndex } from "../tools/search/rank.ts";
 import { estimateTokens, TOKEN_METHOD } from "../trace/diagnosis/doctor/tokens.ts";
-import { collect, printJson, type Register } from "./command.ts";
+import { collect, printJson, type Register, wholeNumber } from "./command.ts";
 import { addTarget, type ConnectionFlags, parseTarget, readTarget, warn, withConnection } from "./target.ts";
 
 interface SearchFlags extends ConnectionFlags {
@@ -32,8 +32,8 @@ export const register: Register = (command) => {
     .usage("[options] QUERY [FILE… | URL]\n       toolcall-lab search [options] --stdio QUERY -- CMD…")
     .option("--tools <list>", `built-in catalogs (default: ${DEFAULT_CATALOGS.join(",")})`, collect)
     .option("--inventory <file>", "search the tools of this inventory file")
-    .option("--max-chars <n>", "the budget, as compact JSON", wholeFrom(MIN_CHARS), DEFAULT_MAX_CHARS)
-    .option("-k, --k <n>", "the most tools to return", wholeFrom(1), DEFAULT_K)
+    .option("--max-chars <n>", "the budget, as compact JSON", wholeNumber(MIN_CHARS), DEFAULT_MAX_CHARS)
+    .option("-k, --k <n>", "the most tools to return", wholeNumber(1), DEFAULT_K)
     .option("--json", "print one JSON document, with the definitions")
     .addHelpText("after", HELP)
     .action(async (_words: string[], flags: SearchFlags) => {
@@ -44,13 +44,6 @@ export const register: Register = (command) => {
       report(query, tools.filter(({ name }) => name !== SEARCH_TOOL), flags);
     });
 };
-
-function wholeFrom(least: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} up.`);
-  };
-}
 
 function readWords(command: Command, { stdio }: SearchFlags): { query: string; source: Target | string[] } {
   const { rawArgs } = command.parent as Command & { rawArgs: string[] };

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command } from "commander";
 import { UserError } from "../base/errors.ts";
 import { plural, printable } from "../base/text.ts";
 import { failureIn } from "../experiments/retest/failure.ts";
@@ -6,6 +6,7 @@ import { type Plan, planFor, type Retest, retest } from "../experiments/retest/r
 import { type Endpoint, urlFor } from "../experiments/retest/send.ts";
 import type { Diagnosed } from "../trace/diagnosis/diagnoser.ts";
 import type { Diagnosis } from "../trace/diagnosis/diagnosis.ts";
+import { wholeNumber } from "./command.ts";
 import { addModelFlags, type ModelFlags, readModelFlags } from "./model-flags.ts";
 
 export interface RetestFlags extends ModelFlags {
@@ -34,7 +35,12 @@ const OWN_HELP: Record<string, string> = {
 
 export function addRetestFlags(command: Command): Command {
   command.option("--retest", "send each failing request to --model again, with one change at a time")
-    .option("--repeats <n>", "how often --retest sends each request", repeatCount, DEFAULT_REPEATS);
+    .option(
+      "--repeats <n>",
+      "how often --retest sends each request",
+      wholeNumber(1, MAX_REPEATS),
+      DEFAULT_REPEATS,
+    );
   addModelFlags(command);
   for (const option of command.options) option.description = OWN_HELP[option.name()] ?? option.description;
   return command;
@@ -47,12 +53,6 @@ export function openRetester(command: Command, flags: RetestFlags): Retester | u
     command.getOptionValueSource(option.attributeName()) === "cli"
   );
   if (stray) throw new UserError(`${stray.long} needs --retest.`);
-}
-
-function repeatCount(text: string): number {
-  const count = Number(text);
-  if (Number.isInteger(count) && count >= 1 && count <= MAX_REPEATS) return count;
-  throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_REPEATS}.`);
 }
 
 /** Adds a retest to each broken turn. */

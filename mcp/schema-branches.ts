@@ -1,3 +1,4 @@
+import { fragmentKeys } from "../base/json-pointer.ts";
 import { asArray, isObject, type JsonObject, valueAt } from "../base/json.ts";
 
 /** A schema and all that it refers to or combines, each once. References outside the document are not followed. */
@@ -13,6 +14,5 @@ export function branchesOf(schema: unknown, root: unknown): JsonObject[] {
 
 function resolve(ref: unknown, root: unknown): unknown {
   if (typeof ref !== "string" || !/^#(\/|$)/.test(ref)) return undefined;
-  const path = ref.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
-  return valueAt(root, path);
+  return valueAt(root, fragmentKeys(ref));
 }

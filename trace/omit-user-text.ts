@@ -1,4 +1,5 @@
 import { createHmac, randomBytes } from "node:crypto";
+import { MIN_ECHO_LENGTH } from "../base/credentials.ts";
 import { asObject, asString, isObject, type JsonObject } from "../base/json.ts";
 import type { Exchange, Frame, WireRequest, WireResponse } from "../mcp/exchange.ts";
 import { parseCaptured } from "./mcp-messages.ts";
@@ -7,7 +8,6 @@ import { wireOf } from "./wires/decode.ts";
 
 /** Never stored, so that a guess at a short message cannot be checked against a trace. */
 const SALT = randomBytes(32);
-const MIN_ECHO_LENGTH = 8;
 const MAX_PIECES = 1000;
 
 /** Fixed phrases of clients' templates, which tell a background job or a prompt-based call from a real turn. */

@@ -9,7 +9,7 @@ import type { Draw } from "./draw.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Score } from "./score.ts";
 
-export const MAX_TRIALS = 100_000;
+const MAX_TRIALS = 100_000;
 
 /** What a suite or a BFCL file comes to: every case is tried in every cell, `repeats` times. */
 export interface Experiment {

@@ -1,4 +1,11 @@
-import { DEFAULT_MAX_DEPTH, isObject, type JsonObject, nestsDeeperThan, tryParse } from "../../base/json.ts";
+import {
+  DEFAULT_MAX_DEPTH,
+  isObject,
+  type JsonObject,
+  nestsDeeperThan,
+  spelled,
+  tryParse,
+} from "../../base/json.ts";
 import { type EndpointOptions, openModel } from "../../mock/chat/endpoint.ts";
 import { outcomesOf, type Question } from "../../mock/judge/question.ts";
 import type { Backend } from "./backend.ts";
@@ -44,10 +51,10 @@ export function parseAnswer(text: string): unknown {
 function chatRequest(state: unknown, question: Question): JsonObject {
   const { type, instructions, criteria } = question;
   const options = Object.entries(criteria ?? {})
-    .map(([key, description]) => `- ${key}${description == null ? "" : `: ${textOf(description)}`}`);
+    .map(([key, description]) => `- ${key}${description == null ? "" : `: ${spelled(description)}`}`);
   const parts = [
-    `State:\n${textOf(state)}`,
-    instructions != null && `Question:\n${textOf(instructions)}`,
+    `State:\n${spelled(state)}`,
+    instructions != null && `Question:\n${spelled(instructions)}`,
     options.length > 0 && `${type === "score" ? "Levels" : "Options"}:\n${options.join("\n")}`,
   ];
   return {
@@ -77,8 +84,4 @@ function schemaOf(question: Question): JsonObject {
 
 function exactly(properties: JsonObject): JsonObject {
   return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
-}
-
-function textOf(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
 }

@@ -1,4 +1,4 @@
-import type { DataFile } from "../../base/data-file.ts";
+import { type DataFile, valueError } from "../../base/data-file.ts";
 import { asObject, formatPath, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import { isContent, type Question, questionProblem } from "../../mock/judge/question.ts";
@@ -50,9 +50,7 @@ export function readSet(file: DataFile): Item[] {
 
 /** An error for the value at a path. */
 export function misfit(file: DataFile, path: Path, wanted: string): Error {
-  const value = valueAt(file.value, path);
-  const found = value === undefined ? "missing" : quote(value, 60);
-  return file.error(path, `${formatPath(path) || "the file"} is ${found}: expected ${wanted}.`);
+  return valueError(file, path, `expected ${wanted}`);
 }
 
 function questionsAt(file: DataFile, path: Path): Map<string, Question> {

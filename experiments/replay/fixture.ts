@@ -1,15 +1,6 @@
 import { basename, extname } from "node:path";
-import { type DataFile, readDataFile } from "../../base/data-file.ts";
-import {
-  asArray,
-  asObject,
-  asString,
-  formatPath,
-  isObject,
-  type JsonObject,
-  spelled,
-  valueAt,
-} from "../../base/json.ts";
+import { type DataFile, readDataFile, valueError } from "../../base/data-file.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import { decodeChatRequest, readChatReply } from "../../trace/wires/chat-completions.ts";
 import { decodeReply } from "../../trace/wires/reply-parts.ts";
@@ -77,8 +68,7 @@ export async function readFixture(path: string): Promise<Fixture> {
 function objectAt(file: DataFile, path: PropertyKey[], wanted: string): JsonObject {
   const value = valueAt(file.value, path);
   if (isObject(value)) return value;
-  const found = value === undefined ? "missing" : quote(value);
-  throw file.error(path, `${formatPath(path) || "the content"} is ${found}: expected ${wanted}, in { }.`);
+  throw valueError(file, path, `expected ${wanted}, in { }`);
 }
 
 function hopsIn(file: DataFile, written: unknown): Hop[] {

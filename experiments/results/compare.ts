@@ -1,8 +1,9 @@
+import { without } from "../../base/json.ts";
 import { holm } from "../statistics/exact.ts";
 import { ALPHA, mean, meanInterval } from "../statistics/interval.ts";
 import { signFlip } from "../statistics/sign-flip.ts";
 import { rounded } from "./cell.ts";
-import { only, varying, without } from "./factors.ts";
+import { only, varying } from "./factors.ts";
 import type { CellOutcomes, Comparison } from "./summary.ts";
 import { cellKey } from "./trial.ts";
 

@@ -16,10 +16,6 @@ export function only(factors: Factors, names: readonly string[]): Factors {
   return Object.fromEntries(Object.entries(factors).filter(([name]) => names.includes(name)));
 }
 
-export function without(factors: Factors, names: readonly string[]): Factors {
-  return Object.fromEntries(Object.entries(factors).filter(([name]) => !names.includes(name)));
-}
-
 export function valueText(factors: Factors, name: string): string {
   const value = valueOf(factors, name) ?? "–";
   return typeof value === "boolean" ? (value ? "on" : "off") : String(value);

@@ -1,6 +1,7 @@
-import { mkdirSync, type Stats, statSync } from "node:fs";
-import { dirname, extname, resolve } from "node:path";
+import { mkdirSync } from "node:fs";
+import { dirname, extname } from "node:path";
 import { reasonOf, UserError } from "../../base/errors.ts";
+import { identityOf, statOf } from "../../base/file-identity.ts";
 import { checkWritable } from "../../base/write-whole.ts";
 
 /** By flag: the endings that its files have, or how a file that it wrote begins. */
@@ -45,11 +46,6 @@ export function checkFiles(
   }
 }
 
-/** Also through a link, or where the file does not exist yet. */
-export function sameFile(a: string, b: string): boolean {
-  return identityOf(a) === identityOf(b);
-}
-
 function isOwn(kind: FileKind, path: string): boolean {
   const { start, endings }: { start: RegExp; endings: string[] } = OWN[kind];
   if (endings.includes(extname(path).toLowerCase())) return true;
@@ -57,17 +53,4 @@ function isOwn(kind: FileKind, path: string): boolean {
   const head = new Uint8Array(1024);
   file.readSync(head);
   return start.test(new TextDecoder().decode(head));
-}
-
-function identityOf(path: string): string {
-  const info = statOf(path);
-  return info?.ino ? `${info.dev}:${info.ino}` : resolve(path);
-}
-
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
 }

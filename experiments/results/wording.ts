@@ -1,6 +1,7 @@
+import { without } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
 import { ALPHA } from "../statistics/interval.ts";
-import { factorsText, valueText, varying, without } from "./factors.ts";
+import { factorsText, valueText, varying } from "./factors.ts";
 import type { Cell, Comparison, Estimate, Summary } from "./summary.ts";
 import type { Measure } from "./trial.ts";
 

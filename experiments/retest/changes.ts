@@ -1,11 +1,11 @@
-import { asObject, isObject, type JsonObject, spelled } from "../../base/json.ts";
+import { asObject, isObject, type JsonObject, spelled, without } from "../../base/json.ts";
 import { ToolIndex } from "../../tools/search/rank.ts";
 import { listOf } from "../../trace/diagnosis/finding.ts";
 import { rewriteSchema } from "../../trace/diagnosis/schema-rewrite.ts";
 import { offeredName, wraps } from "../../trace/diagnosis/signs/names.ts";
 import { promptOf } from "../../trace/diagnosis/turns/turn.ts";
 import type { Failure } from "./failure.ts";
-import { mapTools, WIRES, without } from "./wires.ts";
+import { mapTools, WIRES } from "./wires.ts";
 
 /** The changed request and what was done to it, or why the change does not apply. */
 export type Variant = { body?: JsonObject; detail: string };
@@ -28,7 +28,7 @@ export const CHANGES: Change[] = [{
   fix: "Turn streaming off for requests with tools, or update the model server.",
   apply: ({ body, leg }) =>
     leg.ask.round.stream
-      ? { body: { ...without(body, "stream_options"), stream: false }, detail: "stream: false" }
+      ? { body: { ...without(body, ["stream_options"]), stream: false }, detail: "stream: false" }
       : { detail: "It was not streamed." },
 }, {
   id: "tool_choice_required",
@@ -69,7 +69,7 @@ function forceCall({ body, cause, leg, wire, turn, wantsCall }: Failure): Varian
   if (given.type === "allowed_tools") {
     return { detail: "Replacing tool_choice would also allow other tools." };
   }
-  const choice = isObject(forced) ? { ...without(given, "name"), ...forced } : forced;
+  const choice = isObject(forced) ? { ...without(given, ["name"]), ...forced } : forced;
   const detail = `tool_choice: ${JSON.stringify(forced)}`;
   if (named === undefined) return { body: { ...body, tool_choice: choice }, detail };
   if (!leg.tools.some(({ name }) => name === named)) return { detail: "The forced tool was not offered." };
@@ -126,7 +126,7 @@ function dropSystemPrompt({ body, leg }: Failure): Variant {
   const { messages } = leg.ask.round;
   if (!messages.some(({ role, text }) => role === "system" && text)) return { detail: "There is none." };
   if (messages.every(({ role }) => role === "system")) return { detail: "There is no other message." };
-  const bare = without(body, "system", "instructions");
+  const bare = without(body, ["system", "instructions"]);
   for (const key of ["messages", "input"]) {
     const list = bare[key];
     if (!Array.isArray(list)) continue;

@@ -1,4 +1,4 @@
-import { asArray, asObject, type JsonObject, spelled } from "../../base/json.ts";
+import { asArray, asObject, type JsonObject, spelled, without } from "../../base/json.ts";
 import { REDACTED } from "../../trace/redact.ts";
 import type { WireName } from "../../trace/wires/round.ts";
 
@@ -27,7 +27,7 @@ export function safeToSend(captured: JsonObject): { body: JsonObject; omitted: s
   const omitted = Object.keys(captured).filter((key) =>
     RUNS_TOOLS.includes(key) || captured[key] === REDACTED
   );
-  const body = without(captured, ...omitted);
+  const body = without(captured, omitted);
   if (!Array.isArray(body.tools)) return { body, omitted };
   const typeOf = (tool: unknown): string => spelled(asObject(tool).type ?? "function");
   const { own = [], hosted = [] } = Object.groupBy(
@@ -51,8 +51,4 @@ export function mapTools(body: JsonObject, change: (tool: JsonObject) => JsonObj
     });
   const lists = ["tools", "functions"].filter((key) => Array.isArray(body[key]));
   return { ...body, ...Object.fromEntries(lists.map((key) => [key, mapList(body[key])])) };
-}
-
-export function without(object: JsonObject, ...keys: string[]): JsonObject {
-  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 }

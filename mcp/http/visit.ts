@@ -9,7 +9,7 @@ export const SSE_HEADERS: Record<string, string> = {
 };
 
 /** Deno Deploy may stop an instance that has sent nothing for five seconds. */
-export const KEEP_ALIVE_MS = 3000;
+const KEEP_ALIVE_MS = 3000;
 const LINGER_MS = 25;
 /** A client that leaves this much unread has stalled, and is dropped. */
 const MAX_UNREAD_BYTES = 32 * 2 ** 20;

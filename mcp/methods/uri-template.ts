@@ -1,3 +1,5 @@
+import { percentDecoded } from "../../base/text.ts";
+
 /**
  * The variables of a URI under an RFC 6570 template, or undefined where it does not fit. Knows `{name}`, `{+name}`,
  * `{/name}`, `{name*}` and a final `{?a,b}`. It never backtracks: a variable ends at the first place where the
@@ -21,16 +23,8 @@ export function matchTemplate(template: string, uri: string): Record<string, str
     const value = uri.slice(at, end);
     if (end <= at || !uri.startsWith(text, end)) return undefined;
     if (!/^\+|\*$/.test(expression) && /[/?#]/.test(value)) return undefined;
-    variables.push([expression.replace(/^\+|\*$/g, ""), decode(value)]);
+    variables.push([expression.replace(/^\+|\*$/g, ""), percentDecoded(value)]);
     at = end + text.length;
   }
   return at === uri.length ? Object.fromEntries(variables) : undefined;
-}
-
-function decode(value: string): string {
-  try {
-    return decodeURIComponent(value);
-  } catch {
-    return value;
-  }
 }

@@ -1,4 +1,5 @@
 import type { ErrorObject } from "ajv";
+import { pointerKeys } from "../../base/json-pointer.ts";
 import { asArray, asObject, formatPath, valueAt } from "../../base/json.ts";
 import { clip, didYouMean, quote } from "../../base/text.ts";
 import type { Misfit } from "../json-schema.ts";
@@ -67,8 +68,7 @@ function wantedBy({ keyword, params, message }: ErrorObject): string {
 
 function pathOf(pointer: string, root: unknown): (string | number)[] {
   const path: (string | number)[] = [];
-  for (const segment of pointer.split("/").slice(1)) {
-    const key = segment.replaceAll("~1", "/").replaceAll("~0", "~");
+  for (const key of pointerKeys(pointer)) {
     path.push(Array.isArray(valueAt(root, path)) ? Number(key) : key);
   }
   return path;

@@ -7,7 +7,7 @@ interface Kind {
   holds?: "schema" | "list" | "map";
 }
 
-const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
+export const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
 
 export function isSchema(value: unknown): boolean {
   return isObject(value) || typeof value === "boolean";

@@ -1,3 +1,4 @@
+import { fragmentKeys } from "../../base/json-pointer.ts";
 import { isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { isSchema, KEYWORDS } from "./keywords.ts";
@@ -69,7 +70,7 @@ export function plainSchema(root: JsonObject): PlainSchema {
     if (fragment !== "" && !fragment.startsWith("/")) {
       return (names ??= namedSchemas(root)).get(`#${fragment}`);
     }
-    const pointer = fragment.split("/").slice(1).map(unescape);
+    const pointer = fragmentKeys(fragment);
     const base = id === ""
       ? enclosingResource(root, from)
       : (names ??= namedSchemas(root)).get(lastSegment(id));
@@ -123,13 +124,4 @@ function namedSchemas(value: unknown, path: Path = [], found = new Map<string, P
 
 function lastSegment(id: string): string {
   return id.replace(/#$/, "").split("/").at(-1)!;
-}
-
-function unescape(segment: string): string {
-  const key = segment.replaceAll("~1", "/").replaceAll("~0", "~");
-  try {
-    return decodeURIComponent(key);
-  } catch {
-    return key;
-  }
 }

@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.ts";
 import { asString, isObject, type JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
+import { MAX_TOOL_NAME } from "../tool-name.ts";
 
 /** A tool as an MCP server lists it. Only its name is known to be sound. */
 export type ListedTool = JsonObject & { name: string };
@@ -14,8 +15,6 @@ export interface Offer {
   outputSchemas: Map<string, JsonObject>;
 }
 
-const MAX_NAME = 64;
-
 /** Offers the tools in their order. Of several with one name, the first counts. */
 export function offerTools(tools: readonly ListedTool[]): Offer {
   const originals = new Set(tools.map((tool) => tool.name));
@@ -24,12 +23,12 @@ export function offerTools(tools: readonly ListedTool[]): Offer {
   let clashes = 1;
   for (const { name, description, inputSchema, outputSchema } of tools) {
     if (!waiting.delete(name)) continue;
-    const stem = name.replace(/[^\w-]/gu, "_").slice(0, MAX_NAME);
+    const stem = name.replace(/[^\w-]/gu, "_").slice(0, MAX_TOOL_NAME);
     let legal = stem;
     // A name that is legal as it stands is never given to another tool.
     while (legal !== name && (originals.has(legal) || offer.names.has(legal))) {
       const suffix = `_${++clashes}`;
-      legal = stem.slice(0, MAX_NAME - suffix.length) + suffix;
+      legal = stem.slice(0, MAX_TOOL_NAME - suffix.length) + suffix;
     }
     offer.names.set(legal, name);
     if (isObject(outputSchema)) offer.outputSchemas.set(name, outputSchema);

@@ -1,4 +1,4 @@
-import { isObject } from "../../base/json.ts";
+import { isObject, spelled } from "../../base/json.ts";
 import { clip, plural } from "../../base/text.ts";
 import type { Round } from "../../trace/wires/round.ts";
 import { dataOf, isFailure, type Result } from "./turn.ts";
@@ -38,10 +38,9 @@ function outcomeOf(result: Result): string {
 }
 
 function inline(value: unknown): string {
-  const plain = (held: unknown): string => typeof held === "string" ? held : JSON.stringify(held);
   return isObject(value)
-    ? Object.entries(value).map(([key, held]) => `${key}: ${plain(held)}`).join(", ")
-    : plain(value);
+    ? Object.entries(value).map(([key, held]) => `${key}: ${spelled(held)}`).join(", ")
+    : spelled(value);
 }
 
 function listed(items: string[], separator: string): string {

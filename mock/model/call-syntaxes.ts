@@ -1,4 +1,4 @@
-import { isObject } from "../../base/json.ts";
+import { isObject, spelled } from "../../base/json.ts";
 import type { Call } from "./plan.ts";
 
 /** How each family of models writes calls. A server without the matching parser passes this on as text. */
@@ -14,7 +14,7 @@ export const SYNTAXES = {
 
 function qwenXml(call: Call): string {
   const parameters = Object.entries(call.arguments).map(([key, value]) =>
-    `<parameter=${key}>\n${typeof value === "string" ? value : JSON.stringify(value)}\n</parameter>\n`
+    `<parameter=${key}>\n${spelled(value)}\n</parameter>\n`
   );
   return `<tool_call>\n<function=${call.name}>\n${parameters.join("")}</function>\n</tool_call>`;
 }

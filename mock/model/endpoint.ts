@@ -2,7 +2,7 @@ import { readCapped } from "../../base/body.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { asObject, nestsDeeperThan } from "../../base/json.ts";
 import type { Section } from "../../base/markdown-sections.ts";
-import { formatBytes, quote } from "../../base/text.ts";
+import { formatBytes, percentDecoded, quote } from "../../base/text.ts";
 import { JSON_HEADERS, type Visit } from "../../mcp/http/visit.ts";
 import { decodeChatRequest } from "../../trace/wires/chat-completions.ts";
 import type { Round } from "../../trace/wires/round.ts";
@@ -62,7 +62,7 @@ async function route(visit: Visit, path: string, settings: ModelSettings): Promi
     );
   }
   if (completes) return await complete(visit, await readBody(visit, settings), settings);
-  const id = decodePath(path.slice("/v1/models/".length));
+  const id = percentDecoded(path.slice("/v1/models/".length));
   const body = id
     ? modelEntry(id, quirkOf(id, settings.name))
     : { object: "list", data: listModels(settings.name) };
@@ -135,12 +135,4 @@ function withAllowedTools(round: Round, { tool_choice: choice }: ChatRequest): R
     tools: round.tools.filter(({ name }) => allowed.has(name)),
     toolChoice: choice.allowed_tools.mode,
   };
-}
-
-function decodePath(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }

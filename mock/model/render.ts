@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { mintId } from "../../base/ids.ts";
-import type { JsonObject } from "../../base/json.ts";
+import { type JsonObject, spelled } from "../../base/json.ts";
 import type { Round } from "../../trace/wires/round.ts";
 import type { Intent } from "./decide.ts";
 
@@ -69,7 +69,7 @@ export function limited(draft: Draft, stops: string[], maxTokens = Infinity): Dr
   };
   for (const call of draft.calls) {
     if (take(call.name) !== call.name) break;
-    cut.calls.push({ ...call, arguments: take(textOf(call.arguments)) });
+    cut.calls.push({ ...call, arguments: take(spelled(call.arguments)) });
   }
   return cut;
 }
@@ -151,9 +151,5 @@ function completionTokens({ text, reasoning = "", calls }: Draft): number {
 }
 
 function tokensIn(value: unknown): number {
-  return Math.ceil(Buffer.byteLength(textOf(value)) / BYTES_PER_TOKEN);
-}
-
-function textOf(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return Math.ceil(Buffer.byteLength(spelled(value)) / BYTES_PER_TOKEN);
 }

@@ -1,5 +1,6 @@
 import type { Round, ToolCall } from "../../trace/wires/round.ts";
 import { matches } from "../server/match.ts";
+import { MAX_TOOL_NAME } from "../tool-name.ts";
 import type { Intent } from "./decide.ts";
 import type { ScriptedReply } from "./script-schema.ts";
 import type { Turn } from "./turn.ts";
@@ -12,8 +13,6 @@ export interface Script {
 
 /** What clients add after a name: LibreChat's server name, and the method of an OpenAPI bridge. */
 const SUFFIX = /_mcp_.+$|_post$/;
-/** Clients cut a longer name to this, and may end it with a hash or a number. */
-const MAX_NAME = 64;
 
 /**
  * The first reply of the script that fits, or undefined. Each is given once a turn. The model keeps no state, so it
@@ -93,12 +92,15 @@ function standsFor(offered: string, tool: string, { tools }: Script): boolean {
   });
 }
 
-/** A server's name may come first. What follows, half of the limit or more, is the start of the tool's name. */
+/**
+ * A server's name may come first, and a hash or a number last. What is between, half of the limit or more, is
+ * the start of the tool's name.
+ */
 function isCutFrom(offered: string, wanted: string): boolean {
-  if (offered.length !== MAX_NAME) return false;
+  if (offered.length !== MAX_TOOL_NAME) return false;
   const stem = offered.replace(/\W/g, "_").replace(/_[\da-f]{1,8}$/, "");
-  const start = stem.indexOf(wanted.slice(0, MAX_NAME / 2));
-  return start !== -1 && wanted.length > MAX_NAME / 2 && wanted.startsWith(stem.slice(start));
+  const start = stem.indexOf(wanted.slice(0, MAX_TOOL_NAME / 2));
+  return start !== -1 && wanted.length > MAX_TOOL_NAME / 2 && wanted.startsWith(stem.slice(start));
 }
 
 function isAllowed({ calls }: Intent, { tools, toolChoice }: Round): boolean {

@@ -3,7 +3,7 @@ import { formatBytes } from "../../base/text.ts";
 import type { State } from "../../store/store.ts";
 import type { Located } from "./mock.ts";
 
-export const MAX_OVERRIDES = 1000;
+const MAX_OVERRIDES = 1000;
 export const MAX_OVERRIDE_BYTES = 4 * 2 ** 20;
 
 /** An entry that a test added at run time. Its `source` is `override:ID`. */

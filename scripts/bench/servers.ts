@@ -1,9 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { readLines } from "../../base/lines.ts";
 import { sleep } from "../../base/sleep.ts";
+import { MAIN } from "../lab-command.ts";
 
 export const PEERS = fileURLToPath(new URL("peers/", import.meta.url));
-export const MAIN = fileURLToPath(new URL("../../main.ts", import.meta.url));
 
 export interface Contender {
   name: string;

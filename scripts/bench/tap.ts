@@ -1,6 +1,7 @@
+import { MAIN } from "../lab-command.ts";
 import { prepare, type Workload } from "./load.ts";
 import { interleaved, median, mib, quantile, type Section } from "./report.ts";
-import { type Contender, type Figures, lab, MAIN, start } from "./servers.ts";
+import { type Contender, type Figures, lab, start } from "./servers.ts";
 
 const CALLS_A_ROUND = 25;
 const WARM_ROUNDS = 40;

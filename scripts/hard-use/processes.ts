@@ -1,5 +1,5 @@
 import { readLines } from "../../base/lines.ts";
-import { MAIN } from "../bench/servers.ts";
+import { labCommand } from "../lab-command.ts";
 
 /** Long enough for a machine that is busy with other work. */
 export const HANG_MS = 120_000;
@@ -36,10 +36,6 @@ export function cleanEnv(): Record<string, string> {
   const kept = /^(PATH|HOME|TMPDIR|DENO_.*|XDG_CACHE_HOME|NPM_CONFIG_.*|SYSTEMROOT|LOCALAPPDATA)$/i;
   const entries = Object.entries(Deno.env.toObject()).filter(([name]) => kept.test(name));
   return { ...Object.fromEntries(entries), NO_COLOR: "1" };
-}
-
-export function labCommand(...args: string[]): string[] {
-  return [Deno.execPath(), "run", "-A", MAIN, ...args];
 }
 
 function spawn(args: string[], { env, memoryMib, fileBytes, stdin, stdout }: Options): Deno.ChildProcess {

@@ -1,4 +1,5 @@
 import { stringify } from "yaml";
+import { spelled } from "../../base/json.ts";
 import { prepare } from "../bench/load.ts";
 import type { Section } from "../bench/report.ts";
 import { Checks } from "./checks.ts";
@@ -17,7 +18,7 @@ export async function sizes(): Promise<Section> {
   const checks = new Checks();
   const run = (...args: string[]): Promise<Ended> => runLab(args, CAP);
   const write = (name: string, content: unknown): string => {
-    Deno.writeTextFileSync(name, typeof content === "string" ? content : JSON.stringify(content));
+    Deno.writeTextFileSync(name, spelled(content));
     return name;
   };
   async function served(file: string, ...call: string[]): Promise<Ended> {

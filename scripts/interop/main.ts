@@ -1,13 +1,12 @@
 // Runs the Python MCP clients against the lab, over HTTP and stdio. Exits 1 if any of them fails.
 import assert from "node:assert/strict";
-import { fileURLToPath } from "node:url";
 import { reasonOf } from "../../base/errors.ts";
 import { asString, tryParse, valueAt } from "../../base/json.ts";
 import { startLab } from "../../mod.ts";
+import { labCommand } from "../lab-command.ts";
 import { checkCommandLine, checkLibrary } from "./checks.ts";
 import { environmentWith } from "./python.ts";
 
-const MAIN = fileURLToPath(new URL("../../main.ts", import.meta.url));
 const [MCP_1, MCP_2, FASTMCP] = ["mcp==1.27.2", "mcp==2.4.1", "fastmcp==4.2.10"];
 
 /** `kind` names a client of probe.py. Without one, the client is the `fastmcp` command. */
@@ -45,11 +44,7 @@ async function check({ requirement, kind, revision }: Client, transport: "http" 
   const tools = ["real-estate", "qa"] as const;
   try {
     await using lab = transport === "http" ? await startLab({ tools: [...tools], log }) : undefined;
-    const target = lab ? [lab.mcpUrl] : [
-      Deno.execPath(),
-      "run",
-      "-A",
-      MAIN,
+    const target = lab ? [lab.mcpUrl] : labCommand(
       "serve",
       "--stdio",
       "--quiet",
@@ -57,7 +52,7 @@ async function check({ requirement, kind, revision }: Client, transport: "http" 
       tools.join(),
       "--log",
       log,
-    ];
+    );
     await (kind ? checkLibrary(bin, kind, target, revision) : checkCommandLine(bin, target));
     assert.deepEqual(revisionsIn(await Deno.readTextFile(log)), [revision]);
   } finally {

@@ -6,10 +6,10 @@ import { diagnose, startLab } from "../../mod.ts";
 import { checkSettings } from "../../settings.ts";
 import { startTap, TAP_SETTINGS } from "../../tap-app.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
+import { labCommand } from "../lab-command.ts";
 import { type Case, SETUPS } from "./cases.ts";
 import { sendOnWire } from "./other-wires.ts";
 
-const MAIN = fileURLToPath(new URL("../../main.ts", import.meta.url));
 const OUT = fileURLToPath(new URL("../../test-results/real-model", import.meta.url));
 const MODEL = "real-model";
 
@@ -79,7 +79,7 @@ async function send(turn: Case, url: string): Promise<void> {
 /** Gives what the command printed. Exit 1 is a finding, and no failure of this script. */
 async function runLab(...args: string[]): Promise<string> {
   const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: ["run", "-A", MAIN, ...args],
+    args: labCommand(...args).slice(1),
   }).output();
   if (code > 1) console.error(new TextDecoder().decode(stderr));
   return new TextDecoder().decode(stdout);

@@ -57,7 +57,7 @@ Deno.test("every command runs from the bundle", async () => {
     `${server.url}/v1`,
   );
   const [mcp, model] = [`${tap.url}/mcp`, `${tap.url}/v1`];
-  Deno.writeTextFileSync(`${cwd}/expect.yaml`, "expect:\n  - { tool: find_municipalities }\n");
+  Deno.writeTextFileSync(`${cwd}/expect.yaml`, "expect:\n  - { called: find_municipalities }\n");
   const runs = [
     [["chat", PROMPT, "--mcp", mcp, "--model", model, "--log", "trace.jsonl"], /14109/],
     [["list", "--", lab, "serve", "--stdio", "--tools", "qa,wikipedia,conformance"], /search_bug_db/],
@@ -68,7 +68,7 @@ Deno.test("every command runs from the bundle", async () => {
     [["verify", "expect.yaml", "trace.jsonl", "--junit", "results.xml"], /find_municipalities/],
     [["trace", "timeline", "trace.jsonl"], /tools\/call/],
     [["search", "list plants", "spec.yaml"], /listPlants/],
-    [["eval", "run", "--limit", "2", "--html", "eval.html", "--json"], /"pass"/],
+    [["eval", "run", "--limit", "2", "--html", "eval.html", "--json"], /"passed": 8/],
     [["judge", "run", "--json"], /brier/i],
     [["report", "trace.jsonl", "--out", "site", "--json"], /index\.html/],
     [["config", "claude-desktop"], /toolcall-lab\.js/],

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { DataFile } from "../../base/data-file.ts";
+import { type DataFile, valueError } from "../../base/data-file.ts";
 import { formatPath, isObject, type JsonObject, valueAt } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 
@@ -79,10 +79,7 @@ function parse<Schema extends z.ZodObject>(file: DataFile, at: string[], schema:
     const hint = didYouMean(key, known) || ` The keys are: ${known.join(", ")}.`;
     throw file.error([...at, key], `${quote(key)} is not a key of an inventory here.${hint}`);
   }
-  const path = [...at, ...issue.path];
-  const value = valueAt(file.value, path);
-  const found = value === undefined ? "missing" : quote(value);
-  throw file.error(path, `${formatPath(path) || "the content"} is ${found}: ${issue.message}.`);
+  throw valueError(file, [...at, ...issue.path], issue.message);
 }
 
 function checkKeys(file: DataFile, at: string[], { key, records }: Family): void {

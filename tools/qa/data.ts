@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { type DataFile, readDataFile } from "../../base/data-file.ts";
+import { type DataFile, readDataFile, valueError } from "../../base/data-file.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
-import { formatPath, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import sampleBugs from "../../fixtures/qa/bugs.json" with { type: "json" };
 import sampleCases from "../../fixtures/qa/test_cases.json" with { type: "json" };
@@ -87,9 +86,7 @@ function check<Row extends { id: string }>(file: DataFile, schema: z.ZodType<Row
   const parsed = schema.safeParse(file.value);
   if (!parsed.success) {
     const { path, message } = parsed.error.issues[0]!;
-    const value = valueAt(file.value, path);
-    const field = path.length === 0 ? "the content" : formatPath(path);
-    throw file.error(path, `${field} is ${value === undefined ? "missing" : quote(value)}: ${message}.`);
+    throw valueError(file, path, message);
   }
   const seen = new Map<string, number>();
   for (const [index, { id }] of parsed.data.entries()) {

@@ -1,5 +1,5 @@
-import { type DataFile, readDataFile } from "../../base/data-file.ts";
-import { asObject, formatPath, isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { type DataFile, readDataFile, valueError } from "../../base/data-file.ts";
+import { asObject, isObject, type JsonObject, valueAt } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import { type ArticleName, tidyTitle } from "./names.ts";
 import { type Article, hasFlag, noArticle, pagesOf, readPage, type Source } from "./reply.ts";
@@ -106,7 +106,5 @@ function titleAt(file: DataFile, path: Path): string {
 }
 
 function wrong(file: DataFile, path: Path, wanted: string): Error {
-  const value = valueAt(file.value, path);
-  const found = value === undefined ? "missing" : quote(value);
-  return file.error(path, `${formatPath(path)} is ${found}: expected ${wanted}.`);
+  return valueError(file, path, `expected ${wanted}`);
 }

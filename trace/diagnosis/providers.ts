@@ -1,5 +1,6 @@
 import { asArray, asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
+import { TYPES } from "../../mcp/schema/keywords.ts";
 import { type Path, type SchemaNode, schemaNodes } from "./schema-nodes.ts";
 
 export type Provider = "openai" | "anthropic" | "gemini";
@@ -69,7 +70,6 @@ function* problems(
   }
 }
 
-const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
 const NOT_STRICT = ("allOf oneOf not if then else dependencies dependentRequired dependentSchemas contains " +
   "minContains maxContains uniqueItems minProperties maxProperties patternProperties propertyNames " +
   "unevaluatedItems unevaluatedProperties").split(" ");

@@ -12,7 +12,7 @@ export interface SchemaNode {
 /** Far past what any provider takes. Each node holds its path, so their number bounds the memory. */
 const MAX_NODES = 100_000;
 const MAPS = ["properties", "patternProperties", "$defs", "definitions"];
-const ONE_OR_MANY = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"];
+export const ONE_OR_MANY = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"];
 
 /** A schema and those inside it, outermost first. Values such as `default` and `enum` are not entered. */
 export function schemaNodes(root: JsonObject): SchemaNode[] {

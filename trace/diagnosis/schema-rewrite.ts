@@ -1,5 +1,6 @@
 import { asArray, asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { branchesOf } from "../../mcp/schema-branches.ts";
+import { ONE_OR_MANY } from "./schema-nodes.ts";
 
 export interface Rewrite {
   drops(keyword: string): boolean;
@@ -11,7 +12,6 @@ export interface Rewrite {
 const MAX_INLINED = 1000;
 const MAX_DEPTH = 100;
 const MAPS = ["properties", "patternProperties"];
-const ONE_OR_MANY = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"];
 
 /** A copy with local references inlined, `const` as `enum`, and some keywords gone. A cycle is cut off. */
 export function rewriteSchema(root: JsonObject, { drops, collapsesUnions }: Rewrite): JsonObject {

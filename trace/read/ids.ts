@@ -1,4 +1,5 @@
 import { asObject, isObject, type JsonObject } from "../../base/json.ts";
+import { percentDecoded } from "../../base/text.ts";
 import type { Row } from "../row.ts";
 import type { KindName } from "./id-kinds.ts";
 
@@ -109,20 +110,12 @@ function idsInUrl(text: string): [KindName, string][] {
   const [, chat, message] = /.*\/c\/([^/?]+)(?:\/([^/?]+))?/.exec(path) ?? [];
   const share = /.*\/(?:s|share)\/([^/?]+)/.exec(path)?.[1];
   const found: [KindName | undefined, string | undefined][] = [
-    ["conversation_id", chat && decoded(chat)],
-    ["ui_message_id", message && decoded(message)],
-    ["share_id", share && decoded(share)],
+    ["conversation_id", chat && percentDecoded(chat)],
+    ["ui_message_id", message && percentDecoded(message)],
+    ["share_id", share && percentDecoded(share)],
   ];
   for (const [name, value] of url.searchParams) found.push([kindNamed(name), value]);
   return found.filter((pair): pair is [KindName, string] => Boolean(pair[0] && pair[1]));
-}
-
-function decoded(segment: string): string {
-  try {
-    return decodeURIComponent(segment);
-  } catch {
-    return segment;
-  }
 }
 
 function kindNamed(name: string): KindName | undefined {

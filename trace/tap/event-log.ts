@@ -2,10 +2,9 @@ import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { mintId } from "../../base/ids.ts";
 import { keepChunk } from "../../mcp/exchange.ts";
 import { awaitedIds, Channel, isReply, rpcMessages } from "./channel.ts";
-import type { Ending, Stretches } from "./stretches.ts";
+import { type Ending, STRETCH_CHARACTERS, type Stretches } from "./stretches.ts";
 
 const STRETCH_MS = 250;
-const STRETCH_CHARACTERS = 2 ** 20;
 const MAX_EVENT_CHARACTERS = 16 * 2 ** 20;
 const LAST_MODEL_EVENT = /^(message_stop|response\.(completed|failed|incomplete))$/;
 const EVENT_END = /^[^]*(?:\n\r?\n|\r\r)/;

@@ -2,12 +2,11 @@ import { mintId } from "../../base/ids.ts";
 import { type Frame, preciseNow } from "../../mcp/exchange.ts";
 import { Channel } from "./channel.ts";
 import { FrameReader, type SocketEvent } from "./frame-reader.ts";
-import type { Ending, Stretches } from "./stretches.ts";
+import { type Ending, STRETCH_CHARACTERS, type Stretches } from "./stretches.ts";
 
 type Side = Frame["from"];
 
 const IDLE_MS = 1000;
-const STRETCH_CHARACTERS = 2 ** 20;
 const STRETCH_FRAMES = 5000;
 const CLEAN_CLOSE_CODES = [1000, 1001, 1005];
 const ENDS_RESPONSE = /"type"\s*:\s*"response\.(done|completed|failed|incomplete)"/;

@@ -1,5 +1,8 @@
 import { type Exchange, preciseNow, type Watcher } from "../../mcp/exchange.ts";
 
+/** A stretch ends once it holds this much. */
+export const STRETCH_CHARACTERS = 2 ** 20;
+
 export type Ending = Pick<Exchange, "cut" | "failure">;
 
 /** Puts an exchange on record. */

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, spelled } from "../../base/json.ts";
 import type { Message, OfferedTool, Round, ToolCall } from "./round.ts";
 
 const ROLES = new Map<unknown, Message["role"]>([
@@ -48,7 +48,7 @@ export function customCallOf(id: unknown, { name, input }: JsonObject): ToolCall
 /** Text as it is, nothing as no text, and any other value as JSON. */
 export function jsonText(value: unknown): string {
   if (value === undefined || value === null) return "";
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return spelled(value);
 }
 
 export function toolOf({ name, description, parameters, input_schema }: JsonObject): OfferedTool {

@@ -38,7 +38,7 @@ export function verdictBadge(
   return html`<span class="badge ${tone}">${label}</span>`;
 }
 
-export function stageStrip({ stages, listed, offered }: Diagnosis): Html {
+function stageStrip({ stages, listed, offered }: Diagnosis): Html {
   const counts: Record<string, number | null> = { list: listed, offer: offered };
   const items = stages.map(({ stage, status }) => {
     const { mark, words } = STATUSES[status];

@@ -1,8 +1,9 @@
 import { html } from "hono/html";
+import { without } from "../../../base/json.ts";
 import { plural } from "../../../base/text.ts";
 import type { Html } from "../../plots/page.ts";
 import { intervalBar } from "../../plots/plot.ts";
-import { factorsText, only, varying, without } from "../factors.ts";
+import { factorsText, only, varying } from "../factors.ts";
 import type { Comparison, Summary } from "../summary.ts";
 import { changeText, chiefComparisons, points, pointsRange, pText } from "../wording.ts";
 import { type Column, section, stacked, table } from "./table.ts";

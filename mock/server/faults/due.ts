@@ -1,12 +1,11 @@
-import { createHash } from "node:crypto";
 import { seededRandom } from "../../../base/random.ts";
 import type { Call } from "../../../mcp/call.ts";
 import type { State } from "../../../store/store.ts";
+import { contentIds } from "../content-id.ts";
 import type { Fault } from "./schema.ts";
 
 export interface Planted {
   fault: Fault;
-  /** Made of what the fault says, so that it keeps its count when an edit moves it to another line. */
   id: string;
 }
 
@@ -15,12 +14,8 @@ const plantings = new WeakMap<readonly Fault[], Planted[]>();
 export function plant(faults: readonly Fault[]): Planted[] {
   let planted = plantings.get(faults);
   if (!planted) {
-    const seen = new Map<string, number>();
-    planted = faults.map((fault) => {
-      const digest = createHash("sha256").update(JSON.stringify({ ...fault, source: "" })).digest("hex");
-      seen.set(digest, (seen.get(digest) ?? 0) + 1);
-      return { fault, id: `${digest.slice(0, 12)}.${seen.get(digest)}` };
-    });
+    const idOf = contentIds();
+    planted = faults.map((fault) => ({ fault, id: idOf(fault) }));
     plantings.set(faults, planted);
   }
   return planted;

@@ -21,7 +21,7 @@ export async function exampleAnswer(
     // Specs often hold a JSON example as text.
     const data = typeof value === "string" && type.includes("json") ? tryParse(value) : value;
     if (isObject(data) || Array.isArray(data)) return dataResult(data);
-    if (value !== undefined) return textResult(typeof value === "string" ? value : JSON.stringify(value));
+    if (value !== undefined) return textResult(spelled(value));
     return dataResult({ message: `${operation.name} completed successfully` });
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;

@@ -1,6 +1,7 @@
 import type { DataFile } from "../../../base/data-file.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../../base/json.ts";
 import { plural, quote } from "../../../base/text.ts";
+import { MAX_TOOL_NAME } from "../../tool-name.ts";
 import { type Parameter, parametersOf } from "./parameters.ts";
 import { resolve, Unsupported } from "./refs.ts";
 
@@ -14,8 +15,6 @@ export interface Operation {
 }
 
 const OTHER_METHODS = ["post", "put", "patch", "delete", "head", "options", "trace", "query"];
-/** What model providers accept as a tool's name. */
-const MAX_NAME_LENGTH = 64;
 const MAX_NAMED = 10;
 
 /** The GET operations that can be served. `warn` hears of everything that is left out. */
@@ -58,8 +57,8 @@ function operationOf(spec: unknown, path: string, item: JsonObject, tell: (what:
 }
 
 function toolName(text: string): string {
-  if (/^[\w-]+$/.test(text)) return text.slice(0, MAX_NAME_LENGTH);
-  return text.split(/[^\w-]+/).filter(Boolean).join("_").slice(0, MAX_NAME_LENGTH);
+  if (/^[\w-]+$/.test(text)) return text.slice(0, MAX_TOOL_NAME);
+  return text.split(/[^\w-]+/).filter(Boolean).join("_").slice(0, MAX_TOOL_NAME);
 }
 
 /** The first keeps its name, and no other operation's own name is given away. */
@@ -70,7 +69,7 @@ function renameRepeats(operations: Operation[], tell: (operation: Operation, fre
     const { name } = operation;
     let count = (counts.get(name) ?? 0) + 1;
     if (count > 1) {
-      const numbered = (): string => `${name.slice(0, MAX_NAME_LENGTH - 1 - String(count).length)}_${count}`;
+      const numbered = (): string => `${name.slice(0, MAX_TOOL_NAME - 1 - String(count).length)}_${count}`;
       while (taken.has(numbered())) count++;
       tell(operation, numbered());
       taken.add(operation.name = numbered());

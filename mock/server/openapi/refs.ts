@@ -1,3 +1,4 @@
+import { fragmentKeys } from "../../../base/json-pointer.ts";
 import { isObject, type JsonObject, valueAt } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
 
@@ -22,17 +23,7 @@ export function targetOf(spec: unknown, ref: string): unknown {
   if (!ref.startsWith("#")) {
     throw new Unsupported(`the $ref ${quote(ref)} is outside this file. Bundle the spec into one file`);
   }
-  const target = ref.startsWith("#/") ? valueAt(spec, ref.slice(2).split("/").map(keyOf)) : undefined;
+  const target = ref.startsWith("#/") ? valueAt(spec, fragmentKeys(ref)) : undefined;
   if (target === undefined) throw new Unsupported(`the $ref ${quote(ref)} points at nothing`);
   return target;
-}
-
-function keyOf(token: string): string {
-  let key = token;
-  try {
-    key = decodeURIComponent(token);
-  } catch {
-    // A bare % is common in specs, and means itself.
-  }
-  return key.replaceAll("~1", "/").replaceAll("~0", "~");
 }

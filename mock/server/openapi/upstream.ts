@@ -5,6 +5,7 @@ import {
   isObject,
   type JsonObject,
   nestsDeeperThan,
+  spelled,
   tryParse,
 } from "../../../base/json.ts";
 import { clip, quote } from "../../../base/text.ts";
@@ -96,7 +97,5 @@ function queryPairs({ name, separator }: Parameter, value: unknown): string[] {
 }
 
 function encodeAll(value: unknown): string[] {
-  return [value].flat().map((item) =>
-    encodeURIComponent((typeof item === "string" ? item : JSON.stringify(item)).toWellFormed())
-  );
+  return [value].flat().map((item) => encodeURIComponent(spelled(item).toWellFormed()));
 }

@@ -1,5 +1,7 @@
-import { dirname, extname, resolve } from "node:path";
+import type { Stats } from "node:fs";
+import { dirname, extname } from "node:path";
 import { reasonOf, UserError } from "../../../base/errors.ts";
+import { sameFile, statOf } from "../../../base/file-identity.ts";
 import { mintId } from "../../../base/ids.ts";
 import type { JsonObject } from "../../../base/json.ts";
 import { type MockFormat, renderMock } from "./render.ts";
@@ -22,16 +24,15 @@ export class OutFile {
     if (!format) throw this.#error("its name must end in .yaml or .json, which picks the format");
     this.#format = format;
     const info = statOf(path);
-    if (info && !info.isFile) throw this.#error("it is not a plain file");
+    if (info && !info.isFile()) throw this.#error("it is not a plain file");
     if (info?.size && !force) throw this.#error("it exists. Choose another name, or replace it with --force");
-    if (!statOf(dirname(path))?.isDirectory) throw this.#error(`there is no folder ${dirname(path)}`);
+    if (!statOf(dirname(path))?.isDirectory()) throw this.#error(`there is no folder ${dirname(path)}`);
     this.#stamp = stampOf(info);
   }
 
   /** Not even `--force` gives up a trace for its recording. */
   refuseToReplace(trace: string): void {
-    const real = (path: string): string => statOf(path)?.isFile ? Deno.realPathSync(path) : resolve(path);
-    if (real(trace) === real(this.path)) throw this.#error("it is also the trace. Choose another name");
+    if (sameFile(trace, this.path)) throw this.#error("it is also the trace. Choose another name");
   }
 
   save(document: JsonObject): void {
@@ -40,8 +41,7 @@ export class OutFile {
     const target = old ? Deno.realPathSync(this.path) : this.path;
     const draft = `${target}.${mintId("")}.tmp`;
     try {
-      const mode = old?.mode ?? undefined;
-      Deno.writeTextFileSync(draft, renderMock(document, this.#format), { createNew: true, mode });
+      Deno.writeTextFileSync(draft, renderMock(document, this.#format), { createNew: true, mode: old?.mode });
       Deno.renameSync(draft, target);
     } catch (error) {
       if (statOf(draft)) Deno.removeSync(draft);
@@ -68,14 +68,6 @@ export class OutFile {
   }
 }
 
-function statOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-function stampOf(info: Deno.FileInfo | undefined): string | undefined {
-  return info && `${info.ino} ${info.size} ${info.mtime?.getTime()}`;
+function stampOf(info: Stats | undefined): string | undefined {
+  return info && `${info.ino} ${info.size} ${info.mtimeMs}`;
 }

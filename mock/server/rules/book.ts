@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { contentIds } from "../content-id.ts";
 import type { Located } from "../mock.ts";
 import type { Candidate } from "./scenario.ts";
 import type { Rule } from "./schema.ts";
@@ -18,22 +18,11 @@ export interface Page {
 export function indexRules(rules: readonly Located<Rule>[]): ReadonlyMap<string, Page> {
   const pages = new Map<string, Page>();
   for (const [tool, own] of Map.groupBy(rules, (rule) => rule.tool)) {
-    const seen = new Map<string, number>();
+    const idOf = contentIds();
     pages.set(tool, {
-      entries: own.map((rule) => ({ rule, id: rule.times ? idOf(rule, seen) : "" })),
+      entries: own.map((rule) => ({ rule, id: rule.times ? idOf(rule) : "" })),
       stateful: own.some((rule) => rule.state !== undefined || rule.setState !== undefined),
     });
   }
   return pages;
-}
-
-/** Made of what a rule says, so that it keeps its count of uses when an edit moves it to another line. */
-function idOf(rule: Located<Rule>, seen: Map<string, number>): string {
-  const digest = createHash("sha256").update(JSON.stringify({ ...rule, source: "" })).digest("hex").slice(
-    0,
-    12,
-  );
-  const repeats = seen.get(digest) ?? 0;
-  seen.set(digest, repeats + 1);
-  return `${digest}.${repeats}`;
 }

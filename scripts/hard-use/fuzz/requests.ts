@@ -9,7 +9,7 @@ import { BUILT_IN_CALLS, INITIALIZE, json, MOCK, MODEL_REQUESTS, read, REQUESTS 
 import { ROOT, rpc, RULES } from "./seeds.ts";
 import { type Case, checkOutput, once, type Target } from "./target.ts";
 
-export const JSON_TYPE = { "content-type": "application/json" };
+const JSON_TYPE = { "content-type": "application/json" };
 const OPTIONS = {
   mock: MOCK,
   tools: [

@@ -1,5 +1,6 @@
+import { labCommand } from "../../lab-command.ts";
 import { pooled } from "../pooled.ts";
-import { labCommand, runLab } from "../processes.ts";
+import { runLab } from "../processes.ts";
 import { HEADERS, type Outputs, rawHar, rawLog, SECRETS } from "./planted.ts";
 
 const ENV = {

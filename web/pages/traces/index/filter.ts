@@ -24,7 +24,7 @@ export interface Found {
   isId: boolean;
 }
 
-export const PAGE_SIZE = 50;
+const PAGE_SIZE = 50;
 const MAX_TOOLS = 500;
 
 /** `all` is oldest first. */
