@@ -75,7 +75,7 @@ function readWords(command: Command, { mcp }: Flags): { prompt: string; target?:
   const { target, rest } = namesCommand
     ? readTarget(command)
     : { target: mcp === undefined ? undefined : parseTarget(mcp), rest: command.args };
-  if (rest.length > 1) throw new UserError("Give the prompt as one word: put it in quotes.");
+  if (rest.length > 1) throw new UserError("Give the prompt as one argument: put it in quotes.");
   if (!rest[0]?.trim()) throw new UserError('Give a prompt, such as "Find municipalities named Yokohama".');
   return { prompt: rest[0], target };
 }

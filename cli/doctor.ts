@@ -60,6 +60,9 @@ async function examine(command: Command, flags: DoctorFlags): Promise<Report> {
     const { reportOnFiles } = await import("./doctor-files.ts");
     return await reportOnFiles(command.args, audienceFor);
   }
+  if (command.args.length === 0 && !flags.stdio) {
+    throw new UserError("Give the server's URL, its command after --, or a mock file.");
+  }
   const { target, rest } = readTarget(command);
   if (rest.length > 0) {
     throw new UserError(

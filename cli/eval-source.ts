@@ -41,6 +41,9 @@ export async function readSource(
   if (answers === undefined && !isBfcl) {
     return await suiteSource(checkSuite(await parseJsonOrYaml(text, file)), seed, file);
   }
+  if (/\.ya?ml$/i.test(file)) {
+    throw new UserError(`--answers is for BFCL's question files, and ${file} is a suite. Leave it out.`);
+  }
   const cases = await readBfcl(file, answers);
   return {
     inputs: answers === undefined ? [file] : [file, answers],

@@ -47,7 +47,10 @@ export const register: Register = (command, finish) => {
   command.option("--json", "print one JSON document: the address when ready, else what was saved").action(
     async (words: string[], flags: RecordFlags) => {
       const target = liveTarget(command, words, flags);
-      const out = flags.out === undefined ? undefined : new OutFile(flags.out, flags.force === true, warn);
+      // A client runs the same command each time that it starts its server, and nobody is there to read a refusal.
+      const startedByClient = target !== undefined && "command" in target && !flags.catalogOnly;
+      const ifExists = flags.force ? "replace" : startedByClient ? "number" : "refuse";
+      const out = flags.out === undefined ? undefined : new OutFile(flags.out, ifExists, warn);
       finish(await (target ? fromServer(target, out, flags) : fromTraces(words, out, flags)));
     },
   );

@@ -104,6 +104,7 @@ function report(query: string, tools: Searchable[], { k, maxChars, json }: Searc
     return printJson({ ...found, catalog_tools: tools.length, tokens });
   }
   if (ranked.length === 0) return console.log(`No match among ${plural(tools.length, "tool")}.`);
+  if (found.tools.length === 0) return console.log(`No match fits in ${plural(maxChars, "character")}.`);
   const lines = found.tools.map(({ name, description }, at) =>
     `${at + 1}. ${oneLine(name, 200)}\n   ${oneLine(asString(description) ?? "", 200)}`.trimEnd()
   );
@@ -115,6 +116,6 @@ function report(query: string, tools: Searchable[], { k, maxChars, json }: Searc
       `About ${returned} tokens in place of ${catalog}: ${saved} tokens saved (${
         Math.floor(100 * saved / catalog)
       }%)`,
-    ].join("\n").trimStart(),
+    ].join("\n"),
   );
 }

@@ -3,28 +3,7 @@ import * as z from "zod";
 import { UserError } from "../base/errors.ts";
 import { asArray } from "../base/json.ts";
 import { checkSettings } from "../settings.ts";
-
-/** Variables with a name of their own. Any other setting is `LAB_` and the name of its flag. */
-const VARIABLES: Record<string, string[]> = {
-  host: ["MCP_HOST"],
-  port: ["MOCK_PORT", "MCP_PORT", "PORT"],
-  log: ["MCP_TOOLCALL_LOG", "MOCK_LOG_FILE"],
-  schema: ["MOCK_SCHEMA_PATH"],
-  fixtures: ["MOCK_FIXTURES_PATH"],
-  strategy: ["MOCK_STRATEGY"],
-  llmModel: ["MOCK_LLM_MODEL"],
-  transport: ["MOCK_TRANSPORT"],
-  modelLog: ["OPENAI_MOCK_LOG"],
-  modelName: ["OPENAI_MOCK_MODEL"],
-  toolDelay: ["MCP_TOOL_DELAY_SECONDS"],
-  sessionSecret: ["MCP_SESSION_SECRET"],
-  sessionTtl: ["MCP_SESSION_TTL_SECONDS"],
-  corsOrigin: ["MCP_CORS_ORIGIN"],
-  wikiFetchLimit: ["MCP_WIKI_FETCH_LIMIT_PER_MINUTE"],
-  wikipediaFixture: ["MCP_TOOLCALL_LAB_WIKIPEDIA_FIXTURE"],
-  wikiCacheTtl: ["MCP_TOOLCALL_LAB_WIKI_CACHE_TTL"],
-  wikiCacheSize: ["MCP_TOOLCALL_LAB_WIKI_CACHE_MAXSIZE"],
-};
+import { kebab, variableInUse, variablesOf } from "./variables.ts";
 
 const PLACEHOLDER: Record<string, string> = { number: " <n>", array: " <list>", boolean: "" };
 
@@ -46,7 +25,7 @@ export function addSettingFlags(command: Command, schema: z.ZodObject): void {
   }
 }
 
-/** The settings from the flags, else the variables, else `defaults`. An empty variable counts as unset. */
+/** The settings from the flags, else the variables, else `defaults`. */
 export function readSettings<Schema extends z.ZodObject>(
   schema: Schema,
   flags: Record<string, unknown>,
@@ -55,7 +34,7 @@ export function readSettings<Schema extends z.ZodObject>(
   const options: Record<string, unknown> = { ...defaults };
   const sources: Record<string, string> = {};
   for (const [key, field] of flagged(schema)) {
-    const variable = variablesOf(key).find((name) => Deno.env.get(name)?.trim());
+    const variable = variableInUse(key);
     const given = flags[key] ?? (variable && Deno.env.get(variable)!.trim());
     if (given === undefined) continue;
     sources[key] = flags[key] === undefined ? variable! : `--${kebab(key)}`;
@@ -88,12 +67,4 @@ function kindOf(field: z.ZodType): string {
   return field instanceof z.ZodOptional || field instanceof z.ZodDefault
     ? kindOf(field.unwrap() as z.ZodType)
     : field.type;
-}
-
-function variablesOf(key: string): string[] {
-  return VARIABLES[key] ?? [`LAB_${kebab(key).replaceAll("-", "_").toUpperCase()}`];
-}
-
-function kebab(key: string): string {
-  return key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { UserError } from "../base/errors.ts";
 import { warn } from "./target.ts";
+import { variableInUse } from "./variables.ts";
 
 export interface TraceSources {
   sources: string[];
@@ -30,7 +31,10 @@ export function readTraceSources(files: string[], flags: { token?: string }): Tr
 
 /** One of the two may not have been written yet. */
 function logsInEnvironment(): string[] {
-  const paths = LOG_VARIABLES.flatMap((name) => Deno.env.get(name)?.trim() || []);
+  const paths = ["log", "modelLog"].flatMap((key) => {
+    const variable = variableInUse(key);
+    return variable ? Deno.env.get(variable)!.trim() : [];
+  });
   if (paths.length === 0) {
     throw new UserError(
       `There is no trace to read. Give a file, - for stdin or a lab's URL, or set ${

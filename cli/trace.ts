@@ -1,4 +1,6 @@
 import type { Command } from "commander";
+import { UserError } from "../base/errors.ts";
+import { statOf } from "../base/file-identity.ts";
 import { oneLine, quote } from "../base/text.ts";
 import { withoutEnded } from "../trace/read/ended.ts";
 import { find } from "../trace/read/find.ts";
@@ -38,7 +40,7 @@ export const register: Register = (command, finish) => {
     .action((files: string[], flags: Flags) => list(readTraceSources(files, flags), flags));
   reader("show <row-or-chat>", "Show a row (by its number or id) or a chat in full")
     .action(async (wanted: string, files: string[], flags: Flags) => {
-      finish(await show(wanted, readTraceSources(files, flags), flags));
+      finish(await show(wanted, readTraceSources(files.length > 0 ? files : fileIn(wanted), flags), flags));
     });
   reader("find <id-or-url>", "Follow an id, or a chat page's URL, across the logs")
     .action(async (wanted: string, files: string[], flags: Flags) => {
@@ -75,6 +77,15 @@ function passes(row: Row, { chat, tool, errors }: Flags): boolean {
 /** Clients put the server's name before or after a tool's. */
 function isNameFor(name: string, tool: string): boolean {
   return name === tool || name.endsWith(`_${tool}`) || name.startsWith(`${tool}_mcp_`);
+}
+
+/** `trace.jsonl:12` names its own source. */
+function fileIn(wanted: string): string[] {
+  if (statOf(wanted)?.isFile()) {
+    throw new UserError(`Give the row or chat before the file, as in: trace show 1 ${wanted}`);
+  }
+  const path = /^(.+):\d+$/.exec(wanted)?.[1];
+  return path !== undefined && statOf(path) ? [path] : [];
 }
 
 async function show(wanted: string, { sources, options }: TraceSources, flags: Flags): Promise<ExitCode> {

@@ -68,9 +68,11 @@ export const register: Register = (command, finish) => {
 function nothingToJudge({ chat }: WhyFlags, others: number): UserError {
   if (others > 0) {
     return new UserError(
-      `None of the ${plural(others, "turn")} has the chat id ${
-        JSON.stringify(chat)
-      }. Leave --chat out to see theirs.`,
+      others === 1
+        ? `The only turn does not have the chat id ${JSON.stringify(chat)}. Leave --chat out to see its id.`
+        : `None of the ${others} turns has the chat id ${
+          JSON.stringify(chat)
+        }. Leave --chat out to see theirs.`,
     );
   }
   return new UserError(

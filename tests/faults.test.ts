@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startLab } from "../mod.ts";
+import { readTrace, startLab } from "../mod.ts";
 import { eventually } from "./support/process.ts";
 import { BOTH, events, handshake, post, rpc, send, stateless, traceOf } from "./support/wire.ts";
 
@@ -200,7 +200,7 @@ Deno.test("a changed tool list is announced once, and holds for lists and calls 
   const listed = async (who) =>
     Object.fromEntries((await who.request("tools/list")).result.tools.map((tool) => [tool.name, tool]));
   const tools = await listed(session);
-  assert.deepEqual(tools.fresh, { name: "fresh", inputSchema: { type: "object" } });
+  assert.deepEqual(tools.fresh, { name: "fresh", inputSchema: { type: "object", properties: {} } });
   assert.deepEqual([tools.find_stations, tools[TOOL].description], [undefined, "Reworded."]);
   assert.deepEqual(JSON.parse((await session.call("fresh")).result.content[0].text), { ok: 1 });
   assert.match((await session.request("tools/call", CALL)).text, /14109/);
@@ -266,4 +266,13 @@ Deno.test("a fault that cannot work is refused, with the remedy", async () => {
       [{ fault: "changedTools" }, /needs "remove" or "add"/],
     ]
   ) await assert.rejects(labWith([fault]), message);
+});
+
+Deno.test("a result whose content is no list is an error in its row", async () => {
+  const mock = { tools: [{ name: "ping" }], faults: [{ tool: "ping", fault: "invalidResult" }] };
+  await using lab = await startLab({ mock });
+  await (await handshake(lab.mcpUrl)).call("ping", {});
+  const rows = await Array.fromAsync(readTrace(lab.url));
+  const { outcome, error } = rows.find(({ event }) => event === "tools/call");
+  assert.deepEqual([outcome, error], ["error", "The content of the result is not a list."]);
 });

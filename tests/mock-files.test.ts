@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { startLab } from "../mod.ts";
+import { sendViaChat, startLab } from "../mod.ts";
 import { eventually, jsonLines, runCli, spawnLab, tempDir } from "./support/process.ts";
 import { traceOf } from "./support/wire.ts";
 
@@ -200,4 +200,10 @@ Deno.test("the generic mock server's variables and flags work, and a schema mean
   });
   await using mcp = await connect(lab.mcpUrl);
   assert.equal(await mcp.text("log", { pod: "a" }), "example");
+});
+
+Deno.test("a tool that has no input schema can be offered to a model", async () => {
+  await using lab = await startLab({ mock: { tools: [{ name: "ping", outputExample: "pong" }] } });
+  const turn = await sendViaChat({ prompt: "ping", mcp: lab.mcpUrl, model: lab.modelUrl });
+  assert.match(turn.answer, /pong/);
 });

@@ -188,6 +188,29 @@ Deno.test("a file is replaced only with --force, and never once it is edited", a
   assert.equal((await recorder.stop()).code, 0);
 });
 
+Deno.test("each start of a stdio recorder keeps what the earlier ones saved", async () => {
+  using dir = tempDir();
+  const recorder = labCommand(
+    "record",
+    "--stdio",
+    "--out",
+    `${dir.path}/mock.yaml`,
+    "--",
+    ...labCommand("--stdio"),
+  );
+  for (const query of ["Yokohama", "Chiyoda"]) {
+    assert.equal(
+      (await runCli(["call", "find_municipalities", `query=${query}`, "--", ...recorder])).code,
+      0,
+    );
+  }
+  assert.match(Deno.readTextFileSync(`${dir.path}/mock.yaml`), /query: Yokohama/);
+  await using client = await replay({ files: [`${dir.path}/mock.yaml`, `${dir.path}/mock.2.yaml`] });
+  for (const query of ["Yokohama", "Chiyoda"]) {
+    assert.match(textOf(await client.callTool("find_municipalities", { query })), new RegExp(query));
+  }
+});
+
 Deno.test("a server that wants a login is recorded from what the client lists", async () => {
   using dir = tempDir();
   const token = "s3cret-of-the-server";

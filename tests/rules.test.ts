@@ -169,12 +169,14 @@ Deno.test("a rule that looks like a slip gets a warning", () => {
     { tool: "put", setState: "closed", text: "{{arguments.titel}}" },
     { tool: "put", text: "" },
     { tool: "get", state: "clsed", arguments: { ids: 1 }, text: "" },
+    { tool: "get", arguments: { id: 7, title: 14109 }, text: "" },
   );
   const wanted = [
     /"titel". Did you mean "title"/,
     /earlier rule answers every call/,
     /Did you mean "closed"/,
     /"ids"/,
+    /"title" is text, so 14109 never matches/,
   ];
   assert.equal(warnings.length, wanted.length);
   wanted.forEach((pattern, i) => assert.match(warnings[i], pattern));

@@ -39,6 +39,16 @@ Deno.test("ls hides a pending row that ended, and filters", async () => {
   ]);
 });
 
+Deno.test("show needs no source beside a place in a file, and readers find the log that a variable names", async () => {
+  using dir = tempDir();
+  const path = dir.write("trace.jsonl", TRACE);
+  for (const [wanted, env] of [[`${path}:4`, {}], ["4", { MOCK_LOG_FILE: path }]]) {
+    const { stdout } = await runCli(["trace", "show", wanted, "--json"], { env });
+    assert.deepEqual(JSON.parse(stdout).entries.map(({ position }) => position), [4]);
+  }
+  assert.match((await runCli(["trace", "show", path])).stderr, /Give the row or chat before the file/);
+});
+
 Deno.test("show takes a number, a place, a row id or a chat", async () => {
   const wanted = ["1", "stdin:4", "x-1", "a"];
   assert.deepEqual(await Promise.all(wanted.map((word) => positions("show", word))), [[1], [4], [3], [3, 4]]);

@@ -154,3 +154,14 @@ Deno.test("the command exits 0, 1 or 2, and never passes for want of something t
   const reasons = [/no expectations/, /no MCP traffic/, /also an input/, /two\.yaml:2:\d+: .*of its own/];
   refused.forEach(({ stdout, stderr }, i) => assert.match(stdout + stderr, reasons[i]));
 });
+
+Deno.test("an expectation that holds for a name which the trace does not list gets a warning", async () => {
+  const body = JSON.stringify({ id: 1, result: { tools: [{ name: "close_issue" }, { name: "get_issue" }] } });
+  const listing = { v: 1, event: "tools/list", wire: "mcp", response: { body } };
+  const expectations = [{ notCalled: "close_isue" }, { notCalled: "get_issue" }, { called: "x", times: 0 }];
+  assert.deepEqual((await checkRows(expectations, [listing, call(1, "close_issue")])).warnings, [
+    'mock.yaml:1: the trace lists no tool "close_isue". Did you mean "close_issue"?',
+    'mock.yaml:3: the trace lists no tool "x".',
+  ]);
+  assert.deepEqual((await checkRows(expectations, [call(1, "close_issue")])).warnings, []);
+});

@@ -54,13 +54,23 @@ Deno.test("a log that is deleted or renamed is reported, and starts anew", async
   }
 });
 
-Deno.test("a mock file that is given as the log is refused, and a trace of any name is not", () => {
+Deno.test("a document that is given as the log is refused, and a trace of any name is not", () => {
   using dir = tempDir();
-  for (const [name, text] of [["m.yaml", "tools: []\n"], ["m.json", '{"tools":[]}']]) {
+  const documents = {
+    "m.yaml": "tools: []\n",
+    "m.json": '{"tools":[]}',
+    "notes.md": "# Notes\n",
+    mock: "{}",
+  };
+  for (const [name, text] of Object.entries(documents)) {
     assert.throws(() => new LogFile(dir.write(name, text), { keep: 0 }, assert.fail), /other than a trace/);
   }
-  const log = new LogFile(dir.write("t.json", '{"v":1}\n'), { keep: 0 }, assert.fail);
-  log.append("row");
-  log.close();
-  assert.equal(Deno.readTextFileSync(log.path), '{"v":1}\nrow\n');
+  for (
+    const first of ['{"v":1}\n', '\uFEFF{"v":1}\r\n', '{"event": "ping", "at": "2026-01-01T00:00:00Z"}\n']
+  ) {
+    const log = new LogFile(dir.write("t.json", first), { keep: 0 }, assert.fail);
+    log.append("row");
+    log.close();
+    assert.deepEqual(Deno.readFileSync(log.path), new TextEncoder().encode(`${first}row\n`));
+  }
 });

@@ -11,8 +11,10 @@ export interface Rotation {
 
 /** How often, at most, the path is checked for still leading to the open file. */
 const CHECK_EVERY_MS = 100;
-/** Endings of the files that people write, and that `--log` may be given by a slip. */
-const DOCUMENT = /\.(ya?ml|jsonc?|har)$/i;
+/** A file of another name may be given to `--log` by a slip, so it has to begin with a row. */
+const LOG_NAME = /\.(jsonl|ndjson|log)$/i;
+/** The lab's own rows, and the Python lab's. */
+const FIRST_ROW = /^\s*\{(?:"v":|.*"at": ?"\d{4}-)/;
 
 /** An append-only JSON Lines file. Writes are synchronous, so a row is with the system before its reply is sent. */
 export class LogFile {
@@ -97,11 +99,10 @@ export class LogFile {
   }
 
   #holdsDocument(): boolean {
-    if (this.#size === 0 || !DOCUMENT.test(this.path)) return false;
-    const start = Buffer.alloc('{"v":'.length);
+    if (this.#size === 0 || LOG_NAME.test(this.path)) return false;
     this.#file!.seekSync(0, Deno.SeekMode.Start);
-    this.#file!.readSync(start);
-    return start.toString() !== '{"v":';
+    const size = this.#file!.readSync(this.#scratch) ?? 0;
+    return !FIRST_ROW.test(this.#scratch.toString("utf8", 0, size));
   }
 
   #encode(text: string): Uint8Array {

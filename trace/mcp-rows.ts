@@ -91,7 +91,10 @@ function eventOf({ request, response }: Exchange, { request: message }: Handled)
 function errorOf(exchange: Exchange, { request: message, reply }: Handled): string | undefined {
   if (reply?.error) return asString(asObject(reply.error).message) || "unknown error";
   if (isObject(reply?.result)) {
-    return reply.result.isError === true ? resultText(reply.result) || "unknown error" : undefined;
+    const { isError, content = [] } = reply.result;
+    if (isError === true) return resultText(reply.result) || "unknown error";
+    const isBroken = message.method === "tools/call" && content !== null && !Array.isArray(content);
+    return isBroken ? "The content of the result is not a list." : undefined;
   }
   // Hanging up is how a client ends a stream that has no reply to wait for.
   const awaited = message.id !== undefined && message.method !== undefined &&

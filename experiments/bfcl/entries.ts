@@ -26,7 +26,9 @@ export class Entry {
     const { path, message } = parsed.error.issues[0]!;
     const found = valueAt(value, path);
     const field = formatPath(path) || "the line";
-    throw this.error(`${field} is ${found === undefined ? "missing" : quote(found)}: ${message}.`);
+    throw this.error(
+      `${field} is ${found === undefined ? "missing" : quote(found)}: ${message.replace(/(?<!\?)$/, ".")}`,
+    );
   }
 
   error(problem: string): UserError {

@@ -118,8 +118,11 @@ function checkCase(suite: Suite, index: number, { tools }: Pool, smallest: numbe
       tools.get(tool)!.definition.inputSchema;
     const known = Object.keys(properties ?? {});
     const stray = Object.keys(wanted).find((key) => !key.startsWith("$") && !known.includes(key));
-    if (stray === undefined || additionalProperties !== false || patternProperties) continue;
-    const hint = didYouMean(stray, known) || ` It takes: ${known.join(", ") || "none"}.`;
+    if (stray === undefined || additionalProperties || patternProperties) continue;
+    // A schema that is silent on other arguments allows them, but a near miss would fail every model.
+    const slip = didYouMean(stray, known.filter((key) => !Object.hasOwn(wanted, key)));
+    if (additionalProperties !== false && !slip) continue;
+    const hint = slip || ` It takes: ${known.join(", ") || "none"}.`;
     const path = ["cases", index, "expect", i, "arguments", stray];
     throw suite.error(path, `${tool} has no argument ${quote(stray)}.${hint}`);
   }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { fileURLToPath } from "node:url";
 import { parseJsonOrYaml } from "../../base/data-file.ts";
 import { crossSuite } from "./cross.ts";
 import { type Experiment, fingerprintOf, jobsOf, requestsOf } from "./experiment.ts";
@@ -96,4 +97,12 @@ Deno.test("a faulty suite is refused with the place and the remedy", async () =>
   for (const [text, message] of refusals) {
     await assert.rejects(experimentOf(text), { name: "UserError", message });
   }
+});
+
+Deno.test("where a schema is silent on other arguments, only a near miss is refused", async () => {
+  const catalog = fileURLToPath(new URL("../../examples/testing/tracker.yaml", import.meta.url));
+  const suite = (args: object): string =>
+    JSON.stringify({ catalog, cases: [{ prompt: "a", expect: { tool: "get_issue", arguments: args } }] });
+  await assert.rejects(experimentOf(suite({ idd: 7 })), /no argument "idd". Did you mean "id"/);
+  assert.equal((await experimentOf(suite({ id: 7, verbose: true }))).cases.length, 1);
 });

@@ -5,7 +5,7 @@ import type { Judged } from "./judged.ts";
 
 /** What `--json` prints. docs/judge.md defines each figure. */
 export interface Report {
-  format: 1;
+  v: 1;
   /** No answer was malformed or missing, but for those that a fixture expects, and no fixture failed. */
   ok: boolean;
   backends: BackendScore[];
@@ -43,7 +43,7 @@ export function score(answers: readonly Judged[]): Report {
     return { backend, model, ...tally(audits), kinds: Object.fromEntries(kinds), audits };
   });
   const isFine = ({ verdict, problem }: Audit): boolean => verdict ? verdict === "PASS" : problem === null;
-  return { format: 1, ok: backends.every(({ audits }) => audits.every(isFine)), backends };
+  return { v: 1, ok: backends.every(({ audits }) => audits.every(isFine)), backends };
 }
 
 function tally(audits: Audit[]): Tally {

@@ -44,6 +44,12 @@ export interface Fixture {
 export async function readFixture(path: string): Promise<Fixture> {
   const file = await readDataFile(path);
   const root = objectAt(file, [], "a fixture of the Python lab");
+  if (root.openai === undefined) {
+    throw file.error(
+      [],
+      'it has no "openai", so it is no fixture of the Python lab. Name traces and HAR files one by one.',
+    );
+  }
   const request = objectAt(file, ["openai", "request"], "a Chat Completions request");
   const completion = objectAt(file, ["openai", "completion"], "a chat completion");
   if (!completion.error) {

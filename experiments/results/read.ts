@@ -18,6 +18,7 @@ export async function readResults(path: string): Promise<Summary> {
   if (row !== undefined && !("cells" in asObject(row))) {
     return summarize(parseTrials(text, path), { title: basename(path) });
   }
+  if (/^\s*[\w<"]/.test(text)) throw new UserError(`Cannot load ${path}:1:1: it is not JSON. ${WANTED}`);
   const file = parseDataFile(text, path);
   if (!("cells" in asObject(file.value))) throw file.error([], `it has no "cells". ${WANTED}`);
   const { data, error } = summarySchema.safeParse(file.value);

@@ -10,7 +10,7 @@ export function formatRetest(retest: Retest): string {
     ["Hypothesis", "Result", "Passed", "Errors", "p", "Change"],
     [
       "Baseline",
-      baseline.reproduced > 0 ? "reproduced" : "not reproduced",
+      baselineResult(baseline),
       ...counts(baseline),
       "",
       about("none", baseline),
@@ -30,6 +30,11 @@ export function formatRetest(retest: Retest): string {
     ...[conclusion, ...notes].map((line) => oneLine(line, 1000)),
     ...hypotheses.flatMap(({ fix }) => fix ? `Try: ${fix}` : []),
   ].map((line) => `  ${line}\n`).join("");
+}
+
+function baselineResult({ reproduced, passed, failed }: Tally & { reproduced: number }): string {
+  if (passed + failed === 0) return "no reply";
+  return reproduced > 0 ? "reproduced" : "not reproduced";
 }
 
 function counts({ passed, failed, errors }: Tally): string[] {

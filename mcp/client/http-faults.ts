@@ -120,7 +120,7 @@ function advice({ url, headers, method }: Asked, { status, headers: got }: Respo
   }
   if (status === 403) return "Check the token's rights, and which hosts and origins the server allows.";
   if (status === 404 && headers.has("mcp-session-id")) {
-    return "The session is gone: the server restarted, or its instances do not share sessions.";
+    return "The session is gone: it expired, the server restarted, or its instances do not share sessions.";
   }
   if ((status === 404 || status === 405) && !["initialize", "server/discover"].includes(method)) {
     return "The same URL answered the handshake. Try again, and check the server's log and any proxy.";
@@ -128,7 +128,7 @@ function advice({ url, headers, method }: Asked, { status, headers: got }: Respo
   if (status === 404 || status === 405) {
     const { origin, pathname } = new URL(url);
     if (/\/mcp\/?$/.test(pathname)) return "Check the port, and the path at which the server mounts MCP.";
-    return `Check the path: MCP is often at ${origin}${pathname.replace(/(\/sse)?\/?$/, "")}/mcp.`;
+    return `Check the path: MCP is often at ${origin}${pathname.replace(/(\/sse|\/v1)?\/?$/, "")}/mcp.`;
   }
   if (status === 421) return "Check which Host names the server allows.";
   if (status === 429) {

@@ -96,12 +96,17 @@ function repair(written: JsonObject, note: Note): JsonObject {
   return tool;
 }
 
+/** OpenAI refuses an object schema that has no `properties`, and with it the whole request. */
+export function anyArguments(): JsonObject {
+  return { type: "object", properties: {} };
+}
+
 function inputSchemaOf(schema: unknown, note: Note): JsonObject {
   if (!isObject(schema)) {
     if (schema !== undefined) {
       note(["inputSchema"], `inputSchema is ${quote(schema, 40)}`, "any arguments pass");
     }
-    return { type: "object" };
+    return anyArguments();
   }
   for (const { path, problem } of plainSchema(schema).flaws) {
     note(["inputSchema", ...path], `in inputSchema, ${problem}. That part is not enforced`);

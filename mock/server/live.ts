@@ -8,6 +8,7 @@ import { Served } from "../../mcp/served.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import type { SearchFront } from "../../tools/search/front.ts";
 import { type CatalogOptions, mockCatalog } from "./catalog.ts";
+import { anyArguments } from "./definitions.ts";
 import { faultInterceptor } from "./faults/interceptor.ts";
 import { loadMock, type LoadOptions } from "./load.ts";
 import type { Mock } from "./mock.ts";
@@ -105,7 +106,7 @@ export class LiveMock {
 
   /** A tool that a fault adds answers like those of the files. */
   #toolOf({ outputExample, ...written }: JsonObject & { name: string }): Tool {
-    const inputSchema = isObject(written.inputSchema) ? written.inputSchema : { type: "object" };
+    const inputSchema = isObject(written.inputSchema) ? written.inputSchema : anyArguments();
     const outputSchema = isObject(written.outputSchema) ? written.outputSchema : undefined;
     const tools = [{ definition: { ...written, inputSchema }, outputExample, outputSchema }];
     const options = { ...this.options, warn: this.#warn.bind(this) };

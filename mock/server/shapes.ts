@@ -1,3 +1,4 @@
+import { withoutLoginAndQuery } from "../../base/credentials.ts";
 import {
   type DataFile,
   dataFile,
@@ -15,6 +16,13 @@ const TRACE_ROW = /^\{"v":\d+,"at":/;
 
 /** Reads JSON, YAML, or an HTTP reply that was saved as it came. */
 export async function readMockFile(path: string, maxBytes?: number): Promise<DataFile> {
+  if (/^https?:\/\//i.test(path)) {
+    throw new UserError(
+      `Cannot load ${
+        withoutLoginAndQuery(path)
+      }: mocks are read from files. Download a spec, or make a server's mock with "record".`,
+    );
+  }
   const text = await readTextFile(path, maxBytes);
   if (TRACE_ROW.test(text)) {
     throw new UserError(

@@ -4,6 +4,7 @@ import type { Turn } from "../../trace/diagnosis/turns/turn.ts";
 import { type ReadOptions, readTraces, type TraceEntry } from "../../trace/read/read-trace.ts";
 import { callsIn } from "./calls.ts";
 import { KINDS, type Outcome } from "./kinds.ts";
+import { KnownNames } from "./known-names.ts";
 import { type Expectation, kindOf } from "./schema.ts";
 
 export type Status = "passed" | "failed" | "inconclusive";
@@ -32,6 +33,11 @@ export async function verify(
 ): Promise<Report> {
   const checks = expectations.map((expectation) => KINDS[kindOf(expectation)!](expectation));
   const warnings: string[] = [];
+  function warn(message: string): void {
+    warnings.push(message);
+    options.warn?.(message);
+  }
+  const known = new KnownNames();
   let [dropped, calls, sawMcp] = [0, 0, false];
   const diagnoser = checks.some((check) => check.seeTurn) ? new Diagnoser() : undefined;
   async function showTurns(turns: Turn[]): Promise<void> {
@@ -41,12 +47,9 @@ export async function verify(
     }
   }
   async function* entries(): AsyncGenerator<TraceEntry> {
-    const warn = (message: string): void => {
-      warnings.push(message);
-      options.warn?.(message);
-    };
     for await (const entry of readTraces(sources, { ...options, warn, onDropped: (n) => dropped += n })) {
       sawMcp ||= entry.row.wire === "mcp" || entry.row.event === "tools/call";
+      known.see(entry.row);
       if (diagnoser) await showTurns(diagnoser.add(entry));
       yield entry;
     }
@@ -61,6 +64,11 @@ export async function verify(
     source: expectations[i]!.source,
     ...judge(check.end(), dropped, sawMcp),
   }));
+  for (const [i, { called, notCalled, source }] of expectations.entries()) {
+    const tool = called ?? notCalled;
+    const doubt = tool !== undefined && results[i]!.status === "passed" && known.doubtOn(tool);
+    if (doubt) warn(`${source}: ${doubt}`);
+  }
   const count = (status: Status): number => results.filter((result) => result.status === status).length;
   return {
     ok: count("passed") === results.length,

@@ -19,7 +19,10 @@ export async function openPostgres(
     sessionSecret = (await database.sql`select session_secret from toolcall_lab.shared`)[0]!.session_secret;
   } catch (error) {
     await database.close();
-    throw new UserError(`Cannot use the database at ${database.place} (--database): ${causeOf(error)}.`);
+    const cause = causeOf(error);
+    // Other drivers' options, such as Prisma's ?schema=, go to the server as settings.
+    const hint = cause.includes("configuration parameter") ? " Remove it from the URL's query." : "";
+    throw new UserError(`Cannot use the database at ${database.place} (--database): ${cause}.${hint}`);
   }
   const sweeper = new Sweeper(database, retention);
   const rows = new PostgresRows(database, sweeper);

@@ -32,8 +32,9 @@ export async function* diagnoseEntries(
   for await (const entry of entries) {
     const closed = diagnoser.add(entry);
     if (closed.length === 0) continue;
-    held.push(...closed);
-    held.sort(byStart);
+    for (const turn of closed) {
+      held.splice(held.findLastIndex((other) => byStart(other, turn) <= 0) + 1, 0, turn);
+    }
     while (held.length > MAX_HELD || (held[0] && !(startOf(held[0]) > diagnoser.cutter.openSince))) {
       yield await diagnoser.judge(held.shift()!);
     }

@@ -1,5 +1,5 @@
 import { readCapped } from "../../base/body.ts";
-import { reasonOf, UserError } from "../../base/errors.ts";
+import { UserError } from "../../base/errors.ts";
 import { asObject, asString, tryParse } from "../../base/json.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import type { Input, ReadOptions } from "./input.ts";
@@ -47,7 +47,8 @@ async function* download(url: string, { token, warn, onDropped }: ReadOptions): 
     }
   } catch (error) {
     if (error instanceof UserError) throw error;
-    throw new UserError(`Cannot read ${url}: ${reasonOf(error)}. Is the lab running?`);
+    const { networkFault } = await import("../../mcp/client/http-faults.ts");
+    throw new UserError(networkFault(String(url), error).message);
   } finally {
     abort.abort();
   }

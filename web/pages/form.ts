@@ -13,7 +13,8 @@ export async function readForm(request: Request): Promise<Map<string, string>> {
     const message = `The form is over the limit of ${formatBytes(MAX_FORM_BYTES)}. Send less text.`;
     throw new HTTPException(413, { message });
   }
-  if (request.headers.get("content-type")?.includes("json")) return jsonFields(body);
+  // curl -d labels JSON as a form, where a brace would be percent-encoded.
+  if (request.headers.get("content-type")?.includes("json") || body.startsWith("{")) return jsonFields(body);
   // A browser sends each line break of a text area as CRLF.
   return new Map(
     Array.from(new URLSearchParams(body), ([name, text]) => [name, text.replaceAll("\r\n", "\n")]),

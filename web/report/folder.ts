@@ -54,6 +54,7 @@ function earlierFiles(folder: string): string[] {
 
 function checkFolder(folder: string, paths: string[], earlier: string[], inputs: string[]): void {
   if (!existsSync(folder)) return;
+  if (!Deno.statSync(folder).isDirectory) throw new Error("it is a file");
   const refuse = (why: string): never => {
     throw new UserError(
       `Cannot write the report to ${folder}: ${why}. Move it, or give --out another folder.`,

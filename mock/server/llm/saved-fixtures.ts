@@ -1,11 +1,12 @@
 import { applyEdits, modify } from "jsonc-parser";
 import { parseDataFile, readTextFile } from "../../../base/data-file.ts";
+import { UserError } from "../../../base/errors.ts";
 import { asObject, type JsonObject } from "../../../base/json.ts";
 import { writeWhole } from "../../../base/write-whole.ts";
 import { REDACTED } from "../../../trace/redact.ts";
 import { withoutSecrets } from "../record/secrets.ts";
 
-const EMPTY = '{\n  "description": "Answers made up by a model",\n  "sequence": []\n}\n';
+const EMPTY = '{\n  "format": 1,\n  "description": "Answers made up by a model",\n  "sequence": []\n}\n';
 const LAYOUT = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
 
 type Entry = { tool: string; input: JsonObject; output: unknown };
@@ -33,6 +34,9 @@ function redacted(entry: Entry): Entry {
 }
 
 async function read(path: string): Promise<string> {
+  if (/\.ya?ml$/i.test(path)) {
+    throw new UserError(`Cannot write ${path}: --save-fixtures writes JSON. Name a .json file.`);
+  }
   const exists = await Deno.lstat(path).then(() => true, () => false);
   const text = exists ? await readTextFile(path) : "";
   if (text.trim() === "") return EMPTY;

@@ -13,21 +13,26 @@ const FORMATS: Record<string, MockFormat> = {
   ".jsonc": "json",
 };
 
+type IfExists = "refuse" | "replace" | "number";
+
 /** The file that a recording is saved to. It is whole at every moment, and nobody else's text is replaced unasked. */
 export class OutFile {
   readonly #format: MockFormat;
   /** How the file looked when it was last seen or written. */
   #stamp?: string;
 
-  constructor(public path: string, force: boolean, private readonly warn: (message: string) => void) {
+  constructor(public path: string, ifExists: IfExists, private readonly warn: (message: string) => void) {
     const format = FORMATS[extname(path).toLowerCase()];
     if (!format) throw this.#error("its name must end in .yaml or .json, which picks the format");
     this.#format = format;
     const info = statOf(path);
     if (info && !info.isFile()) throw this.#error("it is not a plain file");
-    if (info?.size && !force) throw this.#error("it exists. Choose another name, or replace it with --force");
+    if (info?.size && ifExists === "refuse") {
+      throw this.#error("it exists. Choose another name, or replace it with --force");
+    }
     if (!statOf(dirname(path))?.isDirectory()) throw this.#error(`there is no folder ${dirname(path)}`);
-    this.#stamp = stampOf(info);
+    if (info?.size && ifExists === "number") this.#moveOn("exists");
+    else this.#stamp = stampOf(info);
   }
 
   /** Not even `--force` gives up a trace for its recording. */
@@ -52,14 +57,18 @@ export class OutFile {
 
   #avoidEdits(): void {
     const stamp = stampOf(statOf(this.path));
-    if (stamp === undefined || stamp === this.#stamp) return;
-    const edited = this.path;
-    const extension = extname(edited);
+    if (stamp !== undefined && stamp !== this.#stamp) this.#moveOn("was changed while recording");
+  }
+
+  /** Takes the next free name: `mock.2.yaml`, `mock.3.yaml`… */
+  #moveOn(because: string): void {
+    const kept = this.path;
+    const extension = extname(kept);
     for (let n = 2; statOf(this.path); n++) {
-      this.path = `${edited.slice(0, -extension.length)}.${n}${extension}`;
+      this.path = `${kept.slice(0, -extension.length)}.${n}${extension}`;
     }
     this.warn(
-      `${edited} was changed while recording, and stays as it is. The recording goes on in ${this.path}.`,
+      `${kept} ${because}, and stays as it is. The recording goes on in ${this.path}.`,
     );
   }
 

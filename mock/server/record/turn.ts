@@ -3,6 +3,7 @@ import type { Diagnosed } from "../../../trace/diagnosis/diagnoser.ts";
 import type { Diagnosis } from "../../../trace/diagnosis/diagnosis.ts";
 import type { Turn } from "../../../trace/diagnosis/turns/turn.ts";
 import type { Row } from "../../../trace/row.ts";
+import { anyArguments } from "../definitions.ts";
 import { Recording } from "./recording.ts";
 import { renderMock } from "./render.ts";
 import { type Reply, replyOf } from "./replies.ts";
@@ -134,7 +135,7 @@ function serverOf({ servers, legs }: Turn, exchanges: { row: Row; reply: Reply }
   const tools = document.tools as JsonObject[];
   for (const name of new Set(exchanges.flatMap(({ row }) => row.tool || []))) {
     if (tools.every((tool) => asObject(tool).name !== name)) {
-      tools.push({ name, inputSchema: { type: "object" } });
+      tools.push({ name, inputSchema: anyArguments() });
     }
   }
   return document;

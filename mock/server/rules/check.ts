@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
+import { asObject, isObject, type JsonObject, valueAt } from "../../../base/json.ts";
 import { didYouMean, quote } from "../../../base/text.ts";
 import type { Path } from "../match.ts";
 import { pathOf, placeholdersIn } from "./placeholders.ts";
@@ -35,11 +35,25 @@ export function* checkRules(
       const message = `the tool ${quote(rule.tool)} declares no argument ${quote(name)}.${hint}`;
       yield { path: [i, ...path], message };
     }
+    for (const [name, value] of unquotedArguments(rule, schema)) {
+      const message = `the argument ${quote(name)} is text, so ${value} never matches. Put it in quotes.`;
+      yield { path: [i, "arguments", name], message };
+    }
   }
 }
 
 function isUnconditional({ arguments: pattern = {}, exact, call, times, state }: Rule): boolean {
   return Object.keys(pattern).length === 0 && !exact && !call && !times && state === undefined;
+}
+
+/** YAML reads a code such as 14109 as a number. */
+function unquotedArguments(
+  { arguments: pattern = {}, exact }: Rule,
+  schema: JsonObject,
+): [string, unknown][] {
+  return Object.entries(exact ? {} : pattern).filter(([name, value]) =>
+    ["number", "boolean"].includes(typeof value) && valueAt(schema, ["properties", name, "type"]) === "string"
+  );
 }
 
 /** With these, a schema may declare arguments outside `properties`. */

@@ -7,7 +7,7 @@ export const BEFORE_MODEL = {
       meaning: "Nothing answered at the server's address",
       sign: "A refused connection, a failed look-up, or a server process that exits",
       fix:
-        "Start the server and check its URL. Inside Docker, localhost is the container: use the service's name or host.docker.internal.",
+        "Start the server and check its URL, or its command. Inside Docker, localhost is the container: use the service's name or host.docker.internal.",
     },
     REDIRECT_NOT_FOLLOWED: {
       meaning: "The server redirected the request, and the client did not follow",

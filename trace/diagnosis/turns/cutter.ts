@@ -8,6 +8,7 @@ import { Connections } from "./connections.ts";
 import { observes, RETRY_MS, takeLeftovers, turnOn } from "./leftovers.ts";
 import { legOf } from "./legs.ts";
 import { awaitsMore, linkOf } from "./link.ts";
+import { OpenTurns } from "./open-turns.ts";
 import { Pool } from "./pool.ts";
 import { describedIn, relianceOn, reliedOn } from "./reliance.ts";
 import { mayMeet, type Owned, paramsOf, type Step, stepOf } from "./step.ts";
@@ -32,8 +33,7 @@ export class Cutter {
   readonly #asks = new Asks();
   readonly #connections = new Connections();
   readonly #pool = new Pool();
-  /** Oldest first. */
-  readonly #open: Turn[] = [];
+  readonly #open = new OpenTurns();
   readonly #observations = new Set<Step>();
   /** The prompts of the latest turns that offered tools. */
   readonly #prompts: (Owned & { start: number; prompt: string })[] = [];
@@ -47,7 +47,7 @@ export class Cutter {
 
   /** When the oldest open turn began. */
   get openSince(): number {
-    return this.#open[0]?.legs[0]?.ask.start ?? Infinity;
+    return this.#open.all[0]?.legs[0]?.ask.start ?? Infinity;
   }
 
   /** Takes a row, and returns the turns that its time shows to be over. */
@@ -64,13 +64,15 @@ export class Cutter {
     const ticked = Math.floor(time / TICK_MS) > Math.floor(this.#clock / TICK_MS);
     if (time > this.#clock) this.#clock = time;
     const turns: Turn[] = [];
-    while (this.#open.length > MAX_OPEN || this.#openLength > MAX_OPEN_LENGTH) {
-      turns.push(...this.#close(this.#open[0]!));
+    while (this.#open.all.length > MAX_OPEN || this.#openLength > MAX_OPEN_LENGTH) {
+      turns.push(...this.#close(this.#open.all[0]!));
     }
     const since = this.#clock - this.patience.waitingMs;
     if (ticked) {
       this.#asks.drain(since).forEach((ask) => this.#addAsk(ask));
-      for (const turn of this.#open.filter((turn) => this.#isOver(turn))) turns.push(...this.#close(turn));
+      for (const turn of this.#open.all.filter((turn) => this.#isOver(turn))) {
+        turns.push(...this.#close(turn));
+      }
     }
     turns.push(...this.#leftovers(ticked ? Math.min(since, this.openSince) : -Infinity));
     this.#cutAny ||= turns.length > 0;
@@ -79,7 +81,7 @@ export class Cutter {
 
   end(): Turn[] {
     this.#asks.drain(Infinity).forEach((ask) => this.#addAsk(ask));
-    const turns = [...this.#open].flatMap((turn) => this.#close(turn));
+    const turns = [...this.#open.all].flatMap((turn) => this.#close(turn));
     turns.push(...this.#leftovers(Infinity));
     const idle = this.#lastConnection;
     return turns.length > 0 || this.#cutAny || !idle?.opened ? turns : [turnOn(idle)];
@@ -110,7 +112,7 @@ export class Cutter {
     const connections = (): Connection[] => this.#near(ask);
     const leg = legOf(ask, ask.round.tools.length > 0 ? [] : describedIn(ask, connections()));
     this.#openLength += lengthOf(ask);
-    const near = this.#openNear(ask);
+    const near = this.#open.near(ask);
     if (this.#replacePending(near, leg)) return;
     const awaiting = near.filter(awaitsMore).reverse();
     const link = linkOf(ask, awaiting, this.#pool);
@@ -121,7 +123,7 @@ export class Cutter {
       return;
     }
     const turn = { legs: [leg], servers: reliedOn(leg, connections()), strays: [], doubts: [] };
-    this.#open.push(turn);
+    this.#open.add(turn);
     if (isBackgroundJob(ask)) return;
     for (const { connection, paired } of turn.servers) connection.used ||= paired.size > 0;
     const prompt = promptOf(ask.round.messages)?.text;
@@ -137,10 +139,6 @@ export class Cutter {
     return this.#connections.near(ask).filter(({ chat }) =>
       chat === ask.chat || !chat || !this.#modelChats.has(chat)
     );
-  }
-
-  #openNear(step: Step): Turn[] {
-    return this.#open.filter(({ legs }) => mayMeet(legs[0]!.ask, step));
   }
 
   #replacePending(turns: Turn[], leg: Leg): boolean {
@@ -163,7 +161,7 @@ export class Cutter {
     const { waitingMs } = this.patience;
     const settledMs = Math.min(
       this.patience.settledMs,
-      this.#open.length > BUSY.turns ? BUSY.settledMs : Infinity,
+      this.#open.all.length > BUSY.turns ? BUSY.settledMs : Infinity,
     );
     const idle = this.#clock - last.ask.end;
     if (!(idle > (awaitsMore(turn) ? waitingMs : settledMs)) || last.ask.pending) return false;
@@ -172,12 +170,12 @@ export class Cutter {
   }
 
   #close(turn: Turn): Turn[] {
-    this.#open.splice(this.#open.indexOf(turn), 1);
+    this.#open.delete(turn);
     for (const { ask, tries } of turn.legs) {
       for (const one of [ask, ...tries]) this.#openLength -= lengthOf(one);
     }
     if (this.#isNoTurn(turn)) return [];
-    this.#pool.join(turn, (sent) => this.#openNear(sent));
+    this.#pool.join(turn, (sent) => this.#open.near(sent));
     const calls = turn.legs.flatMap((leg) => leg.calls);
     for (const sent of calls.flatMap((call) => call.sent)) this.#adopt(turn, sent);
     this.#addLateConnections(turn);

@@ -22,7 +22,10 @@ export function refusalOf(step: Step): Finding | undefined {
   const error = row.error ?? "";
 
   if (row.cut === "unreachable") {
-    return found("MCP_UNREACHABLE", `${what} did not reach the server: ${cite(error)}.`);
+    return found(
+      "MCP_UNREACHABLE",
+      `${what === "stream" ? "The client" : what} did not reach the server: ${cite(error)}.`,
+    );
   }
   if (status >= 300 && status < 400) {
     return found(
