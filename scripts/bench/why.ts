@@ -1,3 +1,4 @@
+import { readLines } from "../../base/lines.ts";
 import { sendViaChat } from "../../mod.ts";
 import { type Row, timestamp } from "../../trace/row.ts";
 import { peakOf } from "./peak.ts";
@@ -27,14 +28,17 @@ export async function why(scratch: string): Promise<Section> {
       peak,
       seconds: (performance.now() - started) / 1000,
       bytes: (await Deno.stat(path)).size,
+      parsing: await secondsToParse(path),
     });
   }
   await Deno.remove(path);
   return {
-    table: runs.map(({ turns, peak, seconds, bytes }) => ({
+    table: runs.map(({ turns, peak, seconds, bytes, parsing }) => ({
       "turns": turns,
       "file MiB": Math.round(mib(bytes)),
       "seconds": seconds.toFixed(1),
+      "parsing alone": parsing.toFixed(1),
+      "ratio": (seconds / parsing).toFixed(1),
       "peak RSS MiB": mib(peak),
     })),
     targets: [
@@ -42,6 +46,19 @@ export async function why(scratch: string): Promise<Section> {
       ["five times the turns take under 1.25 times the memory", runs[1]!.peak < runs[0]!.peak * 1.25],
     ],
   };
+}
+
+/** The floor for any reader: each row is parsed, and each JSON document in its two bodies. */
+async function secondsToParse(path: string): Promise<number> {
+  const started = performance.now();
+  for await (const line of readLines((await Deno.open(path)).readable, Infinity)) {
+    const { request, response }: Row = JSON.parse(line!);
+    for (const { body = "" } of [request!, response!]) {
+      if (body.startsWith("{")) JSON.parse(body);
+      else for (const field of body.split("\n")) if (field.startsWith("data: {")) JSON.parse(field.slice(6));
+    }
+  }
+  return (performance.now() - started) / 1000;
 }
 
 async function writeTurns(path: string, samples: Row[][], turns: number): Promise<void> {
