@@ -33,7 +33,7 @@ export const register: Register = (command) => {
     .option("--tools <list>", `built-in catalogs (default: ${DEFAULT_CATALOGS.join(",")})`, collect)
     .option("--inventory <file>", "search the tools of this inventory file")
     .option("--max-chars <n>", "the budget, as compact JSON", wholeNumber(MIN_CHARS), DEFAULT_MAX_CHARS)
-    .option("-k, --k <n>", "the most tools to return", wholeNumber(1), DEFAULT_K)
+    .option("-k <n>", "the most tools to return", wholeNumber(1), DEFAULT_K)
     .option("--json", "print one JSON document, with the definitions")
     .addHelpText("after", HELP)
     .action(async (_words: string[], flags: SearchFlags) => {

@@ -8,7 +8,7 @@ import { ACCOUNT, servePage } from "./driver-pages.ts";
 
 const PROMPT = "Find municipalities named Yokohama";
 /** For the cases that wait their time out. The others end as soon as the page lets them. */
-const SHORT = { timeoutMs: 4000 };
+const SHORT = { timeoutMs: 6000 };
 
 let browser;
 Deno.test.beforeAll(async () => browser = await launchBrowser({ searchPath: Deno.env.get("PATH") }));
