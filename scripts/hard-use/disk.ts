@@ -36,7 +36,7 @@ export async function disk(scratch: string): Promise<Section> {
     );
   }
   await checks.expect("serve --log /dev/full", /^exit 0: .*No space left.*Still serving/, async () => {
-    await using server = await startServer(["serve", "--quiet", "--log", "/dev/full"]);
+    await using server = await startServer(["serve", "--quiet", "--log", "/dev/full"], { devices: true });
     await call(server, 200);
     return await server.stop();
   });

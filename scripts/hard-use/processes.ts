@@ -1,5 +1,5 @@
 import { readLines } from "../../base/lines.ts";
-import { labCommand } from "../lab-command.ts";
+import { labCommand, MAIN } from "../lab-command.ts";
 
 /** Long enough for a machine that is busy with other work. */
 export const HANG_MS = 120_000;
@@ -12,6 +12,8 @@ export interface Options {
   memoryMib?: number;
   /** A write fails where it would take a file past this size (RLIMIT_FSIZE). */
   fileBytes?: number;
+  /** Deno opens a device only under -A. */
+  devices?: boolean;
   /** Files for these two streams. */
   stdin?: string;
   stdout?: string;
@@ -38,8 +40,9 @@ export function cleanEnv(): Record<string, string> {
   return { ...Object.fromEntries(entries), NO_COLOR: "1" };
 }
 
-function spawn(args: string[], { env, memoryMib, fileBytes, stdin, stdout }: Options): Deno.ChildProcess {
-  const words = labCommand(...args);
+function spawn(args: string[], options: Options): Deno.ChildProcess {
+  const { env, memoryMib, fileBytes, devices, stdin, stdout } = options;
+  const words = devices ? [Deno.execPath(), "run", "-A", MAIN, ...args] : labCommand(...args);
   if (memoryMib) {
     // A container's limit is known to V8, which then collects in time. This one is not.
     words.splice(2, 0, `--v8-flags=--max-old-space-size=${memoryMib * 0.75}`);
