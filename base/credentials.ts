@@ -41,6 +41,11 @@ export function secretsInRequest(url: string | URL, headers: Headers): string[] 
   return [...inHeaders, ...secretsInUrl(url)];
 }
 
+/** For a message to a person: hides a key of any shape. A short one is a placeholder, and may be a word of the text. */
+export function withoutKey(text: string, key = ""): string {
+  return key.length >= MIN_ECHO_LENGTH ? text.replaceAll(key, REDACTED) : text;
+}
+
 /** A server may quote the credential that it refuses. JSON text stays valid. */
 export function withoutEchoes(text: string, secrets: readonly string[]): string {
   for (const secret of secrets) {

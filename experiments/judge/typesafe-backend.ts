@@ -5,6 +5,7 @@ import {
   type SystemOneRequest,
   TypeSafeClient,
 } from "@typesafe-ai/sdk";
+import { withoutKey } from "../../base/credentials.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { isObject, valueAt } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
@@ -13,7 +14,6 @@ import { ModelError } from "../../mock/chat/endpoint-faults.ts";
 import { BodyError, fetchWhole } from "../../mock/chat/fetch-whole.ts";
 import { DEFAULT_JUDGE_MODEL } from "../../mock/judge/request.ts";
 import { capturing } from "../../trace/capture.ts";
-import { REDACTED } from "../../trace/redact.ts";
 import type { Backend } from "./backend.ts";
 import { parseAnswer } from "./model-backend.ts";
 
@@ -58,7 +58,7 @@ export function typeSafeBackend(options: TypeSafeOptions): Backend {
       const answers = valueAt(parseAnswer(text), ["answers"]);
       if (isObject(answers)) return valueAt(answers, [name]);
       // A web page or a torn body says nothing of the judge, so it must not count as a wrong answer.
-      const said = quote(oneLine(hidden(text, options.apiKey), 200), 300);
+      const said = quote(oneLine(withoutKey(text, options.apiKey), 200), 300);
       throw new ModelError("reply", `${label} answered ${said}, which has no "answers". Check --typesafe.`);
     },
   };
@@ -85,7 +85,7 @@ function explain(error: unknown, label: string, apiKey?: string): unknown {
       : new ModelError("unreachable", networkFault(label, error.cause ?? error).message);
   }
   if (!(error instanceof APIError)) return error;
-  const said = hidden(reasonOf(error), apiKey);
+  const said = withoutKey(reasonOf(error), apiKey);
   const advice =
     { 401: " Check TYPESAFE_API_KEY.", 404: " Check --typesafe and --model-name." }[error.status];
   return new ModelError(
@@ -93,9 +93,4 @@ function explain(error: unknown, label: string, apiKey?: string): unknown {
     `${label} answered ${quote(oneLine(said, 500), 600)}.${advice ?? ""}`,
     error.status,
   );
-}
-
-/** A service may echo the key that it refuses. */
-function hidden(text: string, apiKey = ""): string {
-  return apiKey.length >= 8 ? text.replaceAll(apiKey, REDACTED) : text;
 }

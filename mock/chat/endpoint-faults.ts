@@ -1,9 +1,9 @@
+import { withoutKey } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject, asString } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
 import { networkFault } from "../../mcp/client/http-faults.ts";
 import { parseCaptured } from "../../trace/mcp-messages.ts";
-import { REDACTED } from "../../trace/redact.ts";
 import { BodyError, type WholeResponse } from "./fetch-whole.ts";
 
 /** No usable reply came. The message names the endpoint and says what to check. */
@@ -52,9 +52,8 @@ export function explainFailure({ label, apiKey, timeoutMs, timedOut, error, resp
   if (cause instanceof BodyError) return new ModelError("reply", `${label} ${cause.message}. ${CHECK_LOG}`);
   if (!response) return new ModelError("unreachable", networkFault(label, cause ?? error).message);
 
-  // An endpoint may echo the key that it refuses. A short one is a placeholder, and may be a word of the text.
-  const shown = (text: string): string =>
-    oneLine(apiKey && apiKey.length >= 8 ? text.replaceAll(apiKey, REDACTED) : text, 500).trim();
+  // An endpoint may echo the key that it refuses.
+  const shown = (text: string): string => oneLine(withoutKey(text, apiKey), 500).trim();
   const { status, text } = response;
   const body = asObject(parseCaptured(text));
   const stated = streamed ?? body.error;

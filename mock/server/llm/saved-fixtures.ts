@@ -14,6 +14,9 @@ export type Save = (entry: Entry) => Promise<void>;
 
 /** Appends to the `sequence` of a fixtures file, and keeps what it holds. A file that cannot take it fails now. */
 export async function fixtureSaver(path: string): Promise<Save> {
+  if (/\.ya?ml$/i.test(path)) {
+    throw new UserError(`Cannot write ${path}: --save-fixtures writes JSON. Name a .json file.`);
+  }
   await writeWhole(path, await read(path));
   let queue = Promise.resolve();
   return (entry) => {
@@ -34,9 +37,6 @@ function redacted(entry: Entry): Entry {
 }
 
 async function read(path: string): Promise<string> {
-  if (/\.ya?ml$/i.test(path)) {
-    throw new UserError(`Cannot write ${path}: --save-fixtures writes JSON. Name a .json file.`);
-  }
   const exists = await Deno.lstat(path).then(() => true, () => false);
   const text = exists ? await readTextFile(path) : "";
   if (text.trim() === "") return EMPTY;
