@@ -1,6 +1,7 @@
 import postgres from "postgres";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { StoreFailure } from "../store.ts";
+import { defaultSslMode } from "./tls.ts";
 
 export type Sql = postgres.Sql;
 
@@ -14,7 +15,8 @@ export class Database {
   readonly place: string;
   #down = false;
 
-  constructor(url: string, readonly warn: (text: string) => void) {
+  /** `plain` turns TLS off, whatever the URL says. */
+  constructor(url: string, readonly warn: (text: string) => void, plain = false) {
     const parsed = URL.parse(url);
     if (!parsed || !/^postgres(ql)?:$/.test(parsed.protocol)) {
       throw new UserError(
@@ -24,6 +26,7 @@ export class Database {
     }
     this.place = parsed.host + parsed.pathname;
     this.sql = postgres(url, {
+      ssl: plain ? false : defaultSslMode(parsed),
       // Hosted databases allow few connections, and their poolers may lose a prepared statement.
       max: 5,
       prepare: false,

@@ -14,7 +14,8 @@ function programs() {
   return folder;
 }
 
-export async function startPostgres() {
+/** With `tls`, it has a self-signed certificate for localhost, and admits that kind of line in pg_hba.conf. */
+export async function startPostgres(tls?: { admit: "host" | "hostssl" | "hostnossl"; settings?: string[] }) {
   const bin = programs();
   const dir = await Deno.makeTempDir();
   if (USER.uid) await Deno.chown(dir, USER.uid, USER.gid);
@@ -34,6 +35,7 @@ export async function startPostgres() {
   ])
     .output();
   if (!made.success) throw new Error(new TextDecoder().decode(made.stderr));
+  if (tls) await turnOnTls(`${dir}/data`, tls);
   const probe = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   const { port } = probe.addr;
   probe.close();
@@ -43,8 +45,10 @@ export async function startPostgres() {
 
   const server = {
     port,
+    certificate: `${dir}/data/server.crt`,
     async query(url, text) {
-      await using sql = postgres(url, { onnotice() {}, connect_timeout: 2 });
+      const ssl = tls?.admit === "hostssl" && "require";
+      await using sql = postgres(url, { ssl, onnotice() {}, connect_timeout: 2 });
       return [...await sql.unsafe(text)];
     },
     async start() {
@@ -73,10 +77,22 @@ export async function startPostgres() {
   return server;
 }
 
+async function turnOnTls(data, { admit, settings = [] }) {
+  const request =
+    "req -x509 -newkey rsa:2048 -nodes -keyout server.key -out server.crt -subj /CN=localhost " +
+    "-addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE";
+  const made = await new Deno.Command("openssl", { args: request.split(" "), cwd: data, ...USER }).output();
+  if (!made.success) throw new Error(new TextDecoder().decode(made.stderr));
+  await Deno.writeTextFile(`${data}/pg_hba.conf`, `${admit} all all 127.0.0.1/32 trust\n`);
+  await Deno.writeTextFile(`${data}/postgresql.conf`, ["ssl = on", ...settings, ""].join("\n"), {
+    append: true,
+  });
+}
+
 /** One server for the tests of a file. */
-export function postgresForFile() {
+export function postgresForFile(tls) {
   const holder = {};
-  Deno.test.beforeAll(async () => void Object.assign(holder, await startPostgres()));
+  Deno.test.beforeAll(async () => void Object.assign(holder, await startPostgres(tls)));
   Deno.test.afterAll(() => holder.close?.());
   return holder;
 }
