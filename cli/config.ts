@@ -92,6 +92,11 @@ function readWiring(flags: Flags): Wiring {
     token: flags.token,
     promptBased: flags.promptBased,
   };
+  if (wiring.mcp.port === "0" || model.port === "0") {
+    throw new UserError(
+      "No client can connect to port 0. Give the port that the lab printed when it started.",
+    );
+  }
   refuseSyntax("The MCP URL", wiring.mcp.href, /\$\{|\{\{/);
   refuseSyntax("The model's URL", wiring.model.href, /[';]/);
   refuseSyntax("--model-name", wiring.modelName, /['\\,\p{C}]|\$\{|\{\{/u);

@@ -1,5 +1,6 @@
 import { stringify } from "yaml";
 import { CLIENTS } from "../../../trace/diagnosis/clients.ts";
+import { allowedAddresses } from "./librechat-addresses.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { type ClientConfig, NO_KEY, SERVER_NAME, type Wiring, withToken } from "./wiring.ts";
 
@@ -10,10 +11,7 @@ export function libreChatConfig(wiring: Wiring): ClientConfig {
   const { mcp, model, modelName } = wiring;
   const settings = {
     version: "1.3.17",
-    // Loopback and private addresses are otherwise refused, with no request on the wire.
-    mcpSettings: {
-      allowedAddresses: [`${mcp.hostname}:${mcp.port || (mcp.protocol === "https:" ? 443 : 80)}`],
-    },
+    mcpSettings: { allowedAddresses: allowedAddresses(mcp) },
     mcpServers: {
       [SERVER_NAME]: {
         type: "streamable-http",
