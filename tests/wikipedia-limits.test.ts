@@ -121,11 +121,43 @@ Deno.test("the rate limit charges each client for its own fetches only, and says
   assert.equal((await article({ title: "Red meat" })).extract, "A food.");
 });
 
-Deno.test("the rate limit is 30 a minute unless set", async () => {
+const CONTACT = "mine/1.0 (ops@example.org)";
+
+Deno.test("without a contact, all clients together get Wikimedia's 10 a minute, and hear how to get more", async () => {
+  for (const userAgent of [undefined, "mine/1.0", "mine@1.0"]) {
+    await using wiki = startMediaWiki();
+    let time = 0;
+    const options = { fetch: wiki.fetch, userAgent, cacheTtlSeconds: 0, now: () => time };
+    const { article } = await wikipediaTools(options);
+    for (let i = 0; i < 10; i++) await article(yokohama, { address: `client ${i}` });
+    await assert.rejects(article(yokohama), /rate limit of 10 .*Retry in 60 seconds.*--wiki-user-agent/);
+    assert.equal(wiki.requests.length, 10);
+    time = 60_000;
+    assert.equal((await article(yokohama)).canonical_title, "Yokohama");
+  }
+});
+
+Deno.test("with a contact, each client gets 30 a minute", async () => {
+  for (const userAgent of [CONTACT, "mine/1.0 (https://example.org/me)", "mine/1.0 (en; User:Example)"]) {
+    await using wiki = startMediaWiki();
+    const { article } = await wikipediaTools({
+      fetch: wiki.fetch,
+      userAgent,
+      cacheTtlSeconds: 0,
+      now: () => 0,
+    });
+    for (let i = 0; i < 30; i++) await article(yokohama);
+    await assert.rejects(article(yokohama), /rate limit of 30 .* seconds\.$/);
+  }
+});
+
+Deno.test("with a contact, all clients together get 200 a minute, and refusals take none of it", async () => {
   await using wiki = startMediaWiki();
-  const { article } = await wikipediaTools({ fetch: wiki.fetch, cacheTtlSeconds: 0, now: () => 0 });
-  for (let i = 0; i < 30; i++) await article(yokohama);
-  await assert.rejects(article(yokohama), /rate limit of 30/);
+  const options = { fetch: wiki.fetch, userAgent: CONTACT, cacheTtlSeconds: 0, now: () => 0 };
+  const { article } = await wikipediaTools(options);
+  for (let i = 0; i < 60; i++) await article(yokohama).catch(() => {});
+  for (let i = 0; i < 170; i++) await article(yokohama, { address: `client ${i}` });
+  await assert.rejects(article(yokohama, { address: "late" }), /rate limit of 200 .* seconds\.$/);
 });
 
 const busy = (status: number, retryAfter?: string, body = "<html>Slow down</html>") => () =>
@@ -156,3 +188,23 @@ for (const [name, answer, seconds] of PAUSES) {
     assert.equal((await article({ title: "Mercury" })).canonical_title, "Mercury");
   });
 }
+
+Deno.test("a throttled agent without a contact is told of --wiki-user-agent, all through the pause", async () => {
+  const cases = [
+    [busy(429), undefined, true],
+    [busy(429), "mine/1.0", true],
+    [busy(200, "8", '{"error": {"code": "ratelimited"}}'), undefined, true],
+    [busy(429), CONTACT, false],
+    [busy(503), undefined, false],
+  ];
+  for (const [answer, userAgent, hinted] of cases) {
+    await using wiki = startMediaWiki();
+    wiki.answer = answer;
+    const { article } = await wikipediaTools({ fetch: wiki.fetch, userAgent, now: () => 0 });
+    for (const cause of [/busy/, /pause/]) {
+      const { message } = await article(yokohama).catch((error) => error);
+      assert.match(message, cause);
+      assert.equal(message.includes("--wiki-user-agent"), hinted, message);
+    }
+  }
+});

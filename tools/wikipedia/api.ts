@@ -2,11 +2,11 @@ import { readCapped } from "../../base/body.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { asObject, asString, isObject, tryParse } from "../../base/json.ts";
 import { formatBytes, oneLine, plural, quote } from "../../base/text.ts";
-import { NAME, VERSION } from "../../base/version.ts";
 import type { WikipediaOptions } from "./articles.ts";
 import type { ArticleName } from "./names.ts";
 import { type Article, cannotFetch, readReply, type Source } from "./reply.ts";
 import { takeTurns } from "./turns.ts";
+import { userAgent } from "./user-agent.ts";
 
 /** Wikimedia asks clients to keep to three requests at a time. */
 const MAX_CONCURRENT = 3;
@@ -19,22 +19,26 @@ const BUSY_CODES = ["maxlag", "ratelimited"];
 /** Articles from the live MediaWiki API. */
 export function apiSource(options: WikipediaOptions & { now: () => number }): Source {
   const { now, timeoutSeconds = 10, maxReplyBytes = 4 * 2 ** 20 } = options;
-  const headers = { "accept": "application/json", "user-agent": checkUserAgent(options.userAgent) };
+  const agent = userAgent(options.userAgent);
+  const headers = { "accept": "application/json", "user-agent": agent.header };
   const inTurn = takeTurns(MAX_CONCURRENT);
   // Wikimedia counts requests across its wikis, so one pause holds for every language.
   let pausedUntil = 0;
+  let pauseHint = "";
 
   function checkReady(): void {
     if (now() < pausedUntil) throw new UserError(`Wikipedia asked for a pause in requests. ${retryHint()}`);
   }
 
   function retryHint(): string {
-    return `Retry in ${plural(Math.max(1, Math.ceil((pausedUntil - now()) / 1000)), "second")}.`;
+    return `Retry in ${plural(Math.max(1, Math.ceil((pausedUntil - now()) / 1000)), "second")}.${pauseHint}`;
   }
 
   function pause(name: ArticleName, response: Response, cause: string): UserError {
     const seconds = retryAfterSeconds(response.headers.get("retry-after"), now());
     pausedUntil = Math.max(pausedUntil, now() + seconds * 1000);
+    // A contact does not help where Wikipedia itself is overloaded.
+    pauseHint = response.status === 429 || cause === "ratelimited" ? agent.hint : "";
     return cannotFetch(name, `Wikipedia is busy or is limiting requests (${cause}). ${retryHint()}`);
   }
 
@@ -108,7 +112,7 @@ export function apiSource(options: WikipediaOptions & { now: () => number }): So
     }
   }
 
-  return { checkReady, load };
+  return { agent, checkReady, load };
 }
 
 function queryUrl({ title, lang }: ArticleName): string {
@@ -123,14 +127,6 @@ function queryUrl({ title, lang }: ArticleName): string {
     redirects: "1",
     titles: title,
   })}`;
-}
-
-function checkUserAgent(given = ""): string {
-  const agent = given.trim() || `${NAME}/${VERSION} Deno/${Deno.version.deno}`;
-  if (/^[ -~]+$/.test(agent)) return agent;
-  throw new UserError(
-    `Cannot use ${quote(given)} as the Wikipedia User-Agent: a header takes one line of printable ASCII.`,
-  );
 }
 
 /** The header holds either seconds or a date. */

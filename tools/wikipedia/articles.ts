@@ -6,6 +6,7 @@ import { checkName } from "./names.ts";
 import { rateLimit } from "./rate-limit.ts";
 import type { Article, Source } from "./reply.ts";
 import { sharedWork } from "./shared-work.ts";
+import type { UserAgent } from "./user-agent.ts";
 
 /** Undefined means the default. */
 export interface WikipediaOptions {
@@ -15,7 +16,10 @@ export interface WikipediaOptions {
   cacheTtlSeconds?: number;
   /** In articles. Default 16. 0 turns the cache off. */
   cacheMaxSize?: number;
-  /** For each client. Default 30, or no limit with a fixture. 0 turns the limit off. */
+  /**
+   * For each client. 0 turns the limit off. The default is 30, within what Wikimedia allows the User-Agent for all
+   * clients together, or no limit with a fixture.
+   */
   fetchesPerMinute?: number;
   userAgent?: string;
   /** For a whole fetch, its wait for a turn included. Default 10. */
@@ -41,8 +45,7 @@ export async function openWikipedia(options: WikipediaOptions): Promise<Wikipedi
   const source: Source = options.fixture === undefined
     ? apiSource({ ...options, now })
     : await (await import("./fixture.ts")).fixtureSource(options.fixture);
-  const perMinute = options.fetchesPerMinute ?? (options.fixture === undefined ? 30 : 0);
-  const admit = rateLimit(perMinute, now);
+  const admit = fetchLimits(options.fetchesPerMinute, source.agent, now);
   const cache = articleCache(options.cacheMaxSize ?? 16, (options.cacheTtlSeconds ?? 300) * 1000, now);
   const share = sharedWork<Article>();
 
@@ -51,18 +54,35 @@ export async function openWikipedia(options: WikipediaOptions): Promise<Wikipedi
       const name = checkName(wanted);
       return cache.get(name) ?? await share(`${name.lang}:${name.title}`, signal, (anyoneWaits) => {
         source.checkReady?.();
-        const wait = admit(address);
-        if (wait > 0) {
-          throw new UserError(
-            `Cannot fetch ${quote(name.title)}: the Wikipedia rate limit of ${perMinute} a minute ` +
-              `is used up. Retry in ${plural(wait, "second")}.`,
-          );
-        }
+        admit(name.title, address);
         return source.load(name, anyoneWaits).then((article) => {
           cache.set(name, article);
           return article;
         });
       });
     },
+  };
+}
+
+/** The function that it returns counts a fetch, or throws. */
+function fetchLimits(
+  chosen: number | undefined,
+  agent: UserAgent | undefined,
+  now: () => number,
+): (title: string, address: string) => void {
+  const eachMay = chosen ?? (agent ? 30 : 0);
+  const allMay = chosen === undefined && agent ? agent.perMinute : 0;
+  const [each, all] = [rateLimit(eachMay, now), rateLimit(allMay, now)];
+  return (title, address) => {
+    const [ownWait, sharedWait] = [each.secondsToWait(address), all.secondsToWait("")];
+    if (ownWait > 0 || sharedWait > 0) {
+      const [limit, hint] = sharedWait > ownWait ? [allMay, agent!.hint] : [eachMay, ""];
+      throw new UserError(
+        `Cannot fetch ${quote(title)}: the Wikipedia rate limit of ${limit} a minute is used up. ` +
+          `Retry in ${plural(Math.max(ownWait, sharedWait), "second")}.${hint}`,
+      );
+    }
+    each.count(address);
+    all.count("");
   };
 }

@@ -3,18 +3,24 @@ import { LRUCache } from "lru-cache";
 const WINDOW_MS = 60_000;
 const MAX_CLIENTS = 10_000;
 
-/**
- * A sliding window for each client. The function it returns counts one use and gives 0, or refuses and gives
- * the seconds to wait. A refusal is not counted, so a client that keeps asking still gets its turn.
- */
-export function rateLimit(perMinute: number, now: () => number): (client: string) => number {
-  if (perMinute <= 0) return () => 0;
+/** Asking is apart from counting, so that a use which any limit refuses is charged to none. */
+export interface RateLimit {
+  /** 0 if the client may go on. */
+  secondsToWait(client: string): number;
+  count(client: string): void;
+}
+
+/** A sliding window for each client. 0 is no limit. */
+export function rateLimit(perMinute: number, now: () => number): RateLimit {
+  if (perMinute <= 0) return { secondsToWait: () => 0, count() {} };
   const uses = new LRUCache<string, number[]>({ maxSize: MAX_CLIENTS, sizeCalculation: () => 1 });
-  return (client) => {
-    const time = now();
-    const recent = (uses.get(client) ?? []).filter((at) => at > time - WINDOW_MS);
-    if (recent.length >= perMinute) return Math.ceil(((recent[0] ?? time) + WINDOW_MS - time) / 1000);
-    uses.set(client, [...recent, time]);
-    return 0;
+  const recent = (client: string): number[] =>
+    (uses.get(client) ?? []).filter((at) => at > now() - WINDOW_MS);
+  return {
+    secondsToWait(client) {
+      const times = recent(client);
+      return times.length < perMinute ? 0 : Math.ceil((times[0]! + WINDOW_MS - now()) / 1000);
+    },
+    count: (client) => void uses.set(client, [...recent(client), now()]),
   };
 }

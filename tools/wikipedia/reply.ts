@@ -2,6 +2,7 @@ import { UserError } from "../../base/errors.ts";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
 import type { ArticleName } from "./names.ts";
+import type { UserAgent } from "./user-agent.ts";
 
 export interface Article {
   /** After normalisation and redirects. */
@@ -15,6 +16,8 @@ export interface Article {
 
 /** Where articles come from. */
 export interface Source {
+  /** Only a source that reaches Wikimedia has one. */
+  agent?: UserAgent;
   /** Throws where a load would be refused now, so that the caller is not charged for it. */
   checkReady?(): void;
   load(name: ArticleName, signal: AbortSignal): Promise<Article>;
