@@ -1,5 +1,6 @@
 import { sleep } from "../../base/sleep.ts";
 import { ModelError } from "../../mock/chat/endpoint-faults.ts";
+import { fetchUnpooled } from "../../mock/chat/fetch-unpooled.ts";
 import type { Fetch } from "../../trace/capture.ts";
 
 /** A longer wait means that a quota is used up. */
@@ -32,7 +33,7 @@ export class Pacer {
 
   /** For the endpoint to send with, since its errors do not carry the headers. */
   readonly fetch: Fetch = async (request) => {
-    const response = await (this.options.fetch ?? fetch)(request);
+    const response = await (this.options.fetch ?? fetchUnpooled)(request);
     const wait = [429, 503].includes(response.status) ? retryAfterMs(response.headers) : undefined;
     if (wait !== undefined) this.#notBefore = Math.max(this.#notBefore, Date.now() + wait);
     return response;

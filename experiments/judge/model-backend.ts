@@ -7,6 +7,7 @@ import {
   tryParse,
 } from "../../base/json.ts";
 import { type EndpointOptions, openModel } from "../../mock/chat/endpoint.ts";
+import { fetchUnpooled } from "../../mock/chat/fetch-unpooled.ts";
 import { outcomesOf, type Question } from "../../mock/judge/question.ts";
 import type { Backend } from "./backend.ts";
 
@@ -40,7 +41,7 @@ export async function modelBackend(endpoint: EndpointOptions): Promise<Backend> 
 /** `why` reads this header, and so does not take a question in a lab's or a tap's trace for a chat turn. */
 function fetchAsJob(request: Request): Promise<Response> {
   request.headers.set("x-task", "judgment_generation");
-  return fetch(request);
+  return fetchUnpooled(request);
 }
 
 /** The JSON in a completion, or else its text. */

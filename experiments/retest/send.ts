@@ -3,6 +3,7 @@ import type { JsonObject } from "../../base/json.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { networkFault } from "../../mcp/client/http-faults.ts";
 import { baseUrl } from "../../mock/chat/endpoint.ts";
+import { fetchUnpooled } from "../../mock/chat/fetch-unpooled.ts";
 import { BodyError, fetchWhole } from "../../mock/chat/fetch-whole.ts";
 import type { Fetch } from "../../trace/capture.ts";
 import { REDACTED } from "../../trace/redact.ts";
@@ -45,7 +46,7 @@ export async function resend(
       redirect: "manual",
       signal: late.signal,
     });
-    const { status, text: reply } = await fetchWhole(endpoint.fetch ?? fetch, request);
+    const { status, text: reply } = await fetchWhole(endpoint.fetch ?? fetchUnpooled, request);
     // An endpoint may echo the key that it refuses.
     const shown = status >= 400 && key && key.length >= 8 ? reply.replaceAll(key, REDACTED) : reply;
     return { request: { method: "POST", url: label, body: text }, response: { status, body: shown } };

@@ -6,6 +6,7 @@ import { NAME, VERSION } from "../../base/version.ts";
 import type { Watcher } from "../../mcp/exchange.ts";
 import { capturing, type Fetch } from "../../trace/capture.ts";
 import { explainFailure, ModelError } from "./endpoint-faults.ts";
+import { fetchUnpooled } from "./fetch-unpooled.ts";
 import { fetchWhole, type WholeResponse } from "./fetch-whole.ts";
 import { joinChunks, type ModelReply, readCompletion } from "./reply.ts";
 
@@ -110,7 +111,7 @@ async function ask<T>(
   work: (sdk: OpenAI, signal: AbortSignal) => Promise<T | undefined>,
 ): Promise<T> {
   const { default: Sdk } = await import("openai");
-  const { url, label, apiKey, timeoutMs, retries = 0, fetch: plain = fetch } = endpoint;
+  const { url, label, apiKey, timeoutMs, retries = 0, fetch: plain = fetchUnpooled } = endpoint;
   const send = watcher ? capturing(watcher, { wire: "model" }, plain) : plain;
   let last: WholeResponse | undefined;
   const sdk = new Sdk({
@@ -121,8 +122,6 @@ async function ask<T>(
     async fetch(target, init): Promise<Response> {
       // The SDK's headers are replaced, since no option keeps OPENAI_CUSTOM_HEADERS out of them.
       const headers = new Headers({ accept: "application/json", "user-agent": `${NAME}/${VERSION}` });
-      // llama.cpp announces keep-alive, yet closes the connection after each stream.
-      headers.set("connection", "close");
       if (init?.body) headers.set("content-type", "application/json");
       if (apiKey) headers.set("authorization", `Bearer ${apiKey}`);
       if (chatId) headers.set("x-chat-id", chatId);
