@@ -1,7 +1,12 @@
+import { Buffer } from "node:buffer";
 import { reasonOf, UserError } from "./errors.ts";
 
-/** The client left, or broke the framing, so it is no error of the server's. */
-export class BrokenRequest extends UserError {}
+/** The client left, broke the framing, or sent a body that cannot be decoded, so it is no error of the server's. */
+export class BrokenRequest extends UserError {
+  constructor(message: string, readonly status: 400 | 415 = 400) {
+    super(message);
+  }
+}
 
 /** Reads a request or response body, or returns undefined as soon as it is known to pass the limit. */
 export async function readCapped(
@@ -10,25 +15,35 @@ export async function readCapped(
   declared = source.headers.get("content-length"),
 ): Promise<string | undefined> {
   if (declared !== null && Number(declared) > limit) return undefined;
-  try {
-    // A request's length is enforced by the HTTP server. A response's may count compressed bytes.
-    return await (declared !== null && source instanceof Request
-      ? source.text()
-      : readCounting(source, limit));
-  } catch (error) {
-    throw source instanceof Request ? new BrokenRequest(`The request broke off: ${reasonOf(error)}.`) : error;
+  // A request's length is enforced by the HTTP server. A response's may count compressed bytes.
+  if (declared !== null && source instanceof Request && !source.headers.has("content-encoding")) {
+    return await source.text().catch(brokeOff);
   }
+  const bytes =
+    await (source instanceof Request ? readRequestBytes(source, limit) : readCounting(source, limit));
+  return bytes && new TextDecoder().decode(bytes);
 }
 
-async function readCounting(source: Request | Response, limit: number): Promise<string | undefined> {
-  if (source.body === null) return "";
-  const decoder = new TextDecoder();
-  let text = "";
+/** A request's body with its Content-Encoding undone. The limit holds both before and after. */
+export async function readRequestBytes(request: Request, limit: number): Promise<Uint8Array | undefined> {
+  if (Number(request.headers.get("content-length")) > limit) return undefined;
+  const bytes = await readCounting(request, limit).catch(brokeOff);
+  const encoding = request.headers.get("content-encoding");
+  if (!encoding || !bytes?.length) return bytes;
+  const { decompress } = await import("./decompress.ts");
+  return decompress(bytes, encoding, limit);
+}
+
+async function readCounting({ body }: Request | Response, limit: number): Promise<Uint8Array | undefined> {
+  const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of source.body) {
-    size += chunk.length;
-    if (size > limit) return undefined;
-    text += decoder.decode(chunk, { stream: true });
+  for await (const chunk of body ?? []) {
+    if ((size += chunk.length) > limit) return undefined;
+    chunks.push(chunk);
   }
-  return text + decoder.decode();
+  return Buffer.concat(chunks);
+}
+
+function brokeOff(error: unknown): never {
+  throw new BrokenRequest(`The request broke off: ${reasonOf(error)}.`);
 }

@@ -46,7 +46,7 @@ export class RpcError extends Error {
 
   static from(error: unknown): RpcError {
     if (error instanceof RpcError) return error;
-    if (error instanceof BrokenRequest) return invalidRequest(error.message);
+    if (error instanceof BrokenRequest) return invalidRequest(error.message, error.status);
     return new RpcError(CODE.internal, reasonOf(error), error instanceof StoreFailure ? 503 : 200);
   }
 

@@ -78,7 +78,7 @@ Deno.test("a bad request is refused with its cause", async () => {
     [{ body: "[".repeat(500) }, 400, /--max-depth/],
     [{ body: "plain", headers: zstd }, 400, /Cannot read the body/],
     [{ body: zstdCompressSync(new Uint8Array(2 ** 21)), headers: zstd }, 413, /1 MiB/],
-    [{ body: "{}", headers: { "content-encoding": "br" } }, 415, /"br"/],
+    [{ body: "{}", headers: { "content-encoding": "compress" } }, 415, /"compress"/],
     [{ body: JSON.stringify({ questions }) }, 422, /^state/],
     [{ body: '{"state": "x", "questions": {}}' }, 422, /^questions/],
     [asking({ type: "chioce" }), 422, /questions.q.type.*Did you mean "choice"/],

@@ -1,8 +1,7 @@
-import { Buffer } from "node:buffer";
-import zlib from "node:zlib";
+import { BrokenRequest, readRequestBytes } from "../../base/body.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { asObject, asString, isObject, nestsDeeperThan } from "../../base/json.ts";
-import { formatBytes, quote } from "../../base/text.ts";
+import { formatBytes } from "../../base/text.ts";
 import type { Visit } from "../../mcp/http/visit.ts";
 import { isContent, outcomesOf, type Problem, type Question, questionProblem } from "./question.ts";
 
@@ -40,6 +39,7 @@ export async function readJudgeRequest({ request, exchange }: Visit, limits: Lim
     body = JSON.parse(text);
   } catch (error) {
     if (error instanceof JudgeRefusal) throw error;
+    if (error instanceof BrokenRequest) throw new JudgeRefusal(error.status, error.message);
     throw new JudgeRefusal(400, `Cannot read the body of the request: ${reasonOf(error)}.`);
   }
   const problem = requestProblem(body);
@@ -49,40 +49,20 @@ export async function readJudgeRequest({ request, exchange }: Visit, limits: Lim
 }
 
 /** The SDK compresses a body of 1 KiB or more, and sends one with images as a form. */
-async function readJsonText({ body, headers }: Request, limit: number): Promise<string> {
-  const tooLarge = (): JudgeRefusal =>
-    new JudgeRefusal(413, `The request is past the limit of ${formatBytes(limit)} (--max-model-request-mb).`);
-  if (Number(headers.get("content-length")) > limit) throw tooLarge();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    if ((size += chunk.length) > limit) throw tooLarge();
-    chunks.push(chunk);
+async function readJsonText(request: Request, limit: number): Promise<string> {
+  const bytes = await readRequestBytes(request, limit);
+  if (!bytes) {
+    throw new JudgeRefusal(
+      413,
+      `The request is past the limit of ${formatBytes(limit)} (--max-model-request-mb).`,
+    );
   }
-  const bytes = decompress(Buffer.concat(chunks), headers.get("content-encoding"), limit);
-  if (!bytes) throw tooLarge();
-  const type = headers.get("content-type") ?? "";
+  const type = request.headers.get("content-type") ?? "";
   if (!/^multipart\/form-data/i.test(type)) return new TextDecoder().decode(bytes);
   const form = await new Response(new Uint8Array(bytes), { headers: { "content-type": type } }).formData();
   const part = form.get("request");
   if (part === null) throw new Error('the form has no part named "request"');
   return typeof part === "string" ? part : await part.text();
-}
-
-function decompress(bytes: Buffer, coding: string | null, limit: number): Buffer | undefined {
-  if (coding === null || coding === "identity") return bytes;
-  // Older versions of Deno have no zstd.
-  if (coding.toLowerCase() !== "zstd" || !zlib.zstdDecompressSync) {
-    throw new JudgeRefusal(
-      415,
-      `Cannot read the Content-Encoding ${quote(coding)}. Send the body uncompressed.`,
-    );
-  }
-  try {
-    return zlib.zstdDecompressSync(bytes, { maxOutputLength: Math.floor(limit) });
-  } catch (error) {
-    if (asObject(error).code !== "ERR_BUFFER_TOO_LARGE") throw error;
-  }
 }
 
 function requestProblem(body: unknown): Problem | undefined {

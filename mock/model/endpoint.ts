@@ -1,4 +1,4 @@
-import { readCapped } from "../../base/body.ts";
+import { type BrokenRequest, readCapped } from "../../base/body.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { asObject, nestsDeeperThan } from "../../base/json.ts";
 import type { Section } from "../../base/markdown-sections.ts";
@@ -106,9 +106,11 @@ async function readBody(
   { request, exchange }: Visit,
   { maxRequestBytes, maxDepth }: ModelSettings,
 ): Promise<unknown> {
-  const text = exchange.request.body = await readCapped(request, maxRequestBytes).catch((error) => {
-    throw new ApiError(reasonOf(error));
-  });
+  const text = exchange.request.body = await readCapped(request, maxRequestBytes).catch(
+    (error: BrokenRequest) => {
+      throw new ApiError(reasonOf(error), null, null, error.status);
+    },
+  );
   if (text === undefined) {
     const message = `The request is past the limit of ${
       formatBytes(maxRequestBytes)

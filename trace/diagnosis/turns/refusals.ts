@@ -40,6 +40,10 @@ export function refusalOf(step: Step): Finding | undefined {
     return found("AUTH_REFUSED", said + note);
   }
   if (status === 406) return found("HEADERS_REFUSED", `${said} Its Accept was ${cite(headers.accept)}.`);
+  if (status === 415 && headers["content-encoding"] && /encoding/i.test(said)) {
+    const detail = `${said} Its Content-Encoding was ${cite(headers["content-encoding"])}.`;
+    return { ...found("HEADERS_REFUSED", detail), fix: "Send the body uncompressed." };
+  }
   if (status === 415) {
     return found("HEADERS_REFUSED", `${said} Its Content-Type was ${cite(headers["content-type"])}.`);
   }
