@@ -1,6 +1,7 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { reasonOf, UserError } from "./errors.ts";
 import { DEFAULT_MAX_DEPTH, formatPath, type JsonObject, valueAt } from "./json.ts";
+import { firstFence, unfenced } from "./markdown-fence.ts";
 import { formatBytes, oneLine, quote } from "./text.ts";
 
 export interface DataFile {
@@ -22,10 +23,23 @@ export async function readDataFile(path: string, maxBytes?: number): Promise<Dat
   return await parseJsonOrYaml(await readTextFile(path, maxBytes), path);
 }
 
-/** The ending of the name says which it is. Without a known one, as for a pipe, the first character does. */
-export async function parseJsonOrYaml(text: string, name: string): Promise<DataFile> {
-  const isYaml = /\.ya?ml$/i.test(name) || (!/\.(json\w?|har)$/i.test(name) && /^\s*[-#%\w]/.test(text));
-  return isYaml ? (await import("./yaml-file.ts")).parseYamlFile(text, name) : parseDataFile(text, name);
+/** A fence's language or the name's ending says which it is. Without either, as for a pipe, the first character does. */
+export async function parseJsonOrYaml(saved: string, name: string): Promise<DataFile> {
+  const { text, language } = unfenced(saved) ?? { text: saved, language: "" };
+  const label = /^(ya?ml|json\w?)$/i.test(language) ? `.${language}` : name;
+  const isYaml = /\.ya?ml$/i.test(label) || (!/\.(json\w?|har)$/i.test(label) && /^\s*[-#%\w]/.test(text));
+  try {
+    return isYaml ? (await import("./yaml-file.ts")).parseYamlFile(text, name) : parseDataFile(text, name);
+  } catch (error) {
+    const fence = firstFence(text);
+    if (fence === -1) throw error;
+    throw new UserError(
+      `Cannot load ${
+        placesIn(name, text)(fence)
+      }: this is a Markdown fence, and the file is not one closed block. ` +
+        "Keep only the JSON or YAML inside it.",
+    );
+  }
 }
 
 export function dataFile(value: unknown, locate: DataFile["locate"]): DataFile {
