@@ -1,6 +1,7 @@
 import { asArray, asObject, isObject, type JsonObject, spelled, tryParse } from "../../../base/json.ts";
 import { dataResult, textResult, type ToolResult } from "../../../mcp/catalog.ts";
 import { seededData } from "../seeded.ts";
+import { withIncludedExamples } from "./example-refs.ts";
 import type { Operation } from "./operations.ts";
 import { resolve, Unsupported } from "./refs.ts";
 import { standalone } from "./schemas.ts";
@@ -17,7 +18,8 @@ export async function exampleAnswer(
   try {
     const [type, media] = successOf(spec, operation);
     const given = exampleOf(spec, media, operation, args);
-    const value = given !== undefined ? given : await fromSchema(spec, media.schema, operation, args);
+    const written = given !== undefined ? given : await fromSchema(spec, media.schema, operation, args);
+    const value = withIncludedExamples(spec, written);
     // Specs often hold a JSON example as text.
     const data = typeof value === "string" && type.includes("json") ? tryParse(value) : value;
     if (isObject(data) || Array.isArray(data)) return dataResult(data);
