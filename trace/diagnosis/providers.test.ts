@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { formatPath } from "../../base/json.ts";
+import { functionTools } from "../wires/request-parts.ts";
 import { checkTools } from "./providers.ts";
 
 const object = (properties, more) => ({ type: "object", properties, ...more });
@@ -73,5 +74,16 @@ Deno.test("the rules of strict mode apply only to strict tools", () => {
   assert.deepEqual(found("openai", { parameters: nested(10), strict: true }), []);
   assert.deepEqual(found("openai", { parameters: nested(11), strict: true }), [
     "strict_too_large parameters",
+  ]);
+});
+
+Deno.test("OpenAI allows 128 characters only to a function in a namespace", () => {
+  const named = (length) => ({ type: "function", name: "a".repeat(length) });
+  const held = (length) => ({ type: "namespace", name: "mcp__lab", tools: [named(length)] });
+  const rules = (tool) => found("openai", ...functionTools([tool])).join();
+  assert.deepEqual([held(128), held(129), named(65)].map(rules), [
+    "",
+    "name_too_long name",
+    "name_too_long name",
   ]);
 });

@@ -10,6 +10,8 @@ export interface ProviderTool {
   parameters?: JsonObject;
   /** OpenAI's strict mode, which has further rules. */
   strict?: boolean;
+  /** The Responses namespace that holds it, where OpenAI allows a longer name. */
+  namespace?: string;
 }
 
 export interface Finding {
@@ -30,7 +32,7 @@ type Rule =
   & { id: string; providers: Provider[]; fix: string; strictOnly?: true }
   & (
     | { on: "count"; check(count: number): Problem }
-    | { on: "name"; check(name: string, earlier: ReadonlySet<string>): Problem }
+    | { on: "name"; check(tool: ProviderTool, earlier: ReadonlySet<string>): Problem }
     | { on: "root"; check(schema: JsonObject, nodes: SchemaNode[]): Problem }
     | { on: "schema"; check(schema: JsonObject, node: SchemaNode): Problem }
   );
@@ -47,7 +49,7 @@ export function* checkTools(provider: Provider, tools: readonly ProviderTool[]):
     const nodes = tool.parameters ? schemaNodes(tool.parameters) : [];
     for (const rule of rules) {
       if (rule.strictOnly && !tool.strict) continue;
-      for (const [path, message] of problems(rule, tool.name, nodes, earlier)) {
+      for (const [path, message] of problems(rule, tool, nodes, earlier)) {
         if (message) yield { provider, rule: rule.id, tool: index, path, message, fix: rule.fix };
       }
     }
@@ -57,11 +59,11 @@ export function* checkTools(provider: Provider, tools: readonly ProviderTool[]):
 
 function* problems(
   rule: Rule,
-  name: string,
+  tool: ProviderTool,
   nodes: SchemaNode[],
   earlier: Set<string>,
 ): Generator<[Path, Problem]> {
-  if (rule.on === "name") yield [["name"], rule.check(name, earlier)];
+  if (rule.on === "name") yield [["name"], rule.check(tool, earlier)];
   if (rule.on === "root" && nodes[0]) yield [["parameters"], rule.check(nodes[0].schema, nodes)];
   if (rule.on !== "schema") return;
   for (const node of nodes) {
@@ -83,7 +85,7 @@ const GEMINI_KEYWORDS =
 const RULES: Rule[] = [
   countRule("openai", 128),
   countRule("gemini", 512),
-  ...nameRules("openai", "^[a-zA-Z0-9_-]+$", 64, "letters, digits, _ and -"),
+  ...nameRules("openai", "^[a-zA-Z0-9_-]+$", 64, "letters, digits, _ and -", 128),
   ...nameRules("anthropic", "^[a-zA-Z0-9_-]+$", 128, "letters, digits, _ and -"),
   ...nameRules(
     "gemini",
@@ -95,7 +97,7 @@ const RULES: Rule[] = [
     id: "name_repeated",
     providers: ["anthropic", "gemini"],
     on: "name",
-    check: (name, earlier) =>
+    check: ({ name }, earlier) =>
       earlier.has(name) && `tool names must be unique, and ${quote(name)} is repeated`,
     fix: "Rename one of the tools, or give each server a prefix.",
   },
@@ -222,21 +224,32 @@ function countRule(provider: Provider, limit: number): Rule {
   };
 }
 
-function nameRules(provider: Provider, pattern: string, limit: number, allowed: string): Rule[] {
+function nameRules(
+  provider: Provider,
+  pattern: string,
+  limit: number,
+  allowed: string,
+  namespacedLimit = limit,
+): Rule[] {
   const legal = new RegExp(pattern);
   return [{
     id: "name_characters",
     providers: [provider],
     on: "name",
-    check: (name) => !legal.test(name) && `${quote(name)} does not match pattern '${pattern}'`,
+    check: ({ name }) => !legal.test(name) && `${quote(name)} does not match pattern '${pattern}'`,
     fix: `Use ${allowed}, in the server's name as well as the tool's.`,
   }, {
     id: "name_too_long",
     providers: [provider],
     on: "name",
-    check: ({ length }) =>
-      length > limit && `string too long: the maximum length is ${limit}, and it has ${length}`,
-    fix: "Shorten the tool's name, or the server's name that the client adds to it.",
+    check({ name: { length }, namespace }): Problem {
+      const max = namespace === undefined ? limit : namespacedLimit;
+      return length > max && `string too long: the maximum length is ${max}, and it has ${length}`;
+    },
+    fix: "Shorten the tool's name, or the server's name that the client adds to it." +
+      (namespacedLimit > limit
+        ? ` A function in a Responses namespace may have ${namespacedLimit} characters.`
+        : ""),
   }];
 }
 

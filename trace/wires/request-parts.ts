@@ -62,10 +62,16 @@ export function toolOf({ name, description, parameters, input_schema }: JsonObje
 
 /** Reads both the nested form of Chat Completions and the flat form of Responses, as gateways mix them. */
 export function functionTools(tools: unknown): OfferedTool[] {
-  return asArray(tools).filter(isObject)
-    .flatMap((tool) => tool.type === "namespace" ? asArray(tool.tools).filter(isObject) : [tool])
-    .filter(({ type }) => type === "function" || type === "custom" || type === undefined)
-    .map((tool) => toolOf(asObject(tool.function ?? tool.custom ?? tool)));
+  return asArray(tools).filter(isObject).flatMap((tool) => {
+    if (tool.type !== "namespace") return functionTool(tool);
+    const namespace = asString(tool.name) ?? "";
+    return asArray(tool.tools).filter(isObject).flatMap(functionTool).map((held) => ({ ...held, namespace }));
+  });
+}
+
+function functionTool(tool: JsonObject): OfferedTool[] {
+  const isFunction = tool.type === "function" || tool.type === "custom" || tool.type === undefined;
+  return isFunction ? [toolOf(asObject(tool.function ?? tool.custom ?? tool))] : [];
 }
 
 export function toolChoiceOf(choice: unknown): Round["toolChoice"] {

@@ -25,6 +25,8 @@ export interface OfferedTool {
   name: string;
   description?: string;
   parameters?: JsonObject;
+  /** The Responses namespace that holds it. */
+  namespace?: string;
 }
 
 export interface Message {
