@@ -109,13 +109,19 @@ const FAULTS = [
   ["schema_invalid", { tools: [taking({ n: { type: "float" } })] }],
   ["schema_invalid", { tools: [taking({ n: { pattern: "(" } })] }],
   ["required_undefined", { tools: [taking({}, { required: ["n"] })] }],
+  ["header_annotation_invalid", {
+    tools: [taking({ n: { type: "number", "x-mcp-header": "N" } })],
+    providers: ["openai"],
+  }],
+  ["task_required", { tools: [tool("a", { execution: { taskSupport: "required" } })] }],
+  [undefined, { tools: [tool("a", { execution: { taskSupport: "optional" } })] }],
   ["missing_items", { tools: [taking({ n: { type: "array" } })] }],
   ["name_characters", { tools: [tool("a.b")] }],
 ];
 
 Deno.test("each fault of a server gets its own finding and no other", async () => {
   for (const [id, bent] of FAULTS) {
-    const report = await doctor(server(bent));
+    const report = await doctor(server(bent), { providers: bent.providers });
     assert.deepEqual(ids(report), id ? [id] : [], `${id}: ${formatReport(report)}`);
     assert.equal(report.ok, !id);
   }
@@ -177,6 +183,78 @@ Deno.test("so it is in the stateless revision", async () => {
     const rejects = await sdkRejects(lacking, client, NewTransport);
     assert.equal(ids(await doctor(lacking)).includes("reply_rejected"), rejects, key);
   }
+});
+
+Deno.test("an x-mcp-header is called invalid exactly where the real client drops the tool", async () => {
+  const marked = (name, type = "string") => ({ type, "x-mcp-header": name });
+  const sound = [
+    taking({ a: marked("A"), b: marked("b.c_1", "integer"), c: marked("C", "boolean") }),
+    taking({ a: { type: "object", properties: { items: marked("A") } } }),
+    taking({ "x-mcp-header": { type: "string" }, a: { default: marked("") } }),
+  ];
+  const broken = [
+    ...["", "a b", "a:b", "é", "a\n", 7, null].map((name) => taking({ a: marked(name) })),
+    ...["number", "object", "array", "null", ["string", "null"]].map((type) =>
+      taking({ a: marked("A", type) })
+    ),
+    taking({ a: { "x-mcp-header": "A" } }),
+    taking({ a: marked("A"), b: { type: "object", properties: { c: marked("a") } } }),
+    taking({}, { "x-mcp-header": "A" }),
+    ..."items contains additionalProperties unevaluatedProperties unevaluatedItems propertyNames not if then else"
+      .split(" ").map((key) => taking({ a: { [key]: marked("A") } })),
+    ...["prefixItems", "oneOf", "anyOf", "allOf"].map((key) =>
+      taking({}, { [key]: [{ properties: { a: marked("A") } }] })
+    ),
+    ...["patternProperties", "dependentSchemas", "$defs", "definitions"].map((key) =>
+      taking({}, { [key]: { a: marked("A") } })
+    ),
+  ];
+  const tools = [...sound, ...broken].map((entry, at) => ({ ...entry, name: `t${at}` }));
+  const names = tools.map(({ name }) => name);
+  await using lab = await createHandler({});
+  // Only the stateless listing has the annotations.
+  const annotated = async (request) => {
+    const response = await lab(request);
+    if (request.headers.get("mcp-method") !== "tools/list") return response;
+    const reply = JSON.parse(/\{.*\}/.exec(await response.text())[0]);
+    return Response.json({ ...reply, result: { ...reply.result, tools } });
+  };
+  const client = new NewClient({ name: "c", version: "1" }, { versionNegotiation: { mode: "auto" } });
+  await client.connect(
+    new NewTransport(new URL(URL_), { fetch: (url, init) => annotated(new Request(url, init)) }),
+  );
+  const kept = (await client.listTools()).tools.map(({ name }) => name);
+  await client.close();
+  assert.deepEqual(kept, names.slice(0, sound.length));
+  const invalid = (await doctor(annotated)).findings.filter(({ id }) => id === "header_annotation_invalid");
+  assert.deepEqual(
+    invalid.map(({ tool, severity }) => [tool, severity]),
+    names.slice(sound.length).map((name) => [name, "error"]),
+  );
+  const older = await doctor(server({ tools: broken.slice(0, 1) }));
+  assert.equal(older.findings.find(({ id }) => id === "header_annotation_invalid").severity, "warning");
+});
+
+Deno.test("the report opens with the providers that the tools work with", async () => {
+  const opening = async (...tools) => formatReport(await doctor(server({ tools }))).split("\n\n")[0];
+  assert.equal(await opening(tool("a")), "✓ Works with openai, anthropic, gemini");
+  assert.equal(
+    await opening(tool("b".repeat(65)), taking({ n: { const: 1 } })),
+    "✓ Works with anthropic\n✗ Refused by openai, for 1 of 2 tools\n! Depends on the client with gemini, for 1 of 2 tools",
+  );
+  assert.match(await opening(taking({ n: { type: "float" } })), /^! Once the errors below are fixed/);
+  assert.doesNotMatch(await opening(), /works with/i);
+});
+
+Deno.test("a cause is shown once with its count, and the report keeps each place", async () => {
+  const properties = { a: { const: 1 }, b: { const: 2 }, c: { type: "number", multipleOf: 2 } };
+  const tools = Array.from({ length: 20 }, (_, i) => ({ ...taking(properties), name: `t${i}` }));
+  const report = await doctor(server({ tools }));
+  assert.equal(report.findings.length, 60);
+  assert.match(
+    formatReport(report),
+    /× 60\n {2}40 times, .*"const".\n {2}20 times, .*"multipleOf".\n {2}Fix: .*\n\n1 warning in 60 places\.$/,
+  );
 });
 
 Deno.test("names and schemas are judged as the client passes them on", async () => {

@@ -64,6 +64,11 @@ const CHECKS = {
   tool_repeated: ["error", "List each name once, in an order that does not change from page to page."],
   name_refused: ["error", "Rename the tool."],
   schema_invalid: ["error", "Make it valid JSON Schema."],
+  header_annotation_invalid: [
+    "error",
+    "Give each x-mcp-header a name of its own, such as Region, on a string, integer or boolean property. Or remove it.",
+  ],
+  task_required: ["warning", 'Set taskSupport to "optional", and answer a plain call too.'],
   required_undefined: ["warning", "Define the property, or take it out of required."],
   description_missing: ["warning", "Say what the tool does and when to use it. Models choose by that."],
   catalog_large: ["note", "Offer fewer tools at a time, or see that the model's context holds them."],

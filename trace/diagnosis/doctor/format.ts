@@ -1,22 +1,31 @@
 import { oneLine, plural, quote } from "../../../base/text.ts";
 import { CLIENTS } from "../clients.ts";
 import type { Finding, Severity } from "./finding.ts";
+import { providerSummary } from "./provider-summary.ts";
 import type { Report } from "./report.ts";
 
 const MARKS: Record<Severity, string> = { error: "✗", warning: "!", note: "·" };
 const SHOWN_OF_A_KIND = 3;
+const REPEATED_SHOWN_OF_A_KIND = 10;
 
-/** A report for a terminal, with findings of one kind together. */
+/** A report for a terminal: the providers that the tools work with, then findings of one kind together. */
 export function formatReport(report: Report): string {
-  const all = [...report.findings, ...report.notes];
-  const kinds = Map.groupBy(all, ({ severity, id, providers, fix }) => [severity, id, providers, fix].join());
+  const kinds = [
+    ...Map.groupBy(
+      [...report.findings, ...report.notes],
+      ({ severity, id, providers, fix }) => [severity, id, providers, fix].join(),
+    ).values(),
+  ];
   const counts = Object.keys(MARKS).flatMap((severity) => {
-    const count = all.filter((finding) => finding.severity === severity).length;
-    return count > 0 ? plural(count, severity) : [];
+    const own = kinds.filter(([first]) => first!.severity === severity);
+    const places = own.flat().length;
+    return places > 0
+      ? plural(own.length, severity) + (places > own.length ? ` in ${places} places` : "")
+      : [];
   });
   const summary = report.ok ? ["✓ No problems found", ...counts] : counts;
-  return [heading(report), ...Array.from(kinds.values(), formatKind), [`${summary.join(", ")}.`]]
-    .map((lines) => lines.join("\n")).join("\n\n");
+  return [providerSummary(report), heading(report), ...kinds.map(formatKind), [`${summary.join(", ")}.`]]
+    .filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
 }
 
 function heading(report: Report): string[] {
@@ -41,17 +50,25 @@ function heading(report: Report): string[] {
   ];
 }
 
+/** Findings with one message have one cause, and the first stands for them all. */
 function formatKind(findings: Finding[]): string[] {
   const { severity, id, providers, fix } = findings[0]!;
-  const more = findings.length - SHOWN_OF_A_KIND;
+  const causes = [...Map.groupBy(findings, ({ message }) => message).values()]
+    .sort((a, b) => b.length - a.length)
+    .filter(({ length }, at) => at < (length > 1 ? REPEATED_SHOWN_OF_A_KIND : SHOWN_OF_A_KIND));
+  const more = findings.length - causes.flat().length;
   const count = findings.length > 1 ? ` × ${findings.length}` : "";
   return [
     `${MARKS[severity]} ${severity} · ${id}${providers ? ` (${providers.join(", ")})` : ""}${count}`,
-    ...findings.slice(0, SHOWN_OF_A_KIND).map(({ source, path, tool, message }) => {
-      const place = [source !== path && source, path, tool && `(${tool})`].filter(Boolean).join(" ");
-      return `  ${oneLine(place, 300)}: ${oneLine(message, 1000)}`;
-    }),
+    ...causes.map(formatCause),
     ...more > 0 ? [`  and ${more} more, which --json lists`] : [],
     `  Fix: ${fix}`,
   ];
+}
+
+function formatCause(findings: Finding[]): string {
+  const { source, path, tool, message } = findings[0]!;
+  const place = [source !== path && source, path, tool && `(${tool})`].filter(Boolean).join(" ");
+  const count = findings.length > 1 ? `${findings.length} times, as at ` : "";
+  return `  ${count}${oneLine(place, 300)}: ${oneLine(message, 1000)}`;
 }

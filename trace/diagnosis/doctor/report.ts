@@ -2,6 +2,7 @@ import { plural } from "../../../base/text.ts";
 import type { ClientName } from "../clients.ts";
 import type { Provider } from "../providers.ts";
 import { type Finding, found } from "./finding.ts";
+import { checkHeaderAnnotations } from "./header-annotations.ts";
 import type { Patient } from "./server.ts";
 import { estimateTokens, TOKEN_METHOD } from "./tokens.ts";
 import { type Audience, checkCatalog, entriesOf, offeredName, providersOf } from "./tools.ts";
@@ -33,9 +34,11 @@ export async function reportOn(patient: Patient, audience: Audience): Promise<Re
   const total = estimateTokens(offered);
   const largest = entries.map(({ name }, at) => ({ tool: name, tokens: estimateTokens(offered[at]) }))
     .sort((a, b) => b.tokens - a.tokens).slice(0, 3);
-  const all = [...patient.findings, ...await checkCatalog(entries, audience)].map((finding) =>
-    dated(finding, audience)
-  );
+  const all = [
+    ...patient.findings,
+    ...checkHeaderAnnotations(patient),
+    ...await checkCatalog(entries, audience),
+  ].map((finding) => dated(finding, audience));
   if (tools?.length === 0) all.push(found("no_tools", "tools", "The list of tools is empty."));
   if (total > LARGE_TOKENS) {
     const message = `${plural(entries.length, "tool")} take about ${total} tokens of every request.`;

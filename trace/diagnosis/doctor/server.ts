@@ -23,6 +23,9 @@ export interface Patient {
   revisions: string[];
   /** Absent where they could not be listed. */
   tools?: unknown[];
+  /** The listing in 2026-07-28, which may hold what the other does not. */
+  statelessTools?: unknown[];
+  overStdio?: boolean;
   pages?: number;
   findings: Finding[];
 }
@@ -61,6 +64,9 @@ export async function examineServer(
     version: asString(connection?.serverInfo.version),
     revisions,
     tools: (main.listing ?? meetings[0]!.listing)?.items,
+    statelessTools: meetings.find(({ connection }) => connection && isStateless(connection.revision))?.listing
+      ?.items,
+    overStdio: !("url" in target),
     pages: pagesOf(main).length,
     findings: [...findings, ...compareEras(meetings)],
   };

@@ -73,6 +73,11 @@ function* checkLabels(entry: Entry, earlier: number | undefined, client?: Client
       `${client.legalName.source}.`;
     yield found("name_refused", pathIn(entry, ["name"]), message);
   }
+  if (asObject(tool.execution).taskSupport === "required") {
+    const message =
+      "The tool runs only as a task, so a client that makes plain calls offers it and cannot call it.";
+    yield found("task_required", pathIn(entry, ["execution", "taskSupport"]), message);
+  }
   if (!asString(tool.description)?.trim()) {
     yield found("description_missing", pathIn(entry, ["description"]), "The tool has no description.");
   }
