@@ -12,6 +12,7 @@ import { untilStopped, writeStdout } from "./process.ts";
 import { addSettingFlags, readSettings } from "./settings-flags.ts";
 import { deployDefaults, deployWarnings } from "./deploy.ts";
 import { commandName } from "./this-program.ts";
+import { unusedFlags } from "./unused-settings.ts";
 
 const SERVE_SETTINGS = LAB_SETTINGS.extend({
   stdio: z.boolean({ error: "expected true or false" }).optional().describe("serve on stdin and stdout"),
@@ -33,13 +34,12 @@ export const register: Register = (command) => {
       const defaults = { files, port: schema ? 8080 : undefined, ...deployDefaults() };
       const settings = readSettings(SERVE_SETTINGS, flags, defaults);
       const stdio = wantsStdio(settings, flags);
-      if (settings.strategy === "llm") {
-        const { llmKey } = await import("./llm-flags.ts");
-        settings.llmApiKey = llmKey(settings, flags.apiKeyEnv as string | undefined);
-      }
-      const app = await createApp(settings);
-      if (stdio && flags.port !== undefined) {
-        app.tracing.print("Warning: stdio has no port. --transport streamable-http serves HTTP.");
+      const llmApiKey = settings.strategy === "llm"
+        ? (await import("./llm-flags.ts")).llmKey(settings, flags.apiKeyEnv as string | undefined)
+        : undefined;
+      const app = await createApp({ ...settings, llmApiKey });
+      for (const warning of unusedFlags(flags, { ...settings, stdio }, app.mock)) {
+        app.tracing.print(`Warning: ${warning}`);
       }
       await (stdio ? serveStdio(app) : serveHttp(app, settings, flags.json === true));
     },

@@ -50,13 +50,11 @@ Deno.test({
     // Deno's printed list folds folders into one line, so the proof is each file's own bytes.
     // Files that are neighbours by name are neighbours there, so each search starts where the last one ended.
     let at = 0;
-    const missing = [...files, ...manifests].sort().filter((file) => {
+    for (const file of [...files, ...manifests].sort()) {
       const bytes = readFileSync(file);
       const next = binary.indexOf(bytes, at);
-      const found = next >= 0 ? next : binary.lastIndexOf(bytes);
-      if (found >= 0) at = found;
-      return found < 0;
-    });
-    assert.deepEqual(missing, []);
+      at = next >= 0 ? next : binary.lastIndexOf(bytes);
+      assert.ok(at >= 0, `${file} is not embedded`);
+    }
   },
 });
