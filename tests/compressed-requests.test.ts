@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import zlib from "node:zlib";
 import { createHandler } from "../mod.ts";
+import { runCli, tempDir } from "./support/process.ts";
 
 const clientInfo = { name: "c", version: "1" };
 const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo };
@@ -61,4 +62,14 @@ Deno.test("an unknown encoding gets 415, damaged data 400, and what grows past t
       assert.match(text, pattern);
     }
   }
+});
+
+Deno.test("why blames a refused encoding, and not the Content-Type", async () => {
+  using dir = tempDir();
+  const log = `${dir.path}/trace.jsonl`;
+  const lab = await createHandler({ log });
+  await send(lab, "POST /mcp", "compress", "x");
+  await lab.close();
+  const { stdout } = await runCli(["why", log]);
+  assert.match(stdout, /HEADERS_REFUSED[^]*Content-Encoding "compress"[^]*Fix: Send the body uncompressed/);
 });

@@ -155,6 +155,8 @@ function probeProblem(step: Step): Omit<Finding, "places"> | undefined {
   if (!request?.method || request.url?.includes("/.well-known/") || request.method === "DELETE") return;
   const refusal = refusalOf(step);
   if (refusal?.id === "MCP_UNREACHABLE" || refusal?.id === "HOST_REFUSED") return refusal;
+  // A body that could not be decoded shows no method, and may well have been the handshake.
+  if (refusal?.id === "HEADERS_REFUSED" && request.headers?.["content-encoding"]) return refusal;
   if (refusal?.id === "AUTH_REFUSED") {
     if (request.headers?.authorization || request.method === "GET") return refusal;
     const detail =

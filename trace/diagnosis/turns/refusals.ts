@@ -40,8 +40,10 @@ export function refusalOf(step: Step): Finding | undefined {
     return found("AUTH_REFUSED", said + note);
   }
   if (status === 406) return found("HEADERS_REFUSED", `${said} Its Accept was ${cite(headers.accept)}.`);
-  if (status === 415 && headers["content-encoding"] && /encoding/i.test(said)) {
-    const detail = `${said} Its Content-Encoding was ${cite(headers["content-encoding"])}.`;
+  if (status === 415 && headers["content-encoding"] && /encoding/i.test(error)) {
+    const detail = `A body with the Content-Encoding ${cite(headers["content-encoding"])} got HTTP 415: ${
+      cite(error)
+    }.`;
     return { ...found("HEADERS_REFUSED", detail), fix: "Send the body uncompressed." };
   }
   if (status === 415) {
