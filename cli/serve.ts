@@ -10,6 +10,7 @@ import { listen } from "../web/listen.ts";
 import type { Register } from "./command.ts";
 import { untilStopped, writeStdout } from "./process.ts";
 import { addSettingFlags, readSettings } from "./settings-flags.ts";
+import { withDisabledTls } from "./database-url.ts";
 import { deployDefaults, deployWarnings } from "./deploy.ts";
 import { commandName } from "./this-program.ts";
 import { unusedFlags } from "./unused-settings.ts";
@@ -37,7 +38,7 @@ export const register: Register = (command) => {
       const llmApiKey = settings.strategy === "llm"
         ? (await import("./llm-flags.ts")).llmKey(settings, flags.apiKeyEnv as string | undefined)
         : undefined;
-      const app = await createApp({ ...settings, llmApiKey });
+      const app = await createApp({ ...settings, llmApiKey, database: withDisabledTls(settings.database) });
       for (const warning of unusedFlags(flags, { ...settings, stdio }, app.mock)) {
         app.tracing.print(`Warning: ${warning}`);
       }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { withDisabledTls } from "../../cli/database-url.ts";
 import { openPostgres } from "../../store/postgres/open.ts";
-import { spawnLab } from "../support/process.ts";
+import { runCli, spawnLab } from "../support/process.ts";
 import { handshake } from "../support/wire.ts";
 import { postgresForFile } from "./server.ts";
 
@@ -19,7 +20,11 @@ async function outcome(server, query = "", { mode = "", host = "127.0.0.1" } = {
   Deno.env.set("PGSSLMODE", mode);
   try {
     const retention = { maxBytes: 2 ** 24, maxAgeMs: 3_600_000 };
-    const store = await openPostgres(url.replace("127.0.0.1", host) + query, retention, assert.fail);
+    const store = await openPostgres(
+      withDisabledTls(url.replace("127.0.0.1", host) + query),
+      retention,
+      assert.fail,
+    );
     const seen = await server.query(
       url,
       "select distinct ssl from pg_stat_ssl join pg_stat_activity using (pid) " +
@@ -83,4 +88,11 @@ Deno.test("as on Deno Deploy, a bare DATABASE_URL of a TLS-only server keeps the
   await (await handshake(lab.mcpUrl)).call("find_stations", { municipality_code: "14109" });
   const [{ count }] = await tlsOnly.query(url, "select count(*)::int from toolcall_lab.rows");
   assert.ok(count >= 3);
+});
+
+Deno.test("serve obeys PGSSLMODE=disable", async () => {
+  const args = ["serve", "--stdio", "--database", await tlsOnly.database()];
+  const { code, stderr } = await runCli(args, { env: { PGSSLMODE: "disable" } });
+  assert.equal(code, 2);
+  assert.match(stderr, /no encryption\. Check sslmode in the URL, and PGSSLMODE/);
 });
