@@ -54,7 +54,8 @@ Deno.test("a tool's form sends each field as the type in its schema", async () =
   const { text } = await open(`${lab.url}/?tool=a%2Fb+c`, { form });
   const [call] = await lab.calls();
   assert.deepEqual(call.arguments, { code: "007", count: 7, open: false, tags: ["a"], note: "12", x: "" });
-  assert.ok(text.includes(`/traces?q=${call.chat_id}`));
+  const [turn] = /\/traces\/\d+/.exec(text);
+  assert.ok((await open(lab.url + turn)).text.includes(call.chat_id));
 });
 
 Deno.test("a bad call from a form says what is wrong, and keeps what was typed", async () => {
@@ -184,7 +185,7 @@ Deno.test("a scope has its own endpoints, links, chats and rows", async () => {
   const chat = (await open(`${root}/c/one`)).text;
   assert.match(chat, /data-verdict="PASS"/);
   const links = Array.from((text + chat).matchAll(/(?:href|action)="(\/(?!_lab).*?)"/g), ([, link]) => link);
-  assert.ok(links.includes("/scope/a/traces?q=one"));
+  assert.ok(links.some((link) => /^\/scope\/a\/traces\/\d+$/.test(link)));
   assert.deepEqual(links.filter((link) => !link.startsWith("/scope/a/")), []);
   assert.match((await open(`${lab.url}/c/one`)).text, /No messages yet/);
   assert.deepEqual([(await lab.scope("a").calls()).length, (await lab.calls()).length], [1, 0]);

@@ -26,9 +26,8 @@ test("the first minute: a call succeeds, one fails, and the page says why", asyn
 
   await page.reload();
   assert.equal((await lab.calls()).length, 1);
-  const chatId = await page.getByTestId("chat-id").innerText();
   await turn(page, 1).getByRole("link", { name: "Open the trace" }).click();
-  await page.waitForURL(`${lab.url}/traces?q=${chatId}`);
+  await page.waitForURL(`${lab.url}/traces/*`);
   await page.locator("main").getByText("CALL_AS_TEXT").filter({ visible: true }).first().waitFor();
 });
 
@@ -238,7 +237,7 @@ test("a person signs in with the token, and then stays inside the scope", async 
   assert.equal(await page.locator("#mcp-url").innerText(), `${root}/mcp`);
   await page.getByRole("button", { name: "See one fail, and why" }).click();
   await turn(page, 0).getByRole("link", { name: "Open the trace" }).click();
-  await page.waitForURL(`${root}/traces?q=*`);
+  await page.waitForURL(`${root}/traces/*`);
   await page.locator("main").getByText("CALL_AS_TEXT").filter({ visible: true }).first().waitFor();
   assert.equal(await page.evaluate(() => document.cookie), "");
   assert.deepEqual(await traceOf(lab.url, { "x-lab-token": "right-token-1" }), []);

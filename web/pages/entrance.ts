@@ -1,7 +1,10 @@
 import { html } from "hono/html";
 import { readCapped } from "../../base/body.ts";
+import type { State } from "../../store/store.ts";
 import { checkForm, type Door, type Refusal } from "../door.ts";
 import { refusalResponse } from "../refuse.ts";
+import { DRAFT_QUERY, keepDraft } from "./drafts.ts";
+import { readForm } from "./form.ts";
 import { wantsPage } from "./paths.ts";
 import { pageResponse, type Site } from "./shell.ts";
 
@@ -11,27 +14,36 @@ const MAX_FORM_BYTES = 16 * 1024;
 /**
  * The answer to a request that may not see its page yet: a refusal, the form that asks for the token, or the
  * redirect that sets the cookie. Nothing, if it may go on. `refusal` is what the door said to it.
+ * `drafts` keeps a form that has to wait for the token.
  */
 export async function turnAway(
   request: Request,
   door: Door,
   site: Site,
   refusal: Refusal | undefined,
+  drafts?: State,
 ): Promise<Response | undefined> {
   refusal = checkForm(request) ?? refusal;
   const url = new URL(request.url);
   const token = !refusal || refusal.status === 401 ? await tokenIn(request, url) : null;
+  const wasWrong = token !== null || url.searchParams.get(SIGN_IN_QUERY) === "wrong";
   for (const name of ["token", SIGN_IN_QUERY]) url.searchParams.delete(name);
-  const here = url.pathname.replace(/^\/+/, "/") + url.search;
   const cookie = token === null ? undefined : door.cookieFor(token, request);
-  if (cookie) {
-    const headers = { "location": here, "set-cookie": cookie, "cache-control": "no-store" };
-    return new Response(null, { status: 303, headers });
-  }
+  if (cookie) return seeOther(url, { "set-cookie": cookie });
   if (!refusal) return;
   if (!wantsPage(request)) return refusalResponse(refusal);
   if (refusal.status !== 401) return await errorPage(site, refusal.status, "Not allowed", refusal.message);
-  return await signInPage(site, `${here}${url.search ? "&" : "?"}${SIGN_IN_QUERY}`, token !== null);
+  // The browser cannot go Back to a page that was the answer to a POST.
+  if (request.method === "POST" && (wasWrong || drafts)) {
+    if (wasWrong) url.searchParams.set(SIGN_IN_QUERY, "wrong");
+    else if (drafts) {
+      const id = await readForm(request).then((form) => keepDraft(drafts, form)).catch(() => undefined);
+      if (!id) return await signInPage(site, url, false);
+      url.searchParams.set(DRAFT_QUERY, id);
+    }
+    return seeOther(url);
+  }
+  return await signInPage(site, url, wasWrong);
 }
 
 export function errorPage(site: Site, status: number, title: string, message: string): Promise<Response> {
@@ -53,11 +65,25 @@ async function tokenIn(request: Request, { searchParams }: URL): Promise<string 
   return new URLSearchParams(form).get("token") ?? "";
 }
 
-function signInPage(site: Site, action: string, wasWrong: boolean): Promise<Response> {
+function seeOther(url: URL, headers?: Record<string, string>): Response {
+  return new Response(null, {
+    status: 303,
+    headers: { "location": pathOf(url), "cache-control": "no-store", ...headers },
+  });
+}
+
+/** With two slashes at its start, it would name another host. */
+function pathOf({ pathname, search }: URL): string {
+  return pathname.replace(/^\/+/, "/") + search;
+}
+
+function signInPage(site: Site, url: URL, wasWrong: boolean): Promise<Response> {
+  const action = `${pathOf(url)}${url.search ? "&" : "?"}${SIGN_IN_QUERY}`;
   const body = html`
     <form class="empty" method="post" action="${action}">
       <h1>This lab needs its token</h1>
       <p>It was given at the start, as <code>--token</code> or <code>LAB_TOKEN</code>.</p>
+      ${url.searchParams.has(DRAFT_QUERY) && html`<p>What you typed is kept until you have signed in.</p>`}
       ${wasWrong && html`<div class="notice bad" role="alert">That token is wrong.</div>`}
       <div class="row">
         <input type="password" name="token" aria-label="Token" autocomplete="current-password" required autofocus>

@@ -19,6 +19,8 @@ export interface Lab {
 
 export interface Visitor {
   scope: string;
+  /** The lab's origin as the browser reached it. */
+  origin: string;
   info?: ConnectionInfo;
 }
 
@@ -27,12 +29,12 @@ export type PageEnv = { Bindings: Visitor };
 /** Pages reach the lab's endpoints as any client does, so rules, faults, limits and the trace all apply. */
 export function endpointOf(
   { handler, token }: Lab,
-  { scope, info }: Visitor,
+  { scope, origin, info }: Visitor,
   path: "/mcp" | "/v1",
   messageId?: string,
 ): { url: string; fetch: Fetch } {
   return {
-    url: `http://localhost${baseOf(scope)}${path}`,
+    url: `${origin}${baseOf(scope)}${path}`,
     fetch(request): ReturnType<Fetch> {
       if (token) request.headers.set("x-lab-token", token);
       if (messageId) request.headers.set("x-message-id", messageId);
@@ -41,6 +43,12 @@ export function endpointOf(
   };
 }
 
-export function tracePath(scope: string, chatId: string): string {
-  return `${baseOf(scope)}/traces?q=${encodeURIComponent(chatId)}`;
+/** The turn that has this row, or else the list of the chat's turns. */
+export function tracePath(scope: string, chatId: string, row?: number): string {
+  return `${baseOf(scope)}/traces${row ? `/${row}` : `?q=${encodeURIComponent(chatId)}`}`;
+}
+
+/** Home, with the result of a call from a tool's form. `q` is the search that found the tool. */
+export function trialPath(scope: string, chatId: string, q?: string): string {
+  return `${baseOf(scope)}/?${new URLSearchParams({ call: chatId, ...q && { q } })}#result`;
 }

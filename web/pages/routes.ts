@@ -1,11 +1,12 @@
 import { Hono } from "hono";
 import { reasonOf } from "../../base/errors.ts";
 import type { ConnectionInfo } from "../../mcp/http/visit.ts";
-import type { Door, Refusal } from "../door.ts";
+import { type Door, isSecure, type Refusal } from "../door.ts";
 import { refusalResponse } from "../refuse.ts";
 import { type Route, routeOf } from "../route.ts";
 import { statusOf } from "../status.ts";
 import { ASSET_PATH, assetResponse } from "./assets.ts";
+import { backLink } from "./back-link.ts";
 import { addChat } from "./chat/routes.ts";
 import { errorPage, turnAway } from "./entrance.ts";
 import { addHome } from "./home/routes.ts";
@@ -19,15 +20,20 @@ export type Pages = (request: Request, route: Route, info?: ConnectionInfo) => P
 
 /** Every page of `serve`, behind the door. */
 export function labPages(lab: Lab, door: Door): Pages {
-  const traces = tracePages(lab.store.rows);
+  const { rows, state } = lab.store;
+  const traces = tracePages(rows, "lab", (...turn) => backLink(state, ...turn));
   const others = otherPages(lab);
   return async (request, { scope, path }, info) => {
     if (path.startsWith(ASSET_PATH)) return assetResponse(path);
     const header = (name: string): string | null => request.headers.get(name);
     const showsTraffic = /^\/traces(\/|$)/.test(path);
     const refusal = showsTraffic ? door.checkPrivate(header) : door.checkPage(header);
-    return await turnAway(request, door, labSite(scope), refusal) ??
-      await (showsTraffic ? traces.fetch(request, { scope }) : others.fetch(request, { scope, info }));
+    const origin = `${isSecure(request) ? "https" : "http"}://${new URL(request.url).host}`;
+    const hasForms = /^\/(c(\/|$)|$)/.test(path);
+    return await turnAway(request, door, labSite(scope), refusal, hasForms ? state : undefined) ??
+      await (showsTraffic
+        ? traces.fetch(request, { scope })
+        : others.fetch(request, { scope, origin, info }));
   };
 }
 

@@ -6,10 +6,15 @@ import { BASE_STYLE } from "./style.ts";
 /** What hono's `html` tag returns. It escapes every value that is not itself Html. */
 export type Html = ReturnType<typeof html>;
 
+export interface PageLink {
+  label: string;
+  href: string;
+}
+
 /** Where a page is shown: in a lab, in a tap, or in a folder of static files. */
 export interface Site {
   /** The first is also where the name in the header leads. */
-  links: { label: string; href: string }[];
+  links: PageLink[];
   /** What goes before the file name of an asset. */
   assetPath: string;
 }

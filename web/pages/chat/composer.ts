@@ -2,20 +2,24 @@ import { html } from "hono/html";
 import { QUIRKS } from "../../../mock/model/quirks.ts";
 import { script, stylesheet } from "../assets.ts";
 import type { Lab } from "../lab.ts";
+import { onceField, WAITING_SCRIPT } from "../once.ts";
 import type { Html } from "../shell.ts";
 import { composerScript } from "./composer.js";
 
 export const MAX_PROMPT_LENGTH = 20_000;
 
+export const WAITING = "Waiting for the reply…";
+
 const FAILING_QUIRK = "call-as-text-hermes";
 
 /** The box and the button have Open WebUI's ids and LibreChat's test ids, so either's UI driver can use them. */
-export function composer(lab: Lab, action: string, chosen = lab.model.name): Html {
+export function composer(lab: Lab, action: string, chosen = lab.model.name, typed = ""): Html {
   return html`
-    <form class="composer" method="post" action="${action}" data-chat>
+    <form class="composer" method="post" action="${action}">
+      ${onceField(WAITING)}
       <textarea id="chat-input" data-testid="text-input" name="prompt" rows="2" required
         maxlength="${MAX_PROMPT_LENGTH}" aria-label="Message"
-        placeholder="Type a message, such as: ${samplePrompt(lab)}"></textarea>
+        placeholder="Type a message, such as: ${samplePrompt(lab)}">${typed}</textarea>
       <div class="row">
         <label for="model" class="hint">Model and quirk</label>
         <select id="model" name="model">${modelOptions(lab.model.name, chosen)}</select>
@@ -31,7 +35,8 @@ export function demos(lab: Lab, action: string): Html {
   const { name } = lab.model;
   if (lab.server.served.tools.size === 0) return html`<p class="muted">The lab serves no tool to call.</p>`;
   return html`
-    <form class="row demos" method="post" action="${action}" data-chat>
+    <form class="row demos" method="post" action="${action}">
+      ${onceField(WAITING)}
       <input type="hidden" name="prompt" value="${samplePrompt(lab)}">
       <button name="model"
         value="${name}"><span class="ok" aria-hidden="true">✓</span> Run a tool call</button>
@@ -67,6 +72,7 @@ function modelOptions(name: string, chosen: string): Html {
 }
 
 export const COMPOSER_ASSETS = [
+  WAITING_SCRIPT,
   script("composer", composerScript),
   stylesheet(
     "composer",

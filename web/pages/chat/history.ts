@@ -19,6 +19,8 @@ export interface KeptTurn {
   hops: ShownHop[];
   /** Absent where the trace had no room for the turn's rows. */
   diagnosis?: Diagnosis;
+  /** The position of one of its rows in the trace. */
+  row?: number;
   /** What the turn adds to the model's context. */
   messages: ChatMessage[];
 }
@@ -34,8 +36,14 @@ const MAX_CHAT_LENGTH = 512 * 1024;
 const KEPT_MS = 24 * 60 * 60 * 1000;
 const EMPTY: History = { turns: [], dropped: 0 };
 
-export async function readHistory(state: State, scope: string, chatId: string): Promise<History> {
-  return await state.get<History>(keyOf(scope, chatId)) ?? EMPTY;
+/** Nothing, where the chat was lost or never begun. */
+export function readHistory(state: State, scope: string, chatId: string): Promise<History | undefined> {
+  return state.get<History>(keyOf(scope, chatId));
+}
+
+/** Lets the page tell a new chat from a lost one. */
+export async function beginChat(state: State, scope: string, chatId: string): Promise<void> {
+  await state.update<History>(keyOf(scope, chatId), () => EMPTY, KEPT_MS);
 }
 
 export async function keepTurn(state: State, scope: string, chatId: string, turn: KeptTurn): Promise<void> {

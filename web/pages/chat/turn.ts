@@ -5,9 +5,10 @@ import { clip, plural, quote } from "../../../base/text.ts";
 import { ChatClient } from "../../../mock/chat/client.ts";
 import { openModel } from "../../../mock/chat/endpoint.ts";
 import type { ChatCall, ChatMessage, Hop, Turn } from "../../../mock/chat/types.ts";
+import { withoutFlagAdvice } from "../flag-advice.ts";
 import { endpointOf, type Lab, type Visitor } from "../lab.ts";
+import { watchRows } from "../own-rows.ts";
 import { keepTurn, type KeptTurn, readHistory, type ShownHop } from "./history.ts";
-import { watchRows } from "./own-rows.ts";
 import { quirkIn } from "./quirks.ts";
 
 export interface Asked {
@@ -31,13 +32,13 @@ const MAX_CONTEXT_LENGTH = 128 * 1024;
 /** Runs one turn of the reference client against the lab itself, and adds it to the chat. */
 export async function playTurn(lab: Lab, visitor: Visitor, asked: Asked): Promise<Played> {
   const { chatId, prompt, model } = asked;
-  const { turns } = await readHistory(lab.store.state, visitor.scope, chatId);
+  const { turns = [] } = await readHistory(lab.store.state, visitor.scope, chatId) ?? {};
   const history = turns.flatMap((turn) => turn.messages);
   const messageId = mintId("msg_");
   const judge = watchRows(lab.store.rows, visitor.scope, messageId);
   const hops: ShownHop[] = [];
   const turn = await converse(lab, visitor, { ...asked, messageId }, history, hops);
-  const diagnosis = await judge();
+  const { diagnosis, row } = await judge() ?? {};
   const call = turn?.calls[0];
   const { corpus } = lab.model;
   const byCorpus = corpus && turn && !call && diagnosis?.verdict !== "ANTIPATTERN";
@@ -46,11 +47,13 @@ export async function playTurn(lab: Lab, visitor: Visitor, asked: Asked): Promis
   const kept: KeptTurn = {
     prompt,
     model,
-    answer: turn?.answer ? clip(turn.answer, MAX_TEXT_LENGTH) : null,
+    // The mock model repeats the error of a call that failed.
+    answer: turn?.answer ? clip(withoutFlagAdvice(turn.answer), MAX_TEXT_LENGTH) : null,
     case: byCorpus ? (heading ? "HEADING_HIT" : "HEADING_MISS") : caseOf(turn),
     hops: hops.slice(0, MAX_HOPS).map((hop) => ({ ...hop, text: clip(hop.text, MAX_HOP_LENGTH) })),
     // The page shows the calls as hops, and their arguments may be of any size.
     diagnosis: diagnosis && { ...diagnosis, calls: [] },
+    row,
     messages: JSON.stringify(messages).length <= MAX_CONTEXT_LENGTH ? messages : [],
   };
   await keepTurn(lab.store.state, visitor.scope, chatId, kept);
@@ -79,7 +82,7 @@ async function converse(
     });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    hops.push({ route: "client", text: error.message, failed: true });
+    hops.push({ route: "client", text: withoutFlagAdvice(error.message), failed: true });
   }
 }
 
@@ -107,7 +110,7 @@ function shown(hop: Hop): ShownHop {
       return { route: "server → client", text, failed: outcome !== "success", ms: hop.ms };
     }
     case "finding":
-      return { route: "client", text: hop.finding.message, failed: true };
+      return { route: "client", text: withoutFlagAdvice(hop.finding.message), failed: true };
   }
 }
 

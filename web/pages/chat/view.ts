@@ -1,17 +1,35 @@
 import { html } from "hono/html";
 import { plural } from "../../../base/text.ts";
 import { stylesheet } from "../assets.ts";
+import { DRAFT_QUERY, draftNotice } from "../drafts.ts";
 import { type Lab, tracePath } from "../lab.ts";
+import { onceField } from "../once.ts";
 import { baseOf, type Html, type Page } from "../shell.ts";
 import { VERDICT_STYLE, verdictCard } from "../verdict.ts";
-import { composer, COMPOSER_ASSETS, demos } from "./composer.ts";
+import { composer, COMPOSER_ASSETS, demos, WAITING } from "./composer.ts";
 import type { History, KeptTurn, ShownHop } from "./history.ts";
 import { quirkAdvice } from "./quirks.ts";
 
 const MAX_HEADINGS = 500;
 
-export function chatPage(lab: Lab, scope: string, chatId: string, { turns, dropped }: History): Page {
-  const action = `${baseOf(scope)}/c/${chatId}`;
+/** A message that came back to the composer. */
+export interface Unsent {
+  prompt: string;
+  model?: string;
+  /** Present where it waited for the token. Otherwise it was blank. */
+  draftId?: string;
+}
+
+const LOST = html`
+  <p class="notice warn"
+    data-testid="chat-lost">The lab has no record of this chat. If it had messages, they were lost in a restart or a reset, or a day after the last one. Chats outlast a restart only with Postgres. You can go on here, without the earlier context.</p>
+`;
+const BLANK =
+  html`<p class="notice warn" role="alert">The message was empty, so nothing was sent. Type one.</p>`;
+
+export function chatPage(lab: Lab, scope: string, chatId: string, history?: History, unsent?: Unsent): Page {
+  const { turns = [], dropped = 0 } = history ?? {};
+  const action = `${baseOf(scope)}/c/${chatId}${unsent?.draftId ? `?${DRAFT_QUERY}=${unsent.draftId}` : ""}`;
   const trace = tracePath(scope, chatId);
   const empty = html`
     <div class="empty">
@@ -31,11 +49,13 @@ export function chatPage(lab: Lab, scope: string, chatId: string, { turns, dropp
         html`<p class="hint">This page no longer keeps ${
           plural(dropped, "earlier turn")
         }. <a href="${trace}">See the trace</a>.</p>`}
-      ${turns.map((turn) => turnView(turn, trace, turn === turns.at(-1)))}
+      ${turns.map((turn) => turnView(turn, tracePath(scope, chatId, turn.row), turn === turns.at(-1)))}
+      ${!history && LOST}
       ${turns.length === 0 && empty}
       <div class="stack">
         ${turns.length > 0 && demos(lab, action)}
-        ${composer(lab, action, turns.at(-1)?.model)}
+        ${unsent && html`<div tabindex="-1" autofocus>${unsent.draftId ? draftNotice("Send") : BLANK}</div>`}
+        ${composer(lab, action, unsent?.model ?? turns.at(-1)?.model, unsent?.prompt)}
         ${headingForm(lab, action)}
       </div>
     </div>
@@ -53,6 +73,7 @@ function turnView(turn: KeptTurn, trace: string, isLatest: boolean): Html {
   `;
   return html`
     <section class="turn stack" data-case="${turn.case}">
+      ${turn.row && html`<span id="turn-${turn.row}"></span>`}
       ${isLatest && html`<span id="latest"></span>`}
       <p class="prompt" dir="auto">${prompt}</p>
       <div class="card reply">
@@ -93,7 +114,8 @@ function headingForm({ model: { corpus } }: Lab, action: string): Html | undefin
     html`<option value="${heading}">${heading}</option>`
   );
   return html`
-    <form class="row" method="post" action="${action}" data-chat>
+    <form class="row" method="post" action="${action}">
+      ${onceField(WAITING)}
       <label for="heading" class="hint">Or ask for a heading of the corpus</label>
       <select id="heading" name="heading" data-testid="heading-select">${options}</select>
       <button>Ask</button>
@@ -109,7 +131,7 @@ const STYLE = stylesheet(
 .chat code { overflow-wrap: anywhere; }
 .chat .empty .demos { justify-content: center; margin-top: 0.5rem; }
 .turn { position: relative; }
-#latest { position: absolute; top: -1rem; }
+.turn > span { position: absolute; top: -1rem; }
 .prompt, .agent-turn { white-space: pre-wrap; overflow-wrap: anywhere; }
 .prompt {
   align-self: end; max-width: 85%; padding: 0.55rem 0.95rem; border-radius: 1rem 1rem 0.25rem;

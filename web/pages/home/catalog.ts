@@ -2,15 +2,23 @@ import { html } from "hono/html";
 import { asString, type JsonObject } from "../../../base/json.ts";
 import { clip, plural } from "../../../base/text.ts";
 import type { Served } from "../../../mcp/served.ts";
+import { DRAFT_QUERY } from "../drafts.ts";
 import type { Html } from "../shell.ts";
-import { toolView, type Trial } from "./tool.ts";
+import { toolView } from "./tool.ts";
+import type { Trial } from "./trial.ts";
 
 const MAX_LISTED = 50;
 /** Fewer can be taken in at a glance. */
 const SEARCH_FROM = 12;
 
 /** What the server serves now. `query` narrows the tools. */
-export function catalogSection({ tools, catalog }: Served, base: string, query: string, trial?: Trial): Html {
+export function catalogSection(
+  { tools, catalog }: Served,
+  base: string,
+  query: string,
+  trial?: Trial,
+  draftId?: string,
+): Html {
   const words = query.toLowerCase().split(/\s+/);
   const found = Array.from(tools.values(), (tool) => tool.definition).filter(({ name, description }) => {
     const text = `${name} ${asString(description) ?? ""}`.toLowerCase();
@@ -18,7 +26,8 @@ export function catalogSection({ tools, catalog }: Served, base: string, query: 
   });
   const views = found.filter(({ name }, index) => index < MAX_LISTED || name === trial?.tool).map(
     (tool, index) => {
-      const action = `${base}/?${new URLSearchParams({ tool: tool.name, ...query && { q: query } })}#tried`;
+      const rest = { ...query && { q: query }, ...draftId && { [DRAFT_QUERY]: draftId } };
+      const action = `${base}/?${new URLSearchParams({ tool: tool.name, ...rest })}`;
       return toolView(tool, index, action, tool.name === trial?.tool ? trial : undefined);
     },
   );

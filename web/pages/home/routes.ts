@@ -1,37 +1,60 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { HTTPException } from "hono/http-exception";
-import { UserError } from "../../../base/errors.ts";
-import { mintId } from "../../../base/ids.ts";
 import { quote } from "../../../base/text.ts";
-import { isSecure } from "../../door.ts";
 import { script } from "../assets.ts";
 import { composer, COMPOSER_ASSETS, demos } from "../chat/composer.ts";
+import { DRAFT_QUERY, forgetDraft, readDraft } from "../drafts.ts";
 import { readForm } from "../form.ts";
-import { endpointOf, type Lab, type PageEnv, tracePath, type Visitor } from "../lab.ts";
+import { type Lab, type PageEnv, trialPath } from "../lab.ts";
+import { ONCE_KEY, runOnce, submissionId } from "../once.ts";
 import { baseOf, labSite, pageResponse } from "../shell.ts";
 import { catalogSection } from "./catalog.ts";
 import { connectSection } from "./connect.ts";
 import { copyScript } from "./copy.js";
-import { argumentsOf, fieldsOf } from "./fields.ts";
 import { HOME_STYLE } from "./style.ts";
-import type { Trial } from "./tool.ts";
+import { keepTrial, readTrial, type Trial, tryTool } from "./trial.ts";
 
 const ASSETS = [...COMPOSER_ASSETS, HOME_STYLE, script("copy", copyScript)];
 
 export function addHome(app: Hono<PageEnv>, lab: Lab): void {
-  app.get("/", (c) => homePage(lab, c));
+  const { state } = lab.store;
+  app.get("/", async (c) => {
+    const { call, tool, [DRAFT_QUERY]: draftId } = c.req.query();
+    if (call) return await homePage(lab, c, await readTrial(state, c.env.scope, call));
+    const draft = await readDraft(state, draftId);
+    return await homePage(lab, c, draft && tool !== undefined ? { tool, fields: draft.fields } : undefined);
+  });
   app.post("/", async (c, next) => {
-    const tool = c.req.query("tool");
+    const { tool, q, [DRAFT_QUERY]: draftId } = c.req.query();
     if (tool === undefined) return await next();
-    return await homePage(lab, c, await tryTool(lab, c.env, tool, await readForm(c.req.raw)));
+    const form = await readForm(c.req.raw);
+    const definition = lab.server.served.tools.get(tool)?.definition;
+    if (!definition) {
+      const message = `There is no tool ${quote(tool)}. Home lists those served now.`;
+      throw new HTTPException(404, { message });
+    }
+    const { scope } = c.env;
+    const id = submissionId(tool, form);
+    const call = (): Promise<Trial> => tryTool(lab, c.env, definition, form, id);
+    // A program that posts the fields by itself may not follow a redirect.
+    if (!form.has(ONCE_KEY)) return await homePage(lab, c, await call());
+    await runOnce(state, scope, id, async () => keepTrial(state, scope, id, await call()));
+    await forgetDraft(state, draftId);
+    return c.redirect(trialPath(scope, id, q), 303);
   });
 }
 
-function homePage(lab: Lab, { req, env: { scope } }: Context<PageEnv>, trial?: Trial): Promise<Response> {
-  const base = baseOf(scope);
-  const root = `${isSecure(req.raw) ? "https" : "http"}://${new URL(req.url).host}${base}`;
+function homePage(lab: Lab, { req, env }: Context<PageEnv>, trial?: Trial): Promise<Response> {
+  const base = baseOf(env.scope);
+  const { served } = lab.server;
+  const lost = trial
+    ? !served.tools.has(trial.tool) && `The lab has stopped serving the tool ${quote(trial.tool)}.`
+    : req.query("call") &&
+      "The result of this call is gone. A result is kept for an hour, or until a reset or a restart.";
+  const query = req.query("q")?.trim().slice(0, 200) ?? "";
   const body = html`
+    ${lost && html`<p class="notice warn" id="result">${lost}</p>`}
     <section class="hero">
       <div class="stack">
         <h1>See why a tool was called, or was not</h1>
@@ -40,32 +63,8 @@ function homePage(lab: Lab, { req, env: { scope } }: Context<PageEnv>, trial?: T
       </div>
       ${composer(lab, `${base}/c`)}
     </section>
-    ${connectSection(lab, root)}
-    ${catalogSection(lab.server.served, base, req.query("q")?.trim().slice(0, 200) ?? "", trial)}
+    ${connectSection(lab, env.origin + base)}
+    ${catalogSection(served, base, query, trial, req.query(DRAFT_QUERY))}
   `;
-  return pageResponse(labSite(scope), { title: "Home", assets: ASSETS, body });
-}
-
-async function tryTool(lab: Lab, visitor: Visitor, tool: string, form: Map<string, string>): Promise<Trial> {
-  const definition = lab.server.served.tools.get(tool)?.definition;
-  if (!definition) {
-    throw new HTTPException(404, {
-      message: `There is no tool ${quote(tool)}. Home lists those served now.`,
-    });
-  }
-  const { connect } = await import("../../../mcp/client/connect.ts");
-  const { url, fetch } = endpointOf(lab, visitor, "/mcp");
-  const chatId = mintId("chat_");
-  let trace: string | undefined;
-  try {
-    const args = argumentsOf(fieldsOf(definition.inputSchema), form);
-    trace = tracePath(visitor.scope, chatId);
-    const connection = await connect({ url }, { fetch, headers: { "x-chat-id": chatId } });
-    const outcome = await connection.callTool(tool, args, { chat_id: chatId, source: "direct" })
-      .finally(() => connection.close());
-    return { tool, form, trace, outcome };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return { tool, form, trace, outcome: error.message };
-  }
+  return pageResponse(labSite(env.scope), { title: "Home", assets: ASSETS, body });
 }

@@ -34,7 +34,7 @@ h2 .badge { margin-left: 0.3rem; vertical-align: 0.12em; letter-spacing: 0; }
 .brief { flex: 1; overflow: hidden; font-size: 0.875rem; text-overflow: ellipsis; white-space: nowrap; }
 [open] .brief { display: none; }
 .settings button { align-self: start; }
-.tool { scroll-margin-top: 1rem; }
+#result { scroll-margin-top: 40vh; }
 .tool summary code { min-width: min(13rem, 80%); }
 .tool .hint { font-weight: 400; }
 .arguments { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(17rem, 100%), 1fr)); gap: 0.75rem 1rem; }

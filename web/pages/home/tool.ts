@@ -1,30 +1,14 @@
 import { html } from "hono/html";
-import {
-  asArray,
-  asObject,
-  asString,
-  DEFAULT_MAX_DEPTH,
-  type JsonObject,
-  nestsDeeperThan,
-  tryParse,
-} from "../../../base/json.ts";
+import { asObject, asString } from "../../../base/json.ts";
 import { clip, quote } from "../../../base/text.ts";
 import type { ToolDefinition } from "../../../mcp/catalog.ts";
-import { parseExact } from "../../../mcp/client/exact-json.ts";
+import { draftNotice } from "../drafts.ts";
+import { onceField } from "../once.ts";
 import type { Html } from "../shell.ts";
 import { type Field, fieldsOf, MORE_KEY } from "./fields.ts";
+import type { Trial } from "./trial.ts";
 
-/** A call that was made from a tool's form. */
-export interface Trial {
-  tool: string;
-  form: Map<string, string>;
-  /** Absent where nothing was sent. */
-  trace?: string;
-  /** The server's result, or why there is none. */
-  outcome: JsonObject | string;
-}
-
-const MAX_SHOWN_LENGTH = 50_000;
+const BADGES = { result: ["ok", "✓ Result"], error: ["bad", "✗ Tool error"], none: ["bad", "✗ No result"] };
 const MAX_SCHEMA_LENGTH = 10_000;
 
 /** One tool of the catalog, folded, with the form that calls it. */
@@ -32,10 +16,9 @@ export function toolView(definition: ToolDefinition, index: number, action: stri
   const { inputSchema } = definition;
   const description = asString(definition.description) ?? "";
   const fields = fieldsOf(inputSchema);
-  const controls = fields.map((field) =>
-    control(field, `tool${index}-${field.key}`, trial?.form.get(field.key))
-  );
-  const typed = trial?.form.get(MORE_KEY);
+  const form = new Map(trial?.fields);
+  const controls = fields.map((field) => control(field, `tool${index}-${field.key}`, form.get(field.key)));
+  const typed = form.get(MORE_KEY);
   const takesAny = fields.length === 0 && asObject(inputSchema).additionalProperties !== false;
   const more = html`
     <label class="field">
@@ -57,7 +40,13 @@ export function toolView(definition: ToolDefinition, index: number, action: stri
       ${takesAny || typed
         ? html`<details class="raw" open>${raw}</details>`
         : html`<details class="raw">${raw}</details>`}
-      <div class="row"><button class="primary">Call</button></div>
+      ${onceField("Waiting for the result…")}
+      <div class="row">
+        ${trial && !trial.outcome
+          ? html`<button class="primary" autofocus>Call</button>`
+          : html`<button class="primary">Call</button>`}
+        <span class="hint" role="status"></span>
+      </div>
       ${trial && outcomeView(trial)}
     </form>
   `;
@@ -111,31 +100,15 @@ function input({ key, types, choices, fallback }: Field, id: string, typed: stri
 }
 
 function outcomeView({ outcome, trace }: Trial): Html {
-  const [tone, label] = typeof outcome === "string"
-    ? ["bad", "✗ No result"]
-    : outcome.isError
-    ? ["bad", "✗ Tool error"]
-    : ["ok", "✓ Result"];
+  if (!outcome) return draftNotice("Call");
+  const [tone, label] = BADGES[outcome.kind];
   return html`
-    <div class="stack" data-testid="tool-result">
+    <div class="stack" id="result" data-testid="tool-result">
       <div class="row spread">
         <span class="badge ${tone}">${label}</span>
         ${trace && html`<a href="${trace}">Open the trace</a>`}
       </div>
-      <pre>${clip(typeof outcome === "string" ? outcome : textOf(outcome), MAX_SHOWN_LENGTH)}</pre>
+      <pre>${outcome.text}</pre>
     </div>
   `;
-}
-
-/** The text blocks where there is nothing else, with JSON indented. Otherwise the whole result. */
-function textOf(result: JsonObject): string {
-  const texts = asArray(result.content).map((block) => asString(asObject(block).text));
-  if (texts.length === 0 || texts.includes(undefined)) return JSON.stringify(result, null, 2);
-  return texts.map((text) => indented(text!)).join("\n\n");
-}
-
-function indented(text: string): string {
-  const isData = /^[[{]/.test(text) && text.length < MAX_SHOWN_LENGTH &&
-    !nestsDeeperThan(text, DEFAULT_MAX_DEPTH);
-  return isData && tryParse(text) !== undefined ? JSON.stringify(parseExact(text), null, 2) : text;
 }

@@ -6,7 +6,15 @@ import { quote } from "../../../base/text.ts";
 import { reproduce } from "../../../mock/server/record/turn.ts";
 import { routeOf } from "../../route.ts";
 import { statusOf } from "../../status.ts";
-import { baseOf, labSite, PAGE_HEADERS, pageResponse, type Site, tracesSite } from "../shell.ts";
+import {
+  baseOf,
+  labSite,
+  PAGE_HEADERS,
+  type PageLink,
+  pageResponse,
+  type Site,
+  tracesSite,
+} from "../shell.ts";
 import { type Filter, search } from "./index/filter.ts";
 import { type LoadedTurn, loadTurn } from "./index/load-turn.ts";
 import { type Files, type ReadableRows, Source } from "./index/source.ts";
@@ -17,12 +25,19 @@ import { turnPage } from "./view/turn.ts";
 
 export type TraceEnv = { Bindings: { scope: string } };
 
+/** The page on which a turn was made, given its chat and its own rows. */
+type BackLinkOf = (scope: string, chatId: string, rows: number[]) => Promise<PageLink | undefined>;
+
 /** How long a search may read older rows before it shows what it has. */
 const SEARCH_MS = 1500;
 const MAX_QUERY = 500;
 
 /** The pages under `/traces`. The front door has checked the caller. */
-export function tracePages(rows: ReadableRows, host: "lab" | "tap" | Files = "lab"): Hono<TraceEnv> {
+export function tracePages(
+  rows: ReadableRows,
+  host: "lab" | "tap" | Files = "lab",
+  backLinkOf?: BackLinkOf,
+): Hono<TraceEnv> {
   const files = typeof host === "string" ? undefined : host;
   const siteOf = (scope: string): Site => host === "lab" ? labSite(scope) : tracesSite(scope);
   const settingOf = (scope: string): Setting => ({ base: baseOf(scope), host });
@@ -70,7 +85,9 @@ export function tracePages(rows: ReadableRows, host: "lab" | "tap" | Files = "la
     const { scope } = context.env;
     const loaded = await turnOf(context);
     const mock = reproduce(loaded, loaded.entries, mockName(loaded));
-    return await pageResponse(siteOf(scope), turnPage(settingOf(scope), loaded, mock));
+    const chatId = loaded.diagnosis.chat_id ?? loaded.turn.servers[0]?.connection.chat;
+    const back = chatId ? await backLinkOf?.(scope, chatId, loaded.summary.own) : undefined;
+    return await pageResponse(siteOf(scope), turnPage(settingOf(scope), loaded, mock, back));
   });
   app.get("/traces/:id/trace.jsonl", async (context) => {
     const { summary, entries } = await turnOf(context);

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { clip } from "../../../../base/text.ts";
 import type { Reproduction } from "../../../../mock/server/record/turn.ts";
-import type { Html, Page } from "../../shell.ts";
+import type { Html, Page, PageLink } from "../../shell.ts";
 import { verdictCard } from "../../verdict.ts";
 import type { LoadedTurn } from "../index/load-turn.ts";
 import { formatId } from "../index/turn-id.ts";
@@ -17,7 +17,12 @@ const MAX_HOPS = 200;
 /** In characters: for one message, and for all of them. */
 const ROOM = { each: 60_000, all: 1_500_000 };
 
-export function turnPage({ base, host }: Setting, loaded: LoadedTurn, mock: Reproduction): Page {
+export function turnPage(
+  { base, host }: Setting,
+  loaded: LoadedTurn,
+  mock: Reproduction,
+  back?: PageLink,
+): Page {
   const { diagnosis, summary, lost } = loaded;
   const title = titleOf(diagnosis.prompt, diagnosis.calls[0]?.tool);
   const path = `${base}/traces/${formatId(summary)}`;
@@ -44,6 +49,7 @@ export function turnPage({ base, host }: Setting, loaded: LoadedTurn, mock: Repr
             <p class="facts hint">${facts(base, loaded)}</p>
           </div>
           <div class="row">
+            ${back && html`<a class="button" id="origin" href="${back.href}">${back.label}</a>`}
             <a class="button" id="get-trace" href="${path}/trace.jsonl" download>Download trace</a>
             <a class="button" id="get-mock" href="${path}/mock.yaml" download>Download mock file</a>
           </div>

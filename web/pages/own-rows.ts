@@ -1,8 +1,15 @@
 import { LRUCache } from "lru-cache";
-import type { Rows } from "../../../store/store.ts";
-import { diagnoseEntries } from "../../../trace/diagnosis/diagnoser.ts";
-import type { Diagnosis } from "../../../trace/diagnosis/diagnosis.ts";
-import type { TraceEntry } from "../../../trace/read/read-trace.ts";
+import type { Rows } from "../../store/store.ts";
+import { diagnoseEntries } from "../../trace/diagnosis/diagnoser.ts";
+import type { Diagnosis } from "../../trace/diagnosis/diagnosis.ts";
+import type { TraceEntry } from "../../trace/read/read-trace.ts";
+import { stepsOf } from "./traces/index/turn-id.ts";
+
+export interface Judged {
+  diagnosis: Diagnosis;
+  /** The position of a row by which `/traces/N` finds the turn. */
+  row?: number;
+}
 
 /** How far each scope has been read, so that a turn does not go through the whole trace again. */
 const cursors = new WeakMap<Rows, LRUCache<string, number>>();
@@ -16,7 +23,7 @@ export function watchRows(
   rows: Rows,
   scope: string,
   messageId: string,
-): () => Promise<Diagnosis | undefined> {
+): () => Promise<Judged | undefined> {
   const read = cursors.get(rows) ?? new LRUCache<string, number>({ max: 1000 });
   cursors.set(rows, read);
   const after = read.get(scope);
@@ -29,7 +36,11 @@ export function watchRows(
   }
 
   return async () => {
-    const turns = await Array.fromAsync(diagnoseEntries(entries()), ({ diagnosis }) => diagnosis);
-    return turns.find((turn) => turn.model !== null) ?? turns.at(-1);
+    const turns = await Array.fromAsync(diagnoseEntries(entries()));
+    const found = turns.find(({ diagnosis }) => diagnosis.model !== null) ?? turns.at(-1);
+    if (!found) return;
+    const { diagnosis, turn } = found;
+    const broken = diagnosis.stages.find(({ status }) => status === "broken");
+    return { diagnosis, row: stepsOf(turn)[0]?.place.position ?? broken?.rows.at(-1) };
   };
 }
