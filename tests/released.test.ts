@@ -1,20 +1,23 @@
-// What each release wrote and offered. A release adds a folder, and no folder is ever changed.
+// What each release wrote and offered. A release adds a folder, and no file in it is ever changed.
 import assert from "node:assert/strict";
-import { readResults } from "../experiments/results/read.ts";
 import { diagnose, readTrace } from "../mod.ts";
-import { MIGRATIONS } from "../store/postgres/migrations.ts";
 import { jsonLines, ROOT, runCli } from "./support/process.ts";
 import { replay, textOf } from "./support/record.ts";
-import { publicSurface } from "./support/surface.ts";
+import { SURFACE } from "./support/surface.ts";
+import { MIGRATIONS, readResults } from "./support/surface/internals.ts";
+import { missing } from "./support/surface/shape.ts";
+
+const today = {};
 
 for (const { name: version } of Deno.readDirSync(`${ROOT}fixtures/released`)) {
   const path = (name) => `${ROOT}fixtures/released/${version}/${name}`;
   const text = (name) => Deno.readTextFileSync(path(name));
 
-  Deno.test(`every public name of ${version} is still there`, async () => {
-    const now = new Set(await publicSurface());
-    assert.deepEqual(text("surface.txt").trim().split("\n").filter((name) => !now.has(name)), []);
-  });
+  for (const [file, what, find] of SURFACE) {
+    Deno.test(`every ${what} of ${version} is still there`, async () => {
+      assert.deepEqual(missing(text(file).trim().split("\n"), await (today[file] ??= find())), []);
+    });
+  }
 
   Deno.test(`a trace of ${version} is read whole, and gets the same verdicts`, async () => {
     const rows = await Array.fromAsync(readTrace(path("trace.jsonl"), { warn: assert.fail }));

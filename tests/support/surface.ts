@@ -1,33 +1,23 @@
-import { Command } from "commander";
-import { NEEDS } from "../../cli/permissions.ts";
-import * as library from "../../mod.ts";
+// deno run -A tests/support/surface.ts FOLDER writes the public surface of this checkout, for a new release.
+import { outputs } from "./surface/commands.ts";
+import { flags, publicNames, vocabulary } from "./surface/names.ts";
+import { routes } from "./surface/routes.ts";
 
-/** Each public name on a line: commands, flags, variables, exports, a lab's members and its admin routes. */
-export async function publicSurface() {
-  const names = Object.keys(library).map((name) => `export ${name}`);
-  for (const word of Object.keys(NEEDS)) {
-    const command = new Command(word);
-    (await import(`../../cli/${word}.ts`)).register(command, () => {});
-    names.push(...namesIn(command, word));
+/** Each file of a release, what it holds, and how to find today's lines. A line is one fact, so more may be added. */
+export const SURFACE = [
+  ["surface.txt", "public name", publicNames],
+  ["flags.txt", "flag's value, default and variable", flags],
+  ["vocabulary.txt", "anti-pattern id, quirk, fault and mock-file key", vocabulary],
+  ["outputs.txt", "exit code and --json member", outputs],
+  ["routes.txt", "route of serve and tap", routes],
+];
+
+if (import.meta.main) {
+  const [folder] = Deno.args;
+  if (!folder) throw new Error("Give the folder to write, such as fixtures/released/0.2.0.");
+  Deno.mkdirSync(folder, { recursive: true });
+  for (const [file, , find] of SURFACE) {
+    const lines = [...new Set(await find())].sort();
+    Deno.writeTextFileSync(`${folder}/${file}`, `${lines.join("\n")}\n`, { createNew: true });
   }
-  await using lab = await library.startLab();
-  names.push(...Object.keys(lab).map((name) => `lab.${name}`));
-  names.push(...(await (await fetch(`${lab.url}/_lab/`)).json()).routes);
-  return [...new Set(names)].sort();
 }
-
-function namesIn(command, path) {
-  return [
-    path,
-    ...command.options.flatMap(({ short, long }) =>
-      [short, long].filter(Boolean).map((flag) => `${path} ${flag}`)
-    ),
-    ...command.options.flatMap(({ description }) =>
-      /\[([A-Z_, ]+)\]$/.exec(description)?.[1].split(", ") ?? []
-    )
-      .map((name) => `$${name}`),
-    ...command.commands.flatMap((inner) => namesIn(inner, `${path} ${inner.name()}`)),
-  ];
-}
-
-if (import.meta.main) console.log((await publicSurface()).join("\n"));
