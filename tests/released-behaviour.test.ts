@@ -1,4 +1,4 @@
-// What 0.1.0 offered that no list of names shows: variables outside the help text, and the words of a mock file.
+// What 0.1.0 offered that no list of names shows: variables outside the help text, and the words and defaults of a mock file.
 import assert from "node:assert/strict";
 import { createHandler, sendDirect } from "../mod.ts";
 import { runCli, spawnCli, spawnLab, tempDir } from "./support/process.ts";
@@ -88,7 +88,7 @@ Deno.test("with DENO_DEPLOY, serve connects to the database in DATABASE_URL", as
   const accepted = database.accept().then((connection) => (connection.close(), "connected"), () => {});
   // A lab that has not asked for the database says that it is ready, or exits.
   const printed = child.stdout.getReader();
-  assert.equal(await Promise.race([accepted, printed.read()]), "connected");
+  assert.equal(await Promise.race([accepted, printed.read().then(() => "went on")]), "connected");
   await Promise.all([printed.cancel(), child.stderr.cancel(), child.stdin.close()]);
 });
 
@@ -96,4 +96,11 @@ Deno.test("a rule's operators and placeholders keep their meaning", async () => 
   await using lab = await createHandler({ files: [`${SAMPLES}/mock.yaml`] });
   const { content } = await sendDirect({ lab, tool: "get_issue", arguments: { id: 7, title: "Crash" } });
   assert.equal(content[0].text, 'get_issue 1 start 7 {"id":7,"title":"Crash"}');
+});
+
+Deno.test("a fault without options is HTTP 503, or the JSON-RPC error -32603", async () => {
+  const faults = [{ fault: "httpStatus", call: 1 }, { fault: "rpcError", call: 2 }];
+  await using lab = await createHandler({ mock: { tools: [{ name: "a" }], faults } });
+  await assert.rejects(sendDirect({ lab, tool: "a" }), /503/);
+  await assert.rejects(sendDirect({ lab, tool: "a" }), /-32603/);
 });
