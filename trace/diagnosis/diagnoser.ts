@@ -2,6 +2,7 @@ import type { TraceEntry } from "../read/read-trace.ts";
 import type { Row } from "../row.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 import { examine } from "./examine.ts";
+import type { Finding } from "./finding.ts";
 import { Cutter, type Patience } from "./turns/cutter.ts";
 import { openingOf, type Turn } from "./turns/turn.ts";
 import { verdictOn } from "./verdict.ts";
@@ -15,6 +16,8 @@ export interface DiagnoseOptions {
 export interface Diagnosed {
   diagnosis: Diagnosis;
   turn: Turn;
+  /** What the verdict and its warnings were made from. */
+  findings: Finding[];
 }
 
 /** A person may take minutes to approve a call, and a browser's observation comes after the answer. */
@@ -72,6 +75,6 @@ export class Diagnoser {
 
   async judge(turn: Turn): Promise<Diagnosed> {
     const exam = await examine(turn, this.options.expectTool);
-    return { diagnosis: verdictOn(turn, exam, this.#severalSources), turn };
+    return { diagnosis: verdictOn(turn, exam, this.#severalSources), turn, findings: exam.findings };
   }
 }

@@ -65,9 +65,9 @@ async function examineLeg(turn: Turn, byLeg: Fate[][], index: number, exam: Exam
     const own = await examineCall(turn, fate, watched, exam);
     // A model that sees an error and gets the call right has coped.
     const madeUp = later.some((other) => other.ran && toolOf(other) === toolOf(fate)) && !fate.ran;
-    findings.push(...own.map((finding) => madeUp ? { ...finding, coped: true } : finding));
+    findings.push(...own.map((finding) => ({ ...finding, call: fate.call, coped: finding.coped || madeUp })));
   }
-  return findings;
+  return findings.map((finding) => ({ ...finding, leg }));
 }
 
 async function examineCall(turn: Turn, fate: Fate, watched: boolean, exam: Examination): Promise<Finding[]> {

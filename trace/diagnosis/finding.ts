@@ -1,5 +1,6 @@
 import { oneLine } from "../../base/text.ts";
 import type { AntipatternId } from "./catalog/antipatterns.ts";
+import type { Call, Leg } from "./turns/turn.ts";
 
 /** Where a row is. */
 export interface Place {
@@ -12,6 +13,11 @@ export interface Finding {
   id: AntipatternId;
   detail: string;
   places: Place[];
+  /** What it is about, within those rows. A row can hold many rounds, calls, tools and parameters. */
+  leg?: Leg;
+  call?: Call;
+  tools?: string[];
+  parameters?: string[];
   /** In place of the catalog's, where the evidence allows a more exact one. */
   fix?: string;
   /** The turn got past it, so it is a warning. */

@@ -52,7 +52,7 @@ function invented({ leg, call, offered, sent, ran, places }: Fate, madeUp: boole
   const detail = `The model called ${cite(call.name)}, which is not among the ${
     plural(leg.tools.length, "offered tool")
   }.${hint}`;
-  return { id: "FICTIONAL_TOOL_NAME", detail, places, coped: (sent !== undefined && ran) || madeUp };
+  return { id: "FICTIONAL_TOOL_NAME", detail, places, call, coped: (sent !== undefined && ran) || madeUp };
 }
 
 function ignoredChoice(leg: Leg, fates: Fate[]): Finding | undefined {

@@ -75,6 +75,7 @@ function mangled({ leg, call, offered, sent, ran, places }: Fate): Finding | und
     id: "CALL_NAME_MANGLED",
     detail: `The call's name came out as ${cite(call.name)}.`,
     places,
+    call,
     coped: sent !== undefined && ran,
   };
 }

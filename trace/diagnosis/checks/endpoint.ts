@@ -56,7 +56,8 @@ function failureOf(ask: Ask, leg: Leg, isFirst: boolean): Finding | undefined {
   const culprit = broken.tool === undefined
     ? ""
     : ` The likely cause is ${cite(leg.tools[broken.tool]!.name)}: ${broken.message}.`;
-  return { ...found(id), detail: found(id).detail + culprit, fix: broken.fix };
+  const tools = broken.tool === undefined ? [] : [leg.tools[broken.tool]!.name];
+  return { ...found(id), detail: found(id).detail + culprit, tools, fix: broken.fix };
 }
 
 function toolFault(said: string): AntipatternId | undefined {

@@ -79,12 +79,13 @@ function* missingTools(
       id: "TOOLS_PARTLY_OFFERED",
       detail: `${cite(expectTool)} is not among the ${plural(tools.length, "offered tool")}.`,
       places,
+      tools: [expectTool],
     };
   } else if (missing.length > 0) {
     const detail = `${missing.length} of ${plural(listed.length, "listed tool")} were not offered: ${
       listOf(missing)
     }.`;
-    yield { id: "TOOLS_PARTLY_OFFERED", detail, places, coped: true };
+    yield { id: "TOOLS_PARTLY_OFFERED", detail, places, tools: missing, coped: true };
   }
 }
 
@@ -107,7 +108,8 @@ function alteredSchema(turn: Turn, fates: Fate[], expectTool: string | undefined
       lost.length > 1 ? "parameters" : "parameter"
     } ${listOf(lost)}.`;
     const places = [...listed!.server.listing?.places ?? [], ask.place];
-    return [{ id: "SCHEMA_ALTERED" as const, detail, places, coped: !(isCrippled && mattered) }];
+    const about = { tools: [tool.name, listed!.tool.name], parameters: lost };
+    return [{ id: "SCHEMA_ALTERED" as const, detail, places, ...about, coped: !(isCrippled && mattered) }];
   });
   return losses.find(({ coped }) => !coped) ?? losses[0];
 }

@@ -1,88 +1,80 @@
+import { type AntipatternId, ANTIPATTERNS } from "../../../../trace/diagnosis/catalog/antipatterns.ts";
 import type { Diagnosed } from "../../../../trace/diagnosis/diagnoser.ts";
-import type { Stage } from "../../../../trace/diagnosis/diagnosis.ts";
-import { tailOf } from "../../../../trace/diagnosis/turns/turn.ts";
+import type { Finding } from "../../../../trace/diagnosis/finding.ts";
+import type { Ask } from "../../../../trace/diagnosis/turns/asks.ts";
+import type { Turn } from "../../../../trace/diagnosis/turns/turn.ts";
 import type { Row } from "../../../../trace/row.ts";
+import type { ToolCall } from "../../../../trace/wires/round.ts";
+import { all, blamedTool, either, failure, firstLine, type Locator, namedByError } from "./locators.ts";
+import { MARKS, STAGE_MARKS } from "./mark-table.ts";
+import { type ShownMessage, type Span, spansOf } from "./members.ts";
+import { holding, type ReplyPart } from "./reply-marks.ts";
 
-/** What to mark in a row that a finding names. */
+/** What to mark in one message of a row that a finding names. */
 export interface Clue {
   tone: "bad" | "warn";
-  id: string;
+  id: AntipatternId;
   side: "request" | "reply";
-  /** JSON fields and headers, by name. */
-  fields: string[];
-  texts: string[];
+  locate: (message: ShownMessage) => Span[];
+  /** For a joined stream: the round to show, and what to mark in it. */
+  round?: Ask["round"];
+  parts: ReplyPart[];
+  call?: ToolCall;
 }
-
-const SPEECH = ["content", "text", "delta"];
-const ARGUMENTS = ["arguments", "partial_json", "input"];
-const FINISH = ["finish_reason", "stop_reason", "done_reason"];
-const CALL_IDS = ["tool_call_id", "call_id", "tool_use_id"];
-const USAGE = ["prompt_tokens", "input_tokens", "prompt_eval_count"];
-const FAILURE = ["message", "error", "isError", "location", "www-authenticate", "retry-after"];
-
-/** By anti-pattern, else by stage. */
-const FIELDS: Record<Stage, string[]> & Record<string, string[]> = {
-  connect: ["protocolVersion"],
-  list: ["nextCursor", "tools"],
-  offer: ["tools", "tool_choice"],
-  choose: SPEECH,
-  emit: ["tool_calls"],
-  arguments: ARGUMENTS,
-  dispatch: ["name", ...ARGUMENTS],
-  execute: ["text", "structuredContent"],
-  deliver: ["structuredContent"],
-  answer: [...FINISH, "content"],
-  SCHEMA_ALTERED: ["properties", "required"],
-  PAGE_IGNORED: ["nextCursor"],
-  CONTEXT_TRUNCATED: USAGE,
-  TEMPLATE_DROPS_TOOLS: USAGE,
-  FICTIONAL_TOOL_NAME: ["name"],
-  CALL_NAME_MANGLED: ["name"],
-  CALL_AS_TEXT: SPEECH,
-  PROMPTED_CALL_UNREADABLE: SPEECH,
-  CALL_IN_REASONING: ["reasoning_content", "reasoning", "thinking", "content"],
-  CALL_SWALLOWED: FINISH,
-  STOP_FINISH_ENDS_LOOP: FINISH,
-  LENGTH_FINISH_ENDS_LOOP: FINISH,
-  RESULT_MALFORMED: ["content"],
-  OUTPUT_SCHEMA_UNMET: ["structuredContent", "outputSchema"],
-  WRONG_CALL_ID: CALL_IDS,
-  RESULT_MISSING: CALL_IDS,
-  NO_FOLLOW_UP: ["content"],
-};
-/** Where the request shows what the reply complains of. */
-const HEADERS: Record<string, string[]> = {
-  HEADERS_REFUSED: ["accept", "content-type"],
-  HOST_REFUSED: ["host", "origin"],
-  AUTH_REFUSED: ["authorization"],
-  DEAD_SESSION_REUSED: ["mcp-session-id"],
-  VERSION_REFUSED: ["protocolVersion", "mcp-protocol-version"],
-  TOOL_CHOICE_IGNORED: ["tool_choice"],
-};
 
 /** The cause comes first, and then the warnings. */
-export function cluesIn({ diagnosis, turn }: Diagnosed, row: Row, position: number): Clue[] {
-  const broken = diagnosis.stages.find(({ status }) => status === "broken");
-  const findings = [
-    ...broken ? [{ ...diagnosis, ...broken, tone: "bad" as const }] : [],
-    ...diagnosis.warnings.map((warning) => ({ ...warning, tone: "warn" as const })),
-  ];
-  return findings.filter(({ rows }) => rows.includes(position)).flatMap((finding) => {
-    const { stage, tone, detail } = finding;
-    const id = finding.antipattern_id!;
-    const side = sideOf(stage, id, row);
-    const quoted = Array.from(detail.matchAll(/"([^"]{4,}?)…?"/g), ([, text]) => text!);
-    const history = turn.legs.find(({ ask }) => ask.place.position === position)?.ask.round.messages ?? [];
-    const results = stage === "deliver" ? tailOf(history).after.filter(({ role }) => role === "tool") : [];
-    const fields = [...FIELDS[id] ?? FIELDS[stage], ...row.outcome === "error" ? FAILURE : []];
-    const texts = [...quoted, ...results.map(({ text }) => text)];
-    const clue: Clue = { tone, id, side, fields, texts };
-    return HEADERS[id] ? [clue, { ...clue, side: "request", fields: HEADERS[id], texts: [] }] : [clue];
-  });
+export function cluesIn({ diagnosis, turn, findings }: Diagnosed, row: Row, position: number): Clue[] {
+  const cause = findings.find(({ coped }) => !coped);
+  const warnings = diagnosis.warnings.map(({ antipattern_id, detail }) =>
+    findings.findLast((one) => one.coped && one.id === antipattern_id && one.detail === detail)
+  );
+  return [cause, ...warnings].flatMap((finding) =>
+    finding?.places.some((place) => place.position === position)
+      ? cluesOf(finding, row, askAt(position, turn, finding))
+      : []
+  );
 }
 
-function sideOf(stage: Stage, id: string, { wire, outcome }: Row): Clue["side"] {
-  if (outcome === "error" || FIELDS[id] === USAGE) return "reply";
-  const asks = wire === "model" ? ["offer", "deliver"] : ["emit", "arguments", "dispatch"];
-  return asks.includes(stage) ? "request" : "reply";
+function cluesOf(finding: Finding, row: Row, ask: Ask | undefined): Clue[] {
+  const { id, call, coped } = finding;
+  const marks = MARKS[id] ?? STAGE_MARKS[ANTIPATTERNS[id].stage];
+  const isModel = row.wire === "model";
+  const failed = ask ? ask.round.reply?.error !== undefined || !ask.round.reply : row.outcome === "error";
+  const parts = isModel ? marks.parts ?? [] : [];
+  const inParts = parts.map((part): Locator => ({ members }) => spansOf(holding(part, members, call)));
+  const [request, reply] = isModel
+    ? [marks.modelRequest, marks.modelReply]
+    : [marks.mcpRequest, marks.mcpReply];
+  // Where the evidence is something missing, the first line stands for the message. A socket has none to give.
+  const orLine = (locator: Locator): Locator => row.frames ? locator : either(locator, firstLine);
+  const inReply = [...inParts, ...reply ? [reply] : [], ...failed ? [failure] : []];
+  const isUnexplained = Object.keys(marks).length === 0 || row.wire === undefined;
+  const locators = {
+    request: request ? orLine(request) : isModel && failed ? either(namedByError, blamedTool) : undefined,
+    reply: inReply.length > 0 || isUnexplained ? orLine(all(...inReply)) : undefined,
+  };
+  return (["request", "reply"] as const).map((side) => ({
+    tone: coped ? "warn" : "bad",
+    id,
+    side,
+    round: ask?.round,
+    parts,
+    call,
+    locate(message) {
+      if (!locators[side]) return [];
+      const members = message.members.filter(({ at }) =>
+        side === "request" || !ask || !(at < ask.start || at > ask.end)
+      );
+      return locators[side]({ message, members, finding, ask });
+    },
+  }));
+}
+
+/** A row of a socket holds many rounds, of which a finding is about one. */
+function askAt(position: number, { legs }: Turn, { id, leg, call }: Finding): Ask | undefined {
+  const { stage } = ANTIPATTERNS[id];
+  const own = leg ? legs.indexOf(leg) : stage === "answer" ? legs.length - 1 : 0;
+  const likeliest = legs[stage === "deliver" && call ? own + 1 : own];
+  return [...likeliest ? [likeliest] : [], ...legs].flatMap(({ ask, tries }) => [...tries, ask])
+    .find(({ place }) => place.position === position);
 }

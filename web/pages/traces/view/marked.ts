@@ -1,10 +1,8 @@
 import { html } from "hono/html";
 import { parseCaptured } from "../../../../trace/mcp-messages.ts";
 import type { Html } from "../../shell.ts";
-import type { Clue } from "./evidence.ts";
+import type { Span } from "./members.ts";
 import { count } from "./times.ts";
-
-type Span = [start: number, end: number];
 
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`;
 const TOKEN = new RegExp(String.raw`${STRING}|\{\s*\}|\[\s*\]|[{}[\],:]|\s+`, "g");
@@ -34,31 +32,11 @@ function indentJson(json: string): string {
   });
 }
 
-/** Where the clues are in a text. */
-export function spansIn(text: string, clues: Clue[]): Span[] {
-  const fields = clues.flatMap(({ fields }) => fields).join("|");
-  const spans: Span[] = [];
-  if (fields) {
-    const value = String.raw`(?!""|null)(?:${STRING}|[\w.-]+|\[\]|(?=[[{]))`;
-    const pattern = new RegExp(String.raw`"(?:${fields})":\s*${value}|^(?:${fields}): .*`, "gm");
-    for (const { index, 0: found } of text.matchAll(pattern)) {
-      // A field that only wraps others says nothing itself.
-      if (/^"(?:delta|message|error)":\s*$/.test(found)) continue;
-      if (spans.push([index, index + found.trimEnd().length]) === MAX_MARKS) break;
-    }
-  }
-  for (const wanted of clues.flatMap(({ texts }) => texts).filter(Boolean)) {
-    const form = [JSON.stringify(wanted).slice(1, -1), wanted].find((form) => text.includes(form));
-    if (form) spans.push([text.lastIndexOf(form), text.lastIndexOf(form) + form.length]);
-  }
-  return spans.sort((a, b) => a[0] - b[0] || b[1] - a[1]);
-}
-
 /** The text with its spans marked, in about `room` characters. What is left out is furthest from the marks. */
 export function marked(text: string, spans: Span[], room: number): Html {
   const parts: { text: string; isMarked: boolean }[] = [];
   let at = 0;
-  for (const [start, end] of spans) {
+  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0] || b[1] - a[1]).slice(0, MAX_MARKS)) {
     if (start < at) continue;
     parts.push({ text: text.slice(at, start), isMarked: false }, {
       text: text.slice(start, end),

@@ -1,11 +1,15 @@
 import { STATUS_CODES } from "node:http";
 import { html } from "hono/html";
+import { isSameCall } from "../../../../trace/diagnosis/turns/link.ts";
+import { stepOf } from "../../../../trace/diagnosis/turns/step.ts";
 import type { Row } from "../../../../trace/row.ts";
-import type { Reply } from "../../../../trace/wires/round.ts";
+import type { Reply, ToolCall } from "../../../../trace/wires/round.ts";
 import type { Html } from "../../shell.ts";
 import type { Clue } from "./evidence.ts";
 import type { Hop } from "./hop.ts";
-import { indented, marked, spansIn } from "./marked.ts";
+import { indented, marked } from "./marked.ts";
+import { type MessagePart, ShownMessage, type Span } from "./members.ts";
+import type { ReplyPart } from "./reply-marks.ts";
 import { count, duration } from "./times.ts";
 
 /** The request and reply of one row as they were on the wire. `room` is how many characters each may take. */
@@ -14,19 +18,17 @@ export function rawHop(hop: Hop, room: number, origin?: string): Html {
   const findings = new Map(clues.map(({ id, tone }) => [id, tone]));
   const pane = (side: Clue["side"], title: string): Html => {
     const own = clues.filter((clue) => clue.side === side && clue.tone === clues[0]!.tone);
-    const text = side === "request" ? requestText(row) : replyText(row);
-    const spans = spansIn(text, own);
-    const firstLine = text.length > 0 ? `${text}\n`.indexOf("\n") : 0;
-    // Where the evidence is something missing, the first line stands for the message.
-    if (own.length > 0 && (spans.length === 0 || /^HTTP [3-5]/.test(text))) spans.unshift([0, firstLine]);
-    const joined = side === "reply" && hop.round?.stream && hop.round.reply &&
-      joinedReply(hop.round.reply, own, room);
+    const parts = (side === "request" ? requestParts(row) : replyParts(row)).filter(({ text }) => text);
+    const message = new ShownMessage(parts, stepOf({ row, ...hop.place }).start);
+    const spans = own.flatMap(({ locate }) => locate(message));
+    const round = own[0]?.round ?? hop.round;
+    const joined = side === "reply" && round?.stream && round.reply && joinedReply(round.reply, own, room);
     return html`
       <div class="pane ${own[0]?.tone}">
         ${joined &&
           html`<h3>The reply's stream, joined</h3>${block(joined, `Row ${position}: joined reply`)}`}
         <h3>${title}</h3>
-        ${block(marked(text, spans, room), `Row ${position}: ${title}`)}
+        ${block(marked(message.text, spans, room), `Row ${position}: ${title}`)}
       </div>
     `;
   };
@@ -51,54 +53,63 @@ function block(content: Html, label: string): Html {
   return html`<pre tabindex="0" role="group" aria-label="${label}">${content}</pre>`;
 }
 
-function requestText(row: Row): string {
+function requestParts(row: Row): MessagePart[] {
   const { request } = row;
   // An observation, or a row of the Python lab, has only its fields.
-  if (!request) return row.frames ? framesFrom("client", row) : indented(JSON.stringify(row));
-  const line = request.method && `${request.method} ${request.url ?? ""}`;
-  return message(line, request, framesFrom("client", row));
+  if (!request && !row.frames) return [{ kind: "body", text: indented(JSON.stringify(row)) }];
+  const line = request?.method && `${request.method} ${request.url ?? ""}`;
+  return partsOf(line, request ?? {}, framesFrom("client", row));
 }
 
-function replyText(row: Row): string {
+function replyParts(row: Row): MessagePart[] {
   const { response = {}, cut, error } = row;
   const line = response.status && `HTTP ${response.status} ${STATUS_CODES[response.status] ?? ""}`;
-  const text = message(line, response, framesFrom("server", row));
+  const parts = partsOf(line, response, framesFrom("server", row));
   const note = row.event === "pending"
     ? "No reply yet."
-    : cut || !text
+    : cut || parts.every(({ text }) => !text)
     ? error ?? "Nothing was recorded."
     : "";
-  return [text, note && `[${note}]`].filter(Boolean).join("\n\n");
+  return [...parts, { kind: "note", text: note && `[${note}]` }];
 }
 
-function message(
+function partsOf(
   line: string | number | undefined,
-  wire: NonNullable<Row["response"]>,
-  frames: string,
-): string {
-  const headers = Object.entries(wire.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
-  const omitted = wire.omitted && `[${count(wire.omitted)} more characters or bytes were not recorded.]`;
-  const head = [line, ...headers].filter(Boolean).join("\n");
-  return [head, indented(wire.body ?? "").trimEnd(), frames, omitted].filter(Boolean).join("\n\n");
+  { headers = {}, body = "", omitted }: NonNullable<Row["response"]>,
+  frames: MessagePart[],
+): MessagePart[] {
+  const head = [line, ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)];
+  return [
+    { kind: "head", text: head.filter(Boolean).join("\n") },
+    { kind: "body", text: indented(body).trimEnd() },
+    ...frames,
+    {
+      kind: "omission",
+      text: omitted ? `[${count(omitted)} more characters or bytes were not recorded.]` : "",
+    },
+  ];
 }
 
-function framesFrom(sender: "client" | "server", { frames = [] }: Row): string {
+function framesFrom(sender: "client" | "server", { frames = [] }: Row): MessagePart[] {
   return frames.filter(({ from }) => from === sender)
-    .map(({ ms, text = "[binary]" }) => `[${duration(ms)}] ${text}`).join("\n\n");
+    .map(({ ms, text = "[binary]" }) => ({ kind: "frame", text: `[${duration(ms)}] ${text}`, ms }));
 }
 
 function joinedReply({ reasoning, text, calls }: Reply, clues: Clue[], room: number): Html | undefined {
-  const parts = [
-    ...reasoning ? [["reasoning", reasoning], ["", "\n\n"]] : [],
-    ...text ? [["content", text], ["", "\n"]] : [],
-    ...calls.flatMap((call) => [["name", call.name], ["", " "], ["arguments", call.arguments], ["", "\n"]]),
-  ] as [field: string, text: string][];
   let joined = "";
-  const spans: [number, number][] = [];
-  for (const [field, part] of parts) {
-    const isClue = part !== "" && clues.some(({ fields }) => fields.includes(field));
-    if (isClue) spans.push([joined.length, joined.length + part.length]);
-    joined += part;
+  const spans: Span[] = [];
+  const add = (part: ReplyPart, content: string, after: string, call?: ToolCall): void => {
+    const isClue = clues.some((clue) =>
+      clue.parts.includes(part) && (!call || !clue.call || isSameCall(call, clue.call))
+    );
+    if (isClue && content) spans.push([joined.length, joined.length + content.length]);
+    joined += content + after;
+  };
+  if (reasoning) add("reasoning", reasoning, "\n\n");
+  if (text) add("text", text, "\n");
+  for (const call of calls) {
+    add("name", call.name, " ", call);
+    add("arguments", call.arguments, "\n", call);
   }
   return joined ? marked(joined.trimEnd(), spans, room) : undefined;
 }
