@@ -129,6 +129,48 @@ Deno.test("no prompt, result or path is published unless asked, and asking once 
   assert.ok(existsSync(`${dir.path}/site/CNAME`));
 });
 
+Deno.test("every link of the report leads to a file, and every anchor and label to one element", async () => {
+  using dir = tempDir();
+  const runs = [`${CASES}/hermes-text.har`, dir.write("trials.jsonl", trialLines())];
+  for (const flags of [[], ["--include-logs"]]) {
+    const { summary } = await report(dir, [...runs, ...flags]);
+    const read = (name) => Deno.readTextFileSync(`${dir.path}/site/${name}`);
+    const reached = new Set();
+    for (const page of summary.files.filter((name) => name.endsWith(".html"))) {
+      const references = read(page).matchAll(
+        /\s(href|src|for|list|aria-(?:labelledby|describedby|controls))="([^"]*)"/g,
+      );
+      for (const [, attribute, value] of references) {
+        if (/^(?:https|data):/.test(value)) continue;
+        const targets = ["href", "src"].includes(attribute)
+          ? [value]
+          : value.split(" ").map((id) => `#${id}`);
+        for (const [file, id] of targets.map((target) => target.split("#"))) {
+          assert.ok(summary.files.includes(file || page), `${page}: ${value}`);
+          if (id !== undefined) {
+            assert.equal(read(file || page).split(` id="${id}"`).length, 2, `${page}: ${value}`);
+          }
+          reached.add(file);
+        }
+      }
+    }
+    assert.deepEqual(summary.files.filter((name) => !reached.has(name) && !name.endsWith(".json")), []);
+  }
+});
+
+Deno.test("an experiment's page names a case only where the raw log has it under that name", async () => {
+  using dir = tempDir();
+  const run = dir.write("trials.jsonl", trialLines({ detail: `It said Okapi ${SECRET}` }));
+  const read = (name) => Deno.readTextFileSync(`${dir.path}/site/${name}`);
+  await report(dir, [run]);
+  assert.doesNotMatch(read("run-1.html"), /case \d|Example|Okapi/);
+  assert.match(read("run-1.html"), /--include-logs/);
+
+  await report(dir, [run, "--include-logs"]);
+  const [, id] = /<code>([^<]*)<\/code> It said Okapi \[REDACTED\]/.exec(read("run-1.html"));
+  assert.ok(read("logs/run-1.jsonl").includes(`"case":"${id}"`));
+});
+
 Deno.test("a folder is refused where a file would be lost or a log would be published", async () => {
   const cases = [
     ["index.html", [], /index.html is not from an earlier report/],

@@ -81,6 +81,26 @@ test("the report shows its runs and its catalog, and leads to an experiment's pa
   await page.locator("#tool-catalog:target").waitFor();
 });
 
+test("no column of a table is cut off on a phone or a tablet", async (page) => {
+  await using site = await publish(page, (dir) => [
+    `${CASES}/voice-promise-despite-required.har`,
+    `${CASES}/structured-only-lost.har`,
+    dir.write("models.jsonl", trialLines({ model: "Qwen/Qwen2.5-Coder-32B-Instruct-AWQ" })),
+    "--include-logs",
+  ]);
+  for (const name of ["index", "run-3"]) {
+    await page.goto(`${site.url}${name}.html`);
+    for (const width of [320, 375, 641, 768]) {
+      await page.setViewportSize({ width, height: 740 });
+      const hidden = await page.locator(".sheet").evaluateAll((sheets) =>
+        sheets.map((sheet) => [sheet.ariaLabel, sheet.scrollWidth - sheet.clientWidth])
+      );
+      assert.ok(hidden.length > 1);
+      assert.deepEqual(hidden.filter(([, pixels]) => pixels > 0), [], `${name} at ${width}px`);
+    }
+  }
+});
+
 test("from disk and by keyboard, #wiki fetches once and then changes section", async (page) => {
   await using site = await publish(page);
   const { part } = panel(page);

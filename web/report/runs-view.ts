@@ -43,7 +43,7 @@ function tracesView(runs: Linked<TraceRun>[]): Html {
     }</strong> ${label}</p>`
   );
   const columns: Column<Linked<TraceRun>>[] = [
-    { head: "Run", kind: "label", cell: ({ name, log }) => html`<code>${name}</code> ${logLink(log)}` },
+    { head: "Run", kind: "prose", cell: ({ name, log }) => html`<code>${name}</code> ${logLink(log)}` },
     ...VERDICTS.map(([verdict, , head]): Column<TraceRun> => (
       { head, kind: "figure", cell: ({ verdicts }) => verdicts[verdict] || "–" }
     )),

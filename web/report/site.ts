@@ -2,6 +2,8 @@ import { html } from "hono/html";
 import { readTextFile } from "../../base/data-file.ts";
 import { NAME } from "../../base/version.ts";
 import { titledSummaryHtml } from "../../experiments/results/html/summary.ts";
+import { readResults } from "../../experiments/results/read.ts";
+import type { Failure } from "../../experiments/results/summary.ts";
 import type { Served } from "../../mcp/served.ts";
 import { readTraces } from "../../trace/read/read-trace.ts";
 import { redactedLine, redactJson } from "../../trace/redact.ts";
@@ -40,6 +42,8 @@ const ASSETS = [HOME_STYLE, ...WIKI_PANEL_ASSETS, REPORT_STYLE];
 const SECTIONS = { Runs: "#runs", Catalog: "#tool-catalog", Wikipedia: "#wiki" };
 /** GitHub Pages sends no headers of ours, so the policy is in the page. */
 const POLICY = CONTENT_POLICY.replace("connect-src 'self'", "connect-src https://*.wikipedia.org");
+const EXAMPLES_WITHHELD =
+  "Which cases failed, and what they said, may be private. A report made with --include-logs shows an example of each kind.";
 
 /** Every link is relative, so the site works under any path and from disk. */
 export async function buildSite(report: Report): Promise<{ files: SiteFiles; summary: object }> {
@@ -49,7 +53,10 @@ export async function buildSite(report: Report): Promise<{ files: SiteFiles; sum
   for (const [index, given] of report.runs.entries()) {
     const run: Linked = { ...given.run };
     if (run.kind === "eval") {
-      const page = { title: run.results.title, section: "Runs", body: titledSummaryHtml(run.results) };
+      const body = includeLogs
+        ? titledSummaryHtml({ ...run.results, failures: await failuresIn(given.paths[0]!) })
+        : titledSummaryHtml(run.results, EXAMPLES_WITHHELD);
+      const page = { title: run.results.title, section: "Runs", body };
       run.page = `run-${index + 1}.html`;
       files.set(run.page, await pageText(page, "index.html"));
     }
@@ -92,6 +99,11 @@ function buildView({ version, shortSha, ref, committedAt, subject, commitUrl, di
       ${shortSha ? commit : "No commit is known. Run report inside a Git checkout to show one."}
     </p>
   `;
+}
+
+/** With the cases' own ids, by which the raw log can be searched. */
+async function failuresIn(path: string): Promise<Failure[]> {
+  return JSON.parse(redactJson(JSON.stringify((await readResults(path)).failures)));
 }
 
 /** A HAR file is published as rows, since only those are redacted. */

@@ -9,7 +9,8 @@ import { type Column, section, shortName, table } from "./table.ts";
 const MAX_ROWS = 14;
 const MAX_COLUMNS = 22;
 
-export function failuresSection({ cells, failures }: Summary): Html | string {
+/** `withheld` stands in for the examples, on a page that may not show them. */
+export function failuresSection({ cells, failures }: Summary, withheld?: string): Html | string {
   if (failures.length === 0) return "";
   const byStage = [...new Set(failures.map(({ stage }) => stage))].map((stage): Column<Cell> => ({
     head: stage ?? NO_STAGE,
@@ -20,16 +21,19 @@ export function failuresSection({ cells, failures }: Summary): Html | string {
     { head: "Stage", cell: ({ stage }) => stage ?? NO_STAGE },
     { head: "Anti-pattern", cell: ({ antipattern_id }) => html`<code>${antipattern_id ?? "–"}</code>` },
     { head: "Trials", kind: "figure", cell: ({ count }) => count },
-    {
+  ];
+  if (!withheld) {
+    kinds.push({
       head: "Example",
       kind: "prose",
       cell: ({ example }) => html`<code>${example.case}</code> ${clip(example.detail ?? "", 400)}`,
-    },
-  ];
+    });
+  }
   return section(
     "Failures by stage",
     "The first stage that broke. Where none did, the turn worked but was not what the case expects.",
     table("Kinds of failure", kinds, failures),
+    withheld ? html`<p class="hint">${withheld}</p>` : "",
     cells.length > 1 ? table("Failures in each cell", [...cellColumns(cells), ...byStage], cells) : "",
   );
 }

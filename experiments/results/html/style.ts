@@ -10,7 +10,7 @@ export const RESULTS_CSS = `
 .results .sheet th.bar { text-align: center; }
 .results td.prose { overflow-wrap: anywhere; min-width: 14rem; }
 .results .figure { text-align: right; font-variant-numeric: tabular-nums; }
-.results :is(td.figure, .label, .badge) { white-space: nowrap; }
+.results td.figure, .results :is(.label, .badge) { white-space: nowrap; }
 .results .bar { width: 26%; color: var(--muted); }
 .results td.bar { color: var(--accent); }
 .results small { display: block; color: var(--muted); font-size: 0.75rem; line-height: 1.3; }
@@ -34,8 +34,16 @@ export const RESULTS_CSS = `
 .results .matrix thead span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; }
 .results .matrix tbody th { padding-right: 0.6rem; text-align: right; }
 .results .matrix tbody tr:hover { background: var(--sunken); }
-@media (max-width: 40rem) {
+@media (max-width: 52rem) {
   .results .bar { display: none; }
-  .results td.prose { min-width: 8rem; }
-  .results :is(.label, .badge) { white-space: normal; }
+  .results :is(.label, .badge) { white-space: normal; overflow-wrap: anywhere; }
+}
+@media (max-width: 40rem) {
+  .results .sheet thead { display: none; }
+  .results .sheet :is(table, tbody) { display: block; }
+  .results .sheet tr { display: flex; flex-wrap: wrap; gap: 0.4rem 1.1rem; padding: 0.6rem 0.4rem; }
+  .results .sheet tr + tr { border-top: 1px solid var(--line); }
+  .results .sheet td { min-width: 0; padding: 0; border: 0; text-align: left; overflow-wrap: anywhere; }
+  .results .sheet td.prose { flex-basis: 100%; }
+  .results .sheet td::before { content: attr(data-head); display: block; color: var(--muted); font-size: 0.75rem; }
 }`;

@@ -10,7 +10,7 @@ import { sizePlots } from "./size-plots.ts";
 const TONES = { passed: "ok", failed: "bad", unsettled: "warn" };
 
 /** A run as part of a page, under the page's own h1. It needs the base stylesheet, `PLOT_CSS` and `RESULTS_CSS`. */
-export function summaryHtml(summary: Summary): Html {
+export function summaryHtml(summary: Summary, examplesWithheld?: string): Html {
   const [verdict, ...limits] = conclusions(summary);
   const warnings = caveats(summary).join(" ");
   return html`
@@ -30,15 +30,15 @@ export function summaryHtml(summary: Summary): Html {
       ${comparisonsSection(summary)}
       ${ratesSection(summary)}
       ${measuresSection(summary)}
-      ${failuresSection(summary)}
+      ${failuresSection(summary, examplesWithheld)}
       ${confusionSection(summary)}
     </div>
   `;
 }
 
 /** The same under its title. */
-export function titledSummaryHtml(summary: Summary): Html {
-  return html`<div class="stack"><h1>${summary.title}</h1>${summaryHtml(summary)}</div>`;
+export function titledSummaryHtml(summary: Summary, examplesWithheld?: string): Html {
+  return html`<div class="stack"><h1>${summary.title}</h1>${summaryHtml(summary, examplesWithheld)}</div>`;
 }
 
 function gateNotice({ gate, status, reasons }: Gate): Html {

@@ -9,11 +9,15 @@ export interface Column<Row> {
   cell: (row: Row, index: number) => Html | string | number;
 }
 
-/** A table that scrolls sideways where it does not fit, by keyboard too. */
+/** On a narrow screen each row folds into lines. Elsewhere it scrolls where it does not fit, by keyboard too. */
 export function table<Row>(label: string, columns: readonly Column<Row>[], rows: readonly Row[]): Html {
   const heads = columns.map(({ head, kind }) => html`<th scope="col" class="${kind}">${head}</th>`);
   const lines = rows.map((row, index) =>
-    html`<tr>${columns.map(({ kind, cell }) => html`<td class="${kind}">${cell(row, index)}</td>`)}</tr>`
+    html`<tr>${
+      columns.map(({ head, kind, cell }) =>
+        html`<td class="${kind}" data-head="${head}">${cell(row, index)}</td>`
+      )
+    }</tr>`
   );
   return html`
     <div class="card scroll sheet" tabindex="0" role="group" aria-label="${label}">
