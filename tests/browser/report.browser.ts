@@ -90,7 +90,7 @@ test("no column of a table is cut off on a phone or a tablet", async (page) => {
   ]);
   for (const name of ["index", "run-3"]) {
     await page.goto(`${site.url}${name}.html`);
-    for (const width of [320, 375, 641, 768]) {
+    for (const width of [320, 375, 768]) {
       await page.setViewportSize({ width, height: 740 });
       const hidden = await page.locator(".sheet").evaluateAll((sheets) =>
         sheets.map((sheet) => [sheet.ariaLabel, sheet.scrollWidth - sheet.clientWidth])

@@ -37,8 +37,6 @@ export const RESULTS_CSS = `
 @media (max-width: 52rem) {
   .results .bar { display: none; }
   .results :is(.label, .badge) { white-space: normal; overflow-wrap: anywhere; }
-}
-@media (max-width: 40rem) {
   .results .sheet thead { display: none; }
   .results .sheet :is(table, tbody) { display: block; }
   .results .sheet tr { display: flex; flex-wrap: wrap; gap: 0.4rem 1.1rem; padding: 0.6rem 0.4rem; }
