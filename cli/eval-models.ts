@@ -19,6 +19,9 @@ interface Options extends RetryOptions {
   dryRun?: boolean;
 }
 
+/** What a dry run calls a model whose name only its endpoint knows. */
+export const UNNAMED = /^model \d+$/;
+
 const KEY_ADVICE = "A model with its own url gets only the key in the variable that its apiKeyEnv names.";
 
 /** The suite's models, or the one that the flags give. */

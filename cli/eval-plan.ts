@@ -2,14 +2,15 @@ import { plural } from "../base/text.ts";
 import { type Experiment, type Job, requestsOf } from "../experiments/eval/experiment.ts";
 import { type ExitCode, printJson } from "./command.ts";
 
-export function printPlan(experiment: Experiment, jobs: Job[], json?: boolean): ExitCode {
+export function printPlan(experiment: Experiment, jobs: Job[], todo: Job[], json?: boolean): ExitCode {
   const counts = {
     trials: jobs.length,
-    requests: requestsOf(jobs, "usual"),
-    max_requests: requestsOf(jobs, "most"),
+    left: todo.length,
+    requests: requestsOf(todo, "usual"),
+    max_requests: requestsOf(todo, "most"),
   };
   if (json) printJson({ ...counts, cells: experiment.cells.map(({ factors }) => factors) });
-  else console.log("%s", describePlan(experiment, jobs));
+  else console.log("%s", describePlan(experiment, todo));
   return 0;
 }
 
@@ -19,7 +20,7 @@ export function describePlan({ cells, cases, repeats }: Experiment, todo: Job[])
   const requests = usual === most
     ? plural(most, "request")
     : `About ${plural(usual, "request")} (at most ${most})`;
-  return `${product.join(" × ")} = ${
-    plural(cells.length * cases.length * repeats, "trial")
-  }. ${requests} to send.`;
+  const all = cells.length * cases.length * repeats;
+  const left = todo.length < all ? `, ${todo.length} left to run` : "";
+  return `${product.join(" × ")} = ${plural(all, "trial")}${left}. ${requests} to send.`;
 }

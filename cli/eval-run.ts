@@ -3,15 +3,15 @@ import { UserError } from "../base/errors.ts";
 import { sameFile } from "../base/file-identity.ts";
 import { oneLine, plural } from "../base/text.ts";
 import { type Experiment, fingerprintOf, type Job, jobsOf, placeOf } from "../experiments/eval/experiment.ts";
-import type { Journal } from "../experiments/eval/journal.ts";
+import { Journal } from "../experiments/eval/journal.ts";
 import { mockModel } from "../experiments/eval/lab.ts";
 import { metOutage, runJobs, type RunOptions } from "../experiments/eval/run.ts";
 import { MAX_REPEATS } from "../experiments/eval/suite-schema.ts";
 import { type Trial, trialKey } from "../experiments/results/trial.ts";
 import { openLog } from "./chat-lab.ts";
 import { type ExitCode, type Register, wholeNumber } from "./command.ts";
-import { openJournal } from "./eval-journal.ts";
-import { openModels } from "./eval-models.ts";
+import { defaultPath, openJournal } from "./eval-journal.ts";
+import { openModels, UNNAMED } from "./eval-models.ts";
 import { addOutputFlags, openOutputs, type OutputFlags } from "./eval-output.ts";
 import { describePlan, printPlan } from "./eval-plan.ts";
 import { Progress } from "./eval-progress.ts";
@@ -46,7 +46,7 @@ export const registerRun: Register = (command, finish) => {
     .option("--retries <count>", "further attempts after a 429", wholeNumber(0, 100), 6)
     .option("--resume <file>", "keep each trial in this file, and go on from what it holds")
     .option("--log <file>", "append the trace of both wires to this file")
-    .option("--dry-run", "check the suite, count the requests, and send none");
+    .option("--dry-run", "check the suite, count the requests that are left, and send none");
   addOutputFlags(command).action(async (file: string | undefined, flags: Flags) =>
     finish(await run(file, flags))
   );
@@ -61,7 +61,9 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
   experiment.cases = experiment.cases.slice(0, flags.limit);
   experiment.repeats = flags.repeats ?? experiment.repeats;
   const jobs = jobsOf(experiment);
-  if (flags.dryRun) return printPlan(experiment, jobs, flags.json);
+  if (flags.dryRun) {
+    return printPlan(experiment, jobs, leftToRun(experiment, jobs, flags, progress), flags.json);
+  }
 
   const { resume, jsonl } = flags;
   // A journal has the rows of --jsonl, so one file may be both.
@@ -76,7 +78,7 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
       `--jsonl would drop ${plural(beyond, "trial")} from ${journal.path}. Give it a file of its own.`,
     );
   }
-  await runRest(experiment, journal, progress, { lines, concurrency: flags.concurrency, log });
+  const gaveUp = await runRest(experiment, journal, progress, { lines, concurrency: flags.concurrency, log });
 
   const trials = jobs.flatMap((job) => trialOf(job, journal) ?? []);
   const missing = jobs.length - trials.length;
@@ -90,8 +92,10 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
     const code = trials.length > 0
       ? await outputs.write(trials, { title: experiment.name, missing, run: about })
       : 0;
-    if (missing === 0) return code;
-    throw new UserError(`Stopped after ${trials.length} of ${plural(jobs.length, "trial")}.`);
+    if (missing === 0 && !gaveUp) return code;
+    throw new UserError(
+      `Stopped after ${missing > 0 ? trials.length : jobs.length - open} of ${plural(jobs.length, "trial")}.`,
+    );
   } catch (error) {
     keep ||= !(error instanceof UserError) || error.message.startsWith("Cannot write");
     throw error;
@@ -101,13 +105,28 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
   }
 }
 
-/** Runs the trials for which the journal has no answer, until they are done or the process is told to stop. */
+function leftToRun(experiment: Experiment, jobs: Job[], { resume }: Flags, progress: Progress): Job[] {
+  if (experiment.cells.some(({ model }) => UNNAMED.test(model.name))) {
+    progress.say(
+      "This counts the whole run. To leave out finished trials, a dry run needs the model's name (--model-name).",
+    );
+    return jobs;
+  }
+  const id = fingerprintOf(experiment);
+  const trials = Journal.peek(resume ?? defaultPath(id, jobs.length), id);
+  return jobs.filter((job) => !isAnswered(trialOf(job, { trials })));
+}
+
+/**
+ * Runs the trials for which the journal has no answer, until they are done or the process is told to stop.
+ * True where a model was given up.
+ */
 async function runRest(
   experiment: Experiment,
   journal: Journal,
   progress: Progress,
   options: Omit<RunOptions, "signal" | "onTrial">,
-): Promise<void> {
+): Promise<boolean> {
   const jobs = jobsOf(experiment);
   const todo = jobs.filter((job) => !isAnswered(trialOf(job, journal)));
   const done = jobs.length - todo.length;
@@ -129,9 +148,10 @@ async function runRest(
   });
   progress.end();
   for (const [{ label }, error] of givenUp) progress.say(`Gave up on ${label}: ${oneLine(error, 1000)}`);
+  return givenUp.size > 0;
 }
 
-function trialOf(job: Job, journal: Journal): Trial | undefined {
+function trialOf(job: Job, journal: Pick<Journal, "trials">): Trial | undefined {
   return journal.trials.get(trialKey(placeOf(job)));
 }
 

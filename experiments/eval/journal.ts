@@ -29,12 +29,26 @@ export class Journal implements Disposable {
     if (file.tryLockSync?.(true) === false) return void file.close();
     const journal = new Journal(path, run, file);
     try {
-      journal.#load();
+      journal.#load({ repair: true });
       return journal;
     } catch (error) {
       file.close();
       throw error;
     }
+  }
+
+  /** The trials that `open` would find. No file is made or changed. */
+  static peek(path: string, run: string): Map<string, Trial> {
+    let file: Deno.FsFile;
+    try {
+      file = Deno.openSync(path);
+    } catch (error) {
+      if (error instanceof Deno.errors.NotFound) return new Map();
+      throw new UserError(`Cannot read ${path}: ${reasonOf(error)}. Give another file with --resume.`);
+    }
+    using journal = new Journal(path, run, file);
+    journal.#load({ repair: false });
+    return journal.trials;
   }
 
   private constructor(
@@ -53,7 +67,7 @@ export class Journal implements Disposable {
     this.file.close();
   }
 
-  #load(): void {
+  #load({ repair }: { repair: boolean }): void {
     const { file } = this;
     if (!file.statSync().isFile) throw this.#refusal(1, "it is not a regular file");
     const splitter = new LineSplitter(MAX_ROW_BYTES);
@@ -67,11 +81,12 @@ export class Journal implements Disposable {
     if (last === undefined) return;
     if (tryParse(last) === undefined && ROW_START.startsWith(last.slice(0, ROW_START.length))) {
       // The process was killed in the middle of this row.
+      if (!repair) return;
       file.truncateSync(whole);
       file.seekSync(whole, Deno.SeekMode.Start);
     } else {
       this.#take(last, ++count);
-      this.#write("\n");
+      if (repair) this.#write("\n");
     }
   }
 

@@ -28,8 +28,14 @@ interface SendOptions {
 /** Paces the requests to one model. A Retry-After holds back all of them, not only the one that got it. */
 export class Pacer {
   #notBefore = 0;
+  readonly #quota = new AbortController();
 
   constructor(private readonly options: RetryOptions) {}
+
+  /** The refusal that said that the quota is used up, once there has been one. */
+  get noQuota(): ModelError | undefined {
+    return this.#quota.signal.reason;
+  }
 
   /** For the endpoint to send with, since its errors do not carry the headers. */
   readonly fetch: Fetch = async (request) => {
@@ -41,8 +47,9 @@ export class Pacer {
 
   async send<T>(attempt: () => Promise<T>, { signal, mayRetry }: SendOptions = {}): Promise<T> {
     const { retries, onWait, keyAdvice } = this.options;
+    const endsWait = AbortSignal.any([this.#quota.signal, ...signal ? [signal] : []]);
     for (let [failures, faults] = [0, 0];; failures++) {
-      await this.#waitForTurn(signal);
+      await this.#waitForTurn(endsWait);
       try {
         return await attempt();
       } catch (error) {
@@ -50,7 +57,8 @@ export class Pacer {
         if (keyAdvice && error.status === 401) {
           error.message = error.message.replace(/Check the key.*/, keyAdvice);
         }
-        if (error.kind === "timeout" || !mayPass(error)) throw error;
+        if (error.final === "no_quota") this.#quota.abort(error);
+        if (error.final || error.kind === "timeout" || !mayPass(error)) throw error;
         if (error.status !== 429) faults++;
         if (failures >= retries || faults > RETRIES_AFTER_A_FAULT || await mayRetry?.(error) === false) {
           throw error;
@@ -60,7 +68,7 @@ export class Pacer {
       // Without the jitter, requests that were refused together would come back together.
       const ms = Math.min(FIRST_WAIT_MS * 2 ** failures, MAX_BACKOFF_MS) * (1 - Math.random() / 4);
       onWait?.(ms);
-      await sleep(ms, signal);
+      await sleep(ms, endsWait);
     }
   }
 

@@ -28,11 +28,13 @@ export async function runJobs(jobs: readonly Job[], options: RunOptions): Promis
 
   async function run(job: Job): Promise<void> {
     const { model } = job.cell;
-    const trial = await attempt(job, lines.get(model)!, signal, log);
+    const line = lines.get(model)!;
+    const trial = await attempt(job, line, signal, log);
     onTrial(trial);
     const streak = metOutage(trial) ? (streaks.get(model) ?? 0) + 1 : 0;
     streaks.set(model, streak);
     if (streak >= Math.max(PATIENCE, cells.get(model)!.length)) givenUp.set(model, trial.detail ?? "");
+    if (line.pacer.noQuota) givenUp.set(model, line.pacer.noQuota.message);
   }
 
   let next = 0;

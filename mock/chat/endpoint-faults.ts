@@ -14,6 +14,8 @@ export class ModelError extends UserError {
     readonly kind: "unreachable" | "timeout" | "refused" | "reply",
     message: string,
     readonly status?: number,
+    /** Why asking again is of no use, where the endpoint says so. */
+    readonly final?: "no_quota" | "no_retry",
   ) {
     super(message);
   }
@@ -30,6 +32,9 @@ interface Failure {
 }
 
 const CHECK_LOG = "Check the model server's log.";
+
+const NO_QUOTA =
+  "The quota is used up (insufficient_quota), so waiting will not help. Check the account's billing.";
 
 const ADVICE: Record<number, string> = {
   401: "Check the key, which is read from the variable that --api-key-env names (OPENAI_API_KEY by default).",
@@ -60,7 +65,11 @@ export function explainFailure({ label, apiKey, timeoutMs, timedOut, error, resp
   if (status >= 300 || stated) {
     const said = shown(messageOf(stated ?? body.message ?? body.detail) ?? describeBody(text));
     const how = status >= 300 ? `HTTP ${status}` : "an error";
-    return new ModelError("refused", `${label} answered with ${how} (${said}). ${advice(response)}`, status);
+    const { code, type } = asObject(stated);
+    const noQuota = [code, type].includes("insufficient_quota");
+    const noRetry = response.headers.get("x-should-retry") === "false" ? "no_retry" : undefined;
+    const message = `${label} answered with ${how} (${said}). ${noQuota ? NO_QUOTA : advice(response)}`;
+    return new ModelError("refused", message, status, noQuota ? "no_quota" : noRetry);
   }
   return new ModelError("reply", `${label} answered with ${shown(describeBody(text))}. ${misfit(text)}`);
 }
