@@ -3,7 +3,9 @@ import { reasonOf, UserError } from "../base/errors.ts";
 import { didYouMean, printable, quote } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import type { Register } from "./command.ts";
+import { trustExtraCertificates } from "./extra-certificates.ts";
 import { type CommandWord, keepOnlyNeeds } from "./permissions.ts";
+import { warnOfRepeatedFlags } from "./repeated-flags.ts";
 
 /** Each command is loaded on demand, so that none pays for another's dependencies. */
 const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise<{ register: Register }>]> = {
@@ -39,7 +41,9 @@ export async function run(args: string[]): Promise<number> {
       const command = program.command(name).description(summary);
       if (name !== chosen) continue;
       keepOnlyNeeds(name as CommandWord);
+      trustExtraCertificates();
       (await load()).register(command, (code) => exitCode = code);
+      warnOfRepeatedFlags(command);
     }
     await program.parseAsync(words, { from: "user" });
     return exitCode;

@@ -1,6 +1,7 @@
 import { reasonOf } from "../../base/errors.ts";
 import { asObject, isObject, tryParse } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
+import { certificateFault } from "./certificate-faults.ts";
 import { ConnectionError, describeRpcError } from "./errors.ts";
 import { within } from "./link.ts";
 
@@ -22,18 +23,13 @@ const NETWORK_FAULTS: [pattern: RegExp, cause: string, check: string][] = [
     "Check its spelling and your network.",
   ],
   [
-    /certificate|UnknownIssuer/i,
-    "its TLS certificate is not trusted",
-    "Check the host name and the expiry date. For a private authority, set DENO_CERT to its PEM file.",
-  ],
-  [
     /corrupt message|\btls\b|handshake/i,
     "the TLS handshake failed",
     "If the server speaks plain HTTP, use http://.",
   ],
   [/invalid HTTP/i, "the answer is not HTTP", "Check the port. If the server speaks TLS, use https://."],
   [
-    /reset|closed before|broken pipe|reading a body|end of file/i,
+    /reset|socket hang up|closed before|broken pipe|reading a body|end of file/i,
     "the connection was cut before the answer was complete",
     "Check the server's log and any proxy. If the server speaks TLS, use https://.",
   ],
@@ -46,6 +42,8 @@ export function labelOf(url: URL): string {
 
 export function networkFault(label: string, error: unknown): ConnectionError {
   const reason = reasonOf(error).replace(/\(?https?:\/\/\S+/g, "");
+  const untrusted = certificateFault(oneLine(reason, 500));
+  if (untrusted) return new ConnectionError("unreachable", `Cannot reach ${label}: ${untrusted}`);
   const [, cause, check] = NETWORK_FAULTS.find(([pattern]) => pattern.test(reason)) ??
     [undefined, oneLine(reason, 300), "Check the URL and your network."];
   return new ConnectionError("unreachable", `Cannot reach ${label}: ${cause}. ${check}`);

@@ -2,6 +2,7 @@ import { Agent, type ClientRequest, type IncomingMessage, request as httpRequest
 import { Agent as TlsAgent, request as httpsRequest } from "node:https";
 import type { Socket } from "node:net";
 import { reasonOf } from "../../base/errors.ts";
+import { certificateFault } from "../../mcp/client/certificate-faults.ts";
 import { endToEnd } from "./headers.ts";
 import type { Destination } from "./router.ts";
 
@@ -81,7 +82,7 @@ export function isWebSocket({ headers, method }: IncomingMessage): boolean {
 
 export function causeOf(error: Error & { code?: string }): string {
   if (error.code?.startsWith("HPE_")) return `its answer is not valid HTTP (${error.message}).`;
-  return CAUSES[error.code ?? ""] ?? `${reasonOf(error) || error.code}.`;
+  return CAUSES[error.code ?? ""] ?? certificateFault(reasonOf(error)) ?? `${reasonOf(error) || error.code}.`;
 }
 
 function headersFor(from: IncomingMessage, url: URL): string[] {
