@@ -2,6 +2,7 @@ import { UserError } from "../base/errors.ts";
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import { didYouMean, formatBytes, printable, quote } from "../base/text.ts";
 import type { Connection } from "../mcp/client/connect.ts";
+import { contentProblem } from "../mcp/client/content-problem.ts";
 import { ServerError } from "../mcp/client/errors.ts";
 import { withExactNumbers } from "../mcp/client/sealed.ts";
 import { type ExitCode, printJson, type Register } from "./command.ts";
@@ -46,8 +47,10 @@ async function call(connection: Connection, name: string, pairs: Pairs, json = f
     console.error(printable(`${name} asks for input, which this command cannot give.`));
     return 1;
   }
+  const problem = contentProblem(result);
+  if (problem) console.error(printable(`The result of ${name} ${problem}`));
   if (result.isError && !json) console.error(printable(`${name} reported an error.`));
-  return result.isError ? 1 : 0;
+  return result.isError || problem ? 1 : 0;
 }
 
 /** The call goes out even without a schema: some servers answer for tools that they do not list. */

@@ -1,17 +1,28 @@
 import { spelled } from "../base/json.ts";
 import { oneLine, plural, printable, quote } from "../base/text.ts";
+import type { Connection } from "../mcp/client/connect.ts";
 import type { ChatClient } from "../mock/chat/client.ts";
 import type { Hop, Turn } from "../mock/chat/types.ts";
 
 const WIDTH = 160;
 
 /** What happened before the first request to the model. */
-export function describeSetup({ connection, tools, setup }: ChatClient, where: string): string {
-  const name = oneLine(spelled(connection.serverInfo.name ?? "a server"), 80);
+export function describeSetup(
+  { tools, hidden, setup }: ChatClient,
+  connections: Connection[],
+  inProcess: boolean,
+): string {
+  const aside = hidden > 0 ? `, and ${hidden} not for the model (_meta.ui.visibility)` : "";
   return [
     line("chat", setup.chatId),
-    line("connect", `${name} ${where}, revision ${connection.revision}`),
-    line("list", plural(tools.length, "tool")),
+    ...connections.map(({ serverInfo, label, revision }) => {
+      const name = oneLine(spelled(serverInfo.name ?? "a server"), 80);
+      return line(
+        "connect",
+        `${name} ${inProcess ? "in this process" : `at ${label}`}, revision ${revision}`,
+      );
+    }),
+    line("list", plural(tools.length, "tool") + aside),
   ].join("\n");
 }
 

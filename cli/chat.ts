@@ -4,6 +4,7 @@ import { mintId } from "../base/ids.ts";
 import type { Connection, Target } from "../mcp/client/connect.ts";
 import { ChatClient } from "../mock/chat/client.ts";
 import { openModel } from "../mock/chat/endpoint.ts";
+import { joinServers } from "../mock/chat/join-servers.ts";
 import { DEFAULT_MAX_ROUNDS } from "../mock/chat/loop.ts";
 import { captureOptions } from "../mock/chat/mcp-capture.ts";
 import { IN_PROCESS_URL } from "../mock/chat/send.ts";
@@ -12,18 +13,18 @@ import type { Hop, Turn } from "../mock/chat/types.ts";
 import { addBrowserFlags, type BrowserFlags, chatInBrowser, checkMode } from "./chat-browser.ts";
 import { describeEnd, describeHop, describeSetup } from "./chat-hops.ts";
 import { addLabFlags, type LabFlags, openLab, openLog } from "./chat-lab.ts";
-import { type ExitCode, printJson, type Register, wholeNumber } from "./command.ts";
+import { collect, type ExitCode, printJson, type Register, wholeNumber } from "./command.ts";
 import { addModelFlags, type ModelFlags, readModelFlags } from "./model-flags.ts";
 import {
   addConnectionFlags,
   type ConnectionFlags,
   parseTarget,
   readTarget,
-  withConnection,
+  withConnections,
 } from "./target.ts";
 
 interface Flags extends ConnectionFlags, ModelFlags, LabFlags, BrowserFlags {
-  mcp?: string;
+  mcp?: string[];
   system?: string;
   toolChoice?: string;
   stream: boolean;
@@ -43,7 +44,7 @@ Examples:
 
 export const register: Register = (command, finish) => {
   command.usage("[options] PROMPT [-- CMD…]").argument("[words...]")
-    .option("--mcp <url>", "an MCP server: its URL, or its command in one word");
+    .option("--mcp <url>", "an MCP server: its URL, or its command in one word (repeatable)", collect);
   addModelFlags(addConnectionFlags(command))
     .option("--system <text>", "the system prompt")
     .option("--tool-choice <choice>", "auto, none, required, or the name of a tool")
@@ -59,30 +60,30 @@ export const register: Register = (command, finish) => {
   addBrowserFlags(command);
   command.option("--json", "print the turn as one JSON document").addHelpText("after", HELP)
     .action(async (_words: string[], flags: Flags) => {
-      const { prompt, target } = readWords(command, flags);
-      checkMode(command, target !== undefined);
+      const { prompt, targets } = readWords(command, flags);
+      checkMode(command, targets.length > 0);
       if (flags.client !== undefined) finish(await chatInBrowser(flags.client, prompt, flags));
-      else finish(report(await chat(prompt, target, flags), flags));
+      else finish(report(await chat(prompt, targets, flags), flags));
     });
 };
 
-function readWords(command: Command, { mcp }: Flags): { prompt: string; target?: Target } {
+function readWords(command: Command, { mcp }: Flags): { prompt: string; targets: Target[] } {
   const { rawArgs } = command.parent as Command & { rawArgs: string[] };
   const dashes = rawArgs.indexOf("--");
   // With nothing before it, -- only protects a prompt that begins with a hyphen.
   const namesCommand = dashes !== -1 && command.args.length > rawArgs.length - dashes - 1;
   if (namesCommand && mcp !== undefined) throw new UserError("Give --mcp or a command after --, not both.");
-  const { target, rest } = namesCommand
-    ? readTarget(command)
-    : { target: mcp === undefined ? undefined : parseTarget(mcp), rest: command.args };
+  const { target, rest } = namesCommand ? readTarget(command) : { target: undefined, rest: command.args };
+  const targets = target ? [target] : [...new Set(mcp)].map(parseTarget);
   if (rest.length > 1) throw new UserError("Give the prompt as one argument: put it in quotes.");
   if (!rest[0]?.trim()) throw new UserError('Give a prompt, such as "Find municipalities named Yokohama".');
-  return { prompt: rest[0], target };
+  return { prompt: rest[0], targets };
 }
 
-async function chat(prompt: string, target: Target | undefined, flags: Flags): Promise<Turn> {
+async function chat(prompt: string, targets: Target[], flags: Flags): Promise<Turn> {
+  const inProcess = targets.length === 0;
   using log = openLog(flags);
-  await using lab = await openLab(flags, target !== undefined);
+  await using lab = await openLab(flags, !inProcess);
   const endpoint = readModelFlags(flags, { url: IN_PROCESS_URL, fetch: lab });
   const chatId = flags.chatId ?? mintId("chat_");
   const setup = new Tape({ ...log, chatId });
@@ -90,9 +91,10 @@ async function chat(prompt: string, target: Target | undefined, flags: Flags): P
     if (!flags.json) console.log("%s", text);
   };
 
-  async function converse(connection: Connection): Promise<Turn> {
+  async function converse(connections: Connection[]): Promise<Turn> {
+    const connection = connections.length === 1 ? connections[0]! : joinServers(connections);
     const client = await ChatClient.over(connection, setup);
-    show(describeSetup(client, target ? `at ${connection.label}` : "in this process"));
+    show(describeSetup(client, connections, inProcess));
     const model = await openModel(endpoint, { chatId, watcher: setup, signal: connection.closed });
     const { system, toolChoice, stream, maxRounds } = flags;
     const onHop = (hop: Hop): void => show(describeHop(hop, model.name));
@@ -100,8 +102,13 @@ async function chat(prompt: string, target: Target | undefined, flags: Flags): P
   }
 
   try {
-    const server = target ?? { url: `${IN_PROCESS_URL}/mcp` };
-    return await withConnection(server, flags, converse, captureOptions(setup, target ? undefined : lab));
+    const servers = inProcess ? [{ url: `${IN_PROCESS_URL}/mcp` }] : targets;
+    return await withConnections(
+      servers,
+      flags,
+      converse,
+      captureOptions(setup, inProcess ? lab : undefined),
+    );
   } finally {
     await setup.settle();
   }

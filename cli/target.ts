@@ -94,12 +94,27 @@ export async function withConnection<T>(
   work: (connection: Connection) => Promise<T>,
   options: Pick<ConnectOptions, "fetch"> = {},
 ): Promise<T> {
-  return await withConnectOptions(target, flags, async (given) => {
-    const connection = await connect(target, { ...options, ...given });
+  return await withConnections([target], flags, ([connection]) => work(connection!), options);
+}
+
+/** The same for several servers, all of which have to answer. */
+export async function withConnections<T>(
+  targets: Target[],
+  flags: ConnectionFlags,
+  work: (connections: Connection[]) => Promise<T>,
+  options: Pick<ConnectOptions, "fetch"> = {},
+): Promise<T> {
+  const urls = targets.filter((target) => "url" in target);
+  if (flags.header && new Set(urls.map(({ url }) => new URL(url).origin)).size > 1) {
+    warn("Each --header is sent to all the HTTP servers.");
+  }
+  return await withConnectOptions(urls[0] ?? targets[0]!, flags, async (given) => {
+    const connections: Connection[] = [];
     try {
-      return await work(connection);
+      for (const target of targets) connections.push(await connect(target, { ...options, ...given }));
+      return await work(connections);
     } finally {
-      await connection.close();
+      await Promise.all(connections.map((connection) => connection.close()));
     }
   });
 }

@@ -1,10 +1,11 @@
 import { DEFAULT_MAX_DEPTH, isObject, type JsonObject, nestsDeeperThan, tryParse } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
-import type { Connection } from "../../mcp/client/connect.ts";
+import { contentProblem } from "../../mcp/client/content-problem.ts";
 import { ConnectionError, ServerError } from "../../mcp/client/errors.ts";
 import { parseExact } from "../../mcp/client/exact-json.ts";
 import { misfits } from "../../mcp/json-schema.ts";
 import { isEmptyPayload, payloadOf, resultText } from "../../trace/mcp-messages.ts";
+import type { ToolSource } from "./join-servers.ts";
 import type { Offer } from "./offer.ts";
 import type { ModelReply, RequestedCall } from "./reply.ts";
 import { toolMessageText } from "./tool-message.ts";
@@ -20,7 +21,7 @@ export interface Handled {
 }
 
 export interface Dispatch {
-  connection: Connection;
+  connection: ToolSource;
   offer: Offer;
   meta: JsonObject;
   report(hop: Hop): void;
@@ -108,7 +109,7 @@ async function answered(tool: string, result: JsonObject, schema?: JsonObject): 
     const message = `${quote(tool)} reported an error.`;
     return { outcome: "error", result, content, finding: { kind: "tool_error", message } };
   }
-  const problem = await invalidity(result, schema);
+  const problem = contentProblem(result) ?? await invalidity(result, schema);
   if (problem) return { ...noResult(`The result of ${quote(tool)} ${problem}`), result };
   if (resultText(result).trim() || isEmptyPayload(payloadOf(result)) || result.structuredContent == null) {
     return { outcome: "success", result, content };
@@ -121,10 +122,9 @@ async function answered(tool: string, result: JsonObject, schema?: JsonObject): 
 
 /** What the official SDKs refuse a result for. */
 async function invalidity(
-  { content, structuredContent }: JsonObject,
+  { structuredContent }: JsonObject,
   schema?: JsonObject,
 ): Promise<string | undefined> {
-  if (content !== undefined && !Array.isArray(content)) return "has content that is not a list.";
   if (!schema) return;
   if (structuredContent == null) return "has no structuredContent, though the tool has an outputSchema.";
   const [misfit] = await misfits(schema, structuredContent);

@@ -3,15 +3,18 @@ import { asObject, asString } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
 import { connect, type Connection, type ConnectOptions, type Target } from "../../mcp/client/connect.ts";
 import type { Listing } from "../../mcp/client/pages.ts";
+import type { ToolSource } from "./join-servers.ts";
 import { Loop, type TurnOptions } from "./loop.ts";
 import { captureOptions, onTape } from "./mcp-capture.ts";
-import type { ListedTool } from "./offer.ts";
+import { isForModel, type ListedTool } from "./offer.ts";
 import { Tape, type TapeOptions } from "./tape.ts";
 import type { Turn } from "./types.ts";
 
 /** The reference client on one MCP connection. It lists once, and then runs any number of turns, also at once. */
 export class ChatClient implements AsyncDisposable {
   readonly tools: readonly ListedTool[];
+  /** How many listed tools are not for the model. */
+  readonly hidden: number;
   /** Why the model may not be offered all that the server has. */
   readonly #gaps: string[];
 
@@ -34,15 +37,17 @@ export class ChatClient implements AsyncDisposable {
   }
 
   /** For a connection that was opened with `captureOptions(setup)`. */
-  static async over(connection: Connection, setup: Tape): Promise<ChatClient> {
+  static async over(connection: ToolSource, setup: Tape): Promise<ChatClient> {
     const listing = await onTape(setup, () => connection.listTools());
     await setup.settle();
     return new ChatClient(connection, setup, listing);
   }
 
-  private constructor(readonly connection: Connection, readonly setup: Tape, { items, incomplete }: Listing) {
-    this.tools = items.map(asObject).filter((tool): tool is ListedTool => Boolean(asString(tool.name)));
-    const unusable = items.length - new Set(this.tools.map((tool) => tool.name)).size;
+  private constructor(readonly connection: ToolSource, readonly setup: Tape, { items, incomplete }: Listing) {
+    const visible = items.filter(isForModel);
+    this.hidden = items.length - visible.length;
+    this.tools = visible.map(asObject).filter((tool): tool is ListedTool => Boolean(asString(tool.name)));
+    const unusable = visible.length - new Set(this.tools.map((tool) => tool.name)).size;
     this.#gaps = incomplete ? [incomplete] : [];
     if (unusable > 0) {
       this.#gaps.push(`Left out ${plural(unusable, "listed tool")} with no name or a repeated one.`);

@@ -1,9 +1,9 @@
 import { asString, type JsonObject } from "../../base/json.ts";
 import { plural, quote } from "../../base/text.ts";
-import type { Connection } from "../../mcp/client/connect.ts";
 import { type Answerable, runCall, sortCalls } from "./calls.ts";
 import { ModelError } from "./endpoint-faults.ts";
 import type { Model } from "./endpoint.ts";
+import type { ToolSource } from "./join-servers.ts";
 import { onTape } from "./mcp-capture.ts";
 import { type ListedTool, type Offer, offerTools, toolChoiceOf } from "./offer.ts";
 import type { ModelReply } from "./reply.ts";
@@ -44,7 +44,7 @@ export class Loop {
   readonly #signal: AbortSignal;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: ToolSource,
     private readonly tape: Tape,
     private readonly options: TurnOptions & { tools: readonly ListedTool[] },
   ) {
