@@ -44,7 +44,9 @@ export function keepOnlyNeeds(command: CommandWord): void {
   }
   // No launcher grants ffi, so the user chose -A. Deno opens /dev and /proc only while all of that is kept.
   if (isGranted("ffi")) return;
-  const needs: readonly Permission[] = NEEDS[command];
+  const needs: Permission[] = [...NEEDS[command]];
+  // Deno's `node:https` asks for `sys` to load the extra certificates.
+  if (needs.includes("net") && Deno.env.get("NODE_EXTRA_CA_CERTS")) needs.push("sys");
   for (const name of ALL) if (!needs.includes(name)) Deno.permissions.revokeSync({ name });
 }
 

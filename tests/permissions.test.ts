@@ -28,8 +28,9 @@ console.error(Object.keys(tries).filter((name) => {
 }).join());
 `;
 
-async function deno(args, cwd) {
-  const { code, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd }).output();
+async function deno(args, cwd, certificates = "") {
+  const env = { NODE_EXTRA_CA_CERTS: certificates };
+  const { code, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd, env }).output();
   return { code, stderr: new TextDecoder().decode(stderr).trim() };
 }
 
@@ -39,6 +40,8 @@ Deno.test("under a launcher's grants, each command can do what its row says and 
   for (const [command, needs] of Object.entries(NEEDS)) {
     assert.deepEqual(await deno([...probe, command], dir.path), { code: 0, stderr: needs.join() }, command);
   }
+  const trusting = await deno([...probe, "list"], dir.path, dir.write("ca.pem", ""));
+  assert.match(trusting.stderr, /holds no PEM certificate.*\nenv,net,read,sys,run$/s);
 });
 
 Deno.test("the tasks and launchers grant what the table says", async () => {
