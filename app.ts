@@ -3,7 +3,7 @@ import { reasonOf } from "./base/errors.ts";
 import { NAME, VERSION } from "./base/version.ts";
 import { fixedCatalog, openEmptyMock, openMock, print, wikipediaOptions } from "./catalog-app.ts";
 import { McpEndpoint } from "./mcp/http/endpoint.ts";
-import { type ConnectionInfo, Visit } from "./mcp/http/visit.ts";
+import { type ConnectionInfo, IncomingRequest } from "./mcp/http/incoming-request.ts";
 import { REVISIONS } from "./mcp/revisions.ts";
 import { McpServer } from "./mcp/server.ts";
 import type { ModelSettings } from "./mock/model/endpoint.ts";
@@ -19,7 +19,7 @@ import { Door } from "./web/door.ts";
 import type { Service } from "./web/listen.ts";
 import { isPage, nothingAt } from "./web/pages/paths.ts";
 import type { Pages } from "./web/pages/routes.ts";
-import { refusalResponse, refuseVisit } from "./web/refuse.ts";
+import { refusalResponse, refuseIncoming } from "./web/refuse.ts";
 import { type Route, routeOf } from "./web/route.ts";
 
 /** How long running calls get when the lab stops. Deno Deploy kills an instance after five seconds. */
@@ -74,11 +74,11 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   }
 
   function serveMcp(request: Request, { scope }: Route, info?: ConnectionInfo): Promise<Response> {
-    const visit = new Visit(request, "mcp", scope, tracing.recorder, info);
-    const refusal = door.checkService((name) => visit.headers[name]);
-    if (refusal) refuseVisit(visit, refusal);
-    else endpoint.serve(visit);
-    return visit.response;
+    const incoming = new IncomingRequest(request, "mcp", scope, tracing.recorder, info);
+    const refusal = door.checkService((name) => incoming.headers[name]);
+    if (refusal) refuseIncoming(incoming, refusal);
+    else endpoint.serve(incoming);
+    return incoming.response;
   }
 
   async function serveModel(
@@ -88,12 +88,18 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   ): Promise<Response> {
     const loaded = await (modelModule ??= import("./mock/model/endpoint.ts"));
     const judge = path === "/v1/systemone" ? await import("./mock/judge/endpoint.ts") : undefined;
-    const visit = new Visit(request, "model", scope, await modelTracing.recorderOfBothWires(), info);
-    const refusal = door.checkService((name) => visit.headers[name]);
-    if (refusal) refuseVisit(visit, refusal);
-    else if (judge) judge.serveJudge(visit, { ...model, state: store.state, mock: live?.mock });
-    else loaded.serveModel(visit, path, model);
-    return await visit.response;
+    const incoming = new IncomingRequest(
+      request,
+      "model",
+      scope,
+      await modelTracing.recorderOfBothWires(),
+      info,
+    );
+    const refusal = door.checkService((name) => incoming.headers[name]);
+    if (refusal) refuseIncoming(incoming, refusal);
+    else if (judge) judge.serveJudge(incoming, { ...model, state: store.state, mock: live?.mock });
+    else loaded.serveModel(incoming, path, model);
+    return await incoming.response;
   }
 
   async function openPages(): Promise<Pages> {

@@ -1,3 +1,3 @@
-import { run } from "./cli/run.ts";
+import { run } from "./cli/program.ts";
 
 Deno.exit(await run(Deno.args));

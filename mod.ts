@@ -1,10 +1,10 @@
 import { createApp } from "./app.ts";
 import type { ChatOptions, DirectOptions } from "./mock/chat/send.ts";
-import type { Turn as ChatTurn } from "./mock/chat/types.ts";
+import type { ChatTurn } from "./mock/chat/types.ts";
 import { checkSettings, LAB_SETTINGS, type LabOptions } from "./settings.ts";
 import { type ReadOptions, readTrace as readEntries } from "./trace/read/read-trace.ts";
-import type { DiagnoseOptions } from "./trace/diagnosis/diagnoser.ts";
-import type { Diagnosis } from "./trace/diagnosis/diagnosis.ts";
+import type { DiagnoseOptions } from "./diagnosis/diagnoser.ts";
+import type { Diagnosis } from "./diagnosis/diagnosis.ts";
 import type { Row } from "./trace/row.ts";
 import type { CallFilter, LabCall } from "./web/admin-calls.ts";
 import { type Fault, type LabScope, labScope, type Rule } from "./web/admin-client.ts";
@@ -59,7 +59,7 @@ export async function diagnose(
   trace: string | URL | Iterable<Row> | AsyncIterable<Row>,
   options: DiagnoseOptions & ReadOptions = {},
 ): Promise<Diagnosis[]> {
-  const { diagnoseEntries, numbered } = await import("./trace/diagnosis/diagnoser.ts");
+  const { diagnoseEntries, numbered } = await import("./diagnosis/diagnoser.ts");
   const entries = typeof trace === "string" || trace instanceof URL
     ? readEntries(trace, options)
     : numbered(trace);

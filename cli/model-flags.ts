@@ -1,7 +1,10 @@
 import type { Command } from "commander";
 import { UserError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
-import { baseUrl, DEFAULT_MODEL_TIMEOUT_MS, type EndpointOptions } from "../mock/chat/endpoint.ts";
+import { DEFAULT_MODEL_TIMEOUT_MS, type EndpointOptions } from "../wires/client/model.ts";
+import { baseUrl } from "../wires/client/url.ts";
+import type { Wire } from "../wires/wire.ts";
+import { DEFAULT_WIRE } from "../wires/wires.ts";
 import { positiveSeconds } from "./command.ts";
 
 export interface ModelFlags {
@@ -42,8 +45,8 @@ export function readModelFlags(
 }
 
 /** A local endpoint needs no key, so only a variable that was named has to be set. */
-export function readKey(variable: string | undefined): string | undefined {
-  if (variable === undefined) return Deno.env.get("OPENAI_API_KEY")?.trim() || undefined;
+export function readKey(variable: string | undefined, wire: Wire = DEFAULT_WIRE): string | undefined {
+  if (variable === undefined) return Deno.env.get(wire.address!.keyVariable)?.trim() || undefined;
   const key = /^\w+$/.test(variable) && Deno.env.get(variable)?.trim();
   if (key) return key;
   // What does not look like a variable's name may be the key itself, and is not repeated.

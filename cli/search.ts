@@ -7,7 +7,7 @@ import { checkSettings, LAB_SETTINGS } from "../settings.ts";
 import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from "../tools/search/budget.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "../tools/search/names.ts";
 import { type Searchable, ToolIndex } from "../tools/search/rank.ts";
-import { estimateTokens, TOKEN_METHOD } from "../trace/diagnosis/doctor/tokens.ts";
+import { estimateTokens, TOKEN_METHOD } from "../diagnosis/doctor/tokens.ts";
 import { collect, printJson, type Register, wholeNumber } from "./command.ts";
 import { addTarget, type ConnectionFlags, parseTarget, readTarget, warn, withConnection } from "./target.ts";
 

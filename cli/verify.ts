@@ -6,7 +6,7 @@ import { reportJunit, reportText } from "../mock/verify/render.ts";
 import { verify } from "../mock/verify/verify.ts";
 import { printJson, type Register } from "./command.ts";
 import { warn } from "./target.ts";
-import { addTraceSources, readTraceSources } from "./trace-sources.ts";
+import { addTraceSources, readTraceSources } from "./trace/sources.ts";
 
 interface Flags {
   json?: boolean;

@@ -1,7 +1,7 @@
 // Writes docs/antipatterns.md from the catalog. A test holds the page to this output.
-import { ANTIPATTERNS } from "../trace/diagnosis/catalog/antipatterns.ts";
-import { DESIGN_TRAPS } from "../trace/diagnosis/catalog/design-traps.ts";
-import { STAGES } from "../trace/diagnosis/diagnosis.ts";
+import { ANTIPATTERNS } from "../diagnosis/catalog/antipatterns.ts";
+import { DESIGN_TRAPS } from "../diagnosis/catalog/design-traps.ts";
+import { STAGES } from "../diagnosis/diagnosis.ts";
 
 export function antipatternsPage(): string {
   const stages = STAGES.flatMap((stage) => {

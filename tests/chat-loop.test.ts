@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { ChatClient } from "../mock/chat/client.ts";
-import { openModel } from "../mock/chat/endpoint.ts";
+import { openModel } from "../wires/client/model.ts";
 import { createHandler, sendViaChat, startLab } from "../mod.ts";
 import { ROOT } from "./support/process.ts";
 import { call, calls, says, scriptedModel } from "./support/scripted-model.ts";

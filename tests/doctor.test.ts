@@ -6,10 +6,10 @@ import {
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { createHandler } from "../mod.ts";
-import { clientNamed } from "../trace/diagnosis/clients.ts";
-import { formatReport } from "../trace/diagnosis/doctor/format.ts";
-import { reportOn } from "../trace/diagnosis/doctor/report.ts";
-import { examineServer } from "../trace/diagnosis/doctor/server.ts";
+import { clientNamed } from "../diagnosis/clients.ts";
+import { formatReport } from "../diagnosis/doctor/format.ts";
+import { reportOn } from "../diagnosis/doctor/report.ts";
+import { examineServer } from "../diagnosis/doctor/server.ts";
 import { ROOT, runCli, spawnLab, tempDir } from "./support/process.ts";
 
 const URL_ = "http://localhost/mcp";

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { parseYamlFile } from "../base/yaml-file.ts";
 import { jsonSchemaOf } from "../experiments/bfcl/schema.ts";
 import { createHandler } from "../mod.ts";
-import { changeIn } from "../trace/diagnosis/signs/argument-changes.ts";
-import { writtenCalls } from "../trace/diagnosis/signs/written-calls.ts";
+import { changeIn } from "../diagnosis/signs/argument-changes.ts";
+import { writtenCalls } from "../diagnosis/signs/written-calls.ts";
 import { labCommand, ROOT, tempDir } from "./support/process.ts";
 import { writeWhole } from "../base/write-whole.ts";
 

@@ -7,7 +7,7 @@ const flagsIn = (text) => text.match(/--no-prompt|--allow-\w+|(?<= )-A\b/g);
 
 /** Runs each command's help as a launcher would, and then tries one thing of each kind in that process. */
 const PROBE = `
-import { run } from ${JSON.stringify(new URL("../cli/run.ts", import.meta.url))};
+import { run } from ${JSON.stringify(new URL("../cli/program.ts", import.meta.url))};
 await run([Deno.args[0], "--help"]);
 const tries = {
   env: () => Deno.env.get("HOME"),

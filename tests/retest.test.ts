@@ -4,7 +4,7 @@ import { planFor, retest } from "../experiments/retest/retest.ts";
 import { urlFor } from "../experiments/retest/send.ts";
 import { QUIRKS } from "../mock/model/quirks.ts";
 import { createHandler, sendViaChat } from "../mod.ts";
-import { diagnoseEntries } from "../trace/diagnosis/diagnoser.ts";
+import { diagnoseEntries } from "../diagnosis/diagnoser.ts";
 import { offer, tool, TOOLS, YOKOHAMA } from "./support/model.ts";
 import { runCli, spawnLab, tempDir } from "./support/process.ts";
 import { jsonl, rowAt } from "./support/traces.ts";

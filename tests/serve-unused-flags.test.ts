@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { unusedFlags } from "../cli/unused-settings.ts";
+import { unusedFlags } from "../cli/serve/unused-settings.ts";
 import { LAB_SETTINGS } from "../settings.ts";
 import { ROOT, runCli, tempDir } from "./support/process.ts";
 

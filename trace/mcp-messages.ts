@@ -1,25 +1,5 @@
-import { createParser } from "eventsource-parser";
-import {
-  asArray,
-  asObject,
-  DEFAULT_MAX_DEPTH,
-  isObject,
-  type JsonObject,
-  nestsDeeperThan,
-  tryParse,
-} from "../base/json.ts";
-
-/** Parses captured text. What is not JSON, or is too deep to walk safely, reads as undefined. */
-export function parseCaptured(text: string | undefined): unknown {
-  return text === undefined || nestsDeeperThan(text, DEFAULT_MAX_DEPTH * 5) ? undefined : tryParse(text);
-}
-
-/** The `data` of each event in captured SSE text. An event that the capture cut short is included. */
-export function sseData(text: string): string[] {
-  const data: string[] = [];
-  createParser({ onEvent: (event) => data.push(event.data) }).feed(`${text}\n\n`);
-  return data;
-}
+import { parseCaptured, sseData } from "../base/captured.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../base/json.ts";
 
 /** The JSON objects in a captured body: one document, a batch, SSE events or JSON lines. */
 export function messagesIn(body: string | undefined): JsonObject[] {

@@ -3,7 +3,8 @@ import { asObject, asString, isObject, type JsonObject } from "../base/json.ts";
 import { statedChatId, statedMessageId } from "../mcp/chat-id.ts";
 import type { Exchange, Handled } from "../mcp/exchange.ts";
 import type { RpcReply } from "../mcp/jsonrpc.ts";
-import { isEmptyPayload, messagesIn, parseCaptured, payloadOf, resultText } from "./mcp-messages.ts";
+import { isEmptyPayload, messagesIn, payloadOf, resultText } from "./mcp-messages.ts";
+import { parseCaptured } from "../base/captured.ts";
 import { failureOf, roundMs, type Row, type RowIds, timestamp } from "./row.ts";
 
 const MAX_BATCH_ROWS = 100;

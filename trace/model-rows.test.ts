@@ -4,7 +4,7 @@ import { rowsOf } from "./model-rows.ts";
 import { Recorder } from "./recorder.ts";
 import type { Row } from "./row.ts";
 import { summarize } from "./summary.ts";
-import { decodeRound } from "./wires/decode.ts";
+import { decodeRound } from "../wires/decode.ts";
 
 const sse = (...deltas: object[]) =>
   deltas.map((delta) => `data: ${JSON.stringify({ id: "r1", choices: [{ delta }] })}\n\n`).join("");

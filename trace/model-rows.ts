@@ -5,9 +5,10 @@ import type { Exchange, WireRequest } from "../mcp/exchange.ts";
 import { mcpRows } from "./mcp-rows.ts";
 import { omitUserText } from "./omit-user-text.ts";
 import { failureOf, roundMs, type Row, type RowIds, timestamp } from "./row.ts";
-import { decodeRound } from "./wires/decode.ts";
-import { isModelList, isRealtime, pathOf } from "./wires/detect.ts";
-import type { Reply, Round } from "./wires/round.ts";
+import { decodeRound } from "../wires/decode.ts";
+import { detectSocketWire, isModelList } from "../wires/detect.ts";
+import { pathOf } from "../wires/request-parts.ts";
+import type { Reply, Round } from "../wires/round.ts";
 
 const MAX_USER_LENGTH = 200;
 
@@ -55,7 +56,7 @@ function modelRow(exchange: Exchange): Row {
 }
 
 function eventOf({ request, response, frames }: Exchange): string {
-  if (frames) return isRealtime(request, frames) ? "realtime" : "websocket";
+  if (frames) return detectSocketWire(request, frames)?.name ?? "websocket";
   if (isJudgeRequest(request)) return "systemone";
   if ((response?.status ?? 0) >= 400) return "refused";
   return isModelList(request) ? "models" : "http";

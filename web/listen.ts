@@ -1,5 +1,5 @@
 import { reasonOf, UserError } from "../base/errors.ts";
-import type { ConnectionInfo } from "../mcp/http/visit.ts";
+import type { ConnectionInfo } from "../mcp/http/incoming-request.ts";
 
 export type Handler = (request: Request, info?: ConnectionInfo) => Response | Promise<Response>;
 

@@ -1,6 +1,6 @@
 import { readCapped } from "../base/body.ts";
 import { tryParse } from "../base/json.ts";
-import { JSON_HEADERS, type Visit } from "../mcp/http/visit.ts";
+import { type IncomingRequest, JSON_HEADERS } from "../mcp/http/incoming-request.ts";
 import { idOf, invalidRequest } from "../mcp/jsonrpc.ts";
 import type { Refusal } from "./door.ts";
 
@@ -8,19 +8,24 @@ import type { Refusal } from "./door.ts";
 const MAX_EVIDENCE_BYTES = 64 * 1024;
 
 /** Turns a request away in the error format of its wire, and on the record. */
-export async function refuseVisit(visit: Visit, { status, message, headers }: Refusal): Promise<void> {
-  const sent = visit.exchange.request.body = await readCapped(visit.request, MAX_EVIDENCE_BYTES).catch(() =>
-    undefined
+export async function refuseIncoming(
+  incoming: IncomingRequest,
+  { status, message, headers }: Refusal,
+): Promise<void> {
+  const sent = incoming.exchange.request.body = await readCapped(incoming.request, MAX_EVIDENCE_BYTES).catch(
+    () => undefined,
   );
-  const body = visit.exchange.wire === "mcp" ? invalidRequest(message).replyTo(idOf(tryParse(sent ?? ""))) : {
-    error: {
-      message,
-      type: "invalid_request_error",
-      param: null,
-      code: status === 401 ? "invalid_api_key" : null,
-    },
-  };
-  await visit.reply(status, { ...JSON_HEADERS, ...headers }, JSON.stringify(body));
+  const body = incoming.exchange.wire === "mcp"
+    ? invalidRequest(message).replyTo(idOf(tryParse(sent ?? "")))
+    : {
+      error: {
+        message,
+        type: "invalid_request_error",
+        param: null,
+        code: status === 401 ? "invalid_api_key" : null,
+      },
+    };
+  await incoming.reply(status, { ...JSON_HEADERS, ...headers }, JSON.stringify(body));
 }
 
 export function refusalResponse({ status, message, headers }: Refusal): Response {

@@ -6,7 +6,7 @@ import { DEFAULT_MAX_DEPTH, formatPath, nestsDeeperThan, valueAt } from "../../b
 import { oneLine, quote } from "../../base/text.ts";
 
 /** One object of a BFCL file, which is JSON Lines whatever its name says. A JSON array of them is read too. */
-export class Entry {
+export class BfclEntry {
   constructor(private readonly text: string, readonly place: string) {}
 
   parse(parser: (text: string) => unknown = JSON.parse): unknown {
@@ -36,14 +36,17 @@ export class Entry {
   }
 }
 
-export async function readEntries(path: string): Promise<Entry[]> {
+export async function readEntries(path: string): Promise<BfclEntry[]> {
   const written = await readTextFile(path);
   const text = stripComments(written.replace(/^[ \t]*#.*/gm, (line) => " ".repeat(line.length)), " ");
   const place = placesIn(path, text);
   if (!/^\s*\[/.test(text)) {
-    return Array.from(text.matchAll(/\S[^\r\n]*/g), (line) => new Entry(line[0].trim(), place(line.index)));
+    return Array.from(
+      text.matchAll(/\S[^\r\n]*/g),
+      (line) => new BfclEntry(line[0].trim(), place(line.index)),
+    );
   }
   parseDataFile(text, path);
   return (parseTree(text)?.children ?? [])
-    .map(({ offset, length }) => new Entry(text.slice(offset, offset + length), place(offset)));
+    .map(({ offset, length }) => new BfclEntry(text.slice(offset, offset + length), place(offset)));
 }

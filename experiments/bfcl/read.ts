@@ -6,7 +6,7 @@ import { quote } from "../../base/text.ts";
 import { offerTools } from "../../mock/chat/offer.ts";
 import { MAY_BE_ABSENT } from "./argument.ts";
 import type { Answer, BfclCase } from "./case.ts";
-import { type Entry, readEntries } from "./entries.ts";
+import { type BfclEntry, readEntries } from "./entries.ts";
 import { jsonSchemaOf } from "./schema.ts";
 import { isDict, parseSpelt } from "./values.ts";
 
@@ -72,8 +72,8 @@ export async function readBfcl(questionFile: string, answersFile?: string): Prom
     }));
 }
 
-function byId(entries: Entry[]): Map<string, Entry> {
-  const found = new Map<string, Entry>();
+function byId(entries: BfclEntry[]): Map<string, BfclEntry> {
+  const found = new Map<string, BfclEntry>();
   for (const entry of entries) {
     const id = String(entry.check(WITH_ID, entry.parse()).id);
     if (found.has(id)) throw entry.error(`the id ${quote(id)} is already used at ${found.get(id)!.place}.`);
@@ -87,7 +87,7 @@ function refusal(category: string): string | undefined {
   return reason && `${category} cases are not supported: ${reason}. ${SUPPORTED}`;
 }
 
-function caseOf(id: string, entry: Entry, answerEntry: () => Entry): BfclCase {
+function caseOf(id: string, entry: BfclEntry, answerEntry: () => BfclEntry): BfclCase {
   const category = id.replace(/_\d+(-.*)?$/, "");
   const refused = refusal(category);
   if (refused) throw entry.error(refused);

@@ -1,8 +1,8 @@
 import { mintId } from "../../base/ids.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { ChatClient } from "../../mock/chat/client.ts";
-import { ModelError } from "../../mock/chat/endpoint-faults.ts";
-import type { Model } from "../../mock/chat/endpoint.ts";
+import { ModelError } from "../../wires/client/errors.ts";
+import type { Model } from "../../wires/client/model.ts";
 import { IN_PROCESS_URL } from "../../mock/chat/send.ts";
 import { Tape, type TapeOptions } from "../../mock/chat/tape.ts";
 import { withSearch } from "../../tools/search/catalog.ts";

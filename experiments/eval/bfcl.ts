@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { textResult, type Tool, type ToolDefinition } from "../../mcp/catalog.ts";
-import { misfits } from "../../mcp/json-schema.ts";
+import { misfits } from "../../schema/validate.ts";
 import type { BfclCase } from "../bfcl/case.ts";
 import { scoreBfcl } from "../bfcl/score.ts";
 import { isDict, kindOf, parseSpelt } from "../bfcl/values.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ARGUMENTS_PATTERN } from "../../mock/server/match.ts";
-import { STAGES } from "../../trace/diagnosis/diagnosis.ts";
+import { STAGES } from "../../diagnosis/diagnosis.ts";
 
 const jsonObject = z.record(z.string(), z.unknown());
 

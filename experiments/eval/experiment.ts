@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { UserError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Tool } from "../../mcp/catalog.ts";
-import type { ChatMessage } from "../../mock/chat/types.ts";
+import type { ChatMessage } from "../../wires/client/types.ts";
 import type { ModelCall } from "../bfcl/score.ts";
 import type { Factors, Trial } from "../results/trial.ts";
 import type { Draw } from "./draw.ts";

@@ -2,13 +2,13 @@ import { DEFAULT_MAX_DEPTH } from "../../base/json.ts";
 import type { Catalog } from "../../mcp/catalog.ts";
 import type { Watcher } from "../../mcp/exchange.ts";
 import { McpEndpoint } from "../../mcp/http/endpoint.ts";
-import { Visit } from "../../mcp/http/visit.ts";
+import { IncomingRequest } from "../../mcp/http/incoming-request.ts";
 import { REVISIONS } from "../../mcp/revisions.ts";
 import { McpServer } from "../../mcp/server.ts";
 import { serveModel } from "../../mock/model/endpoint.ts";
 import type { Script } from "../../mock/model/script.ts";
 import { MemoryState } from "../../store/memory-state.ts";
-import type { Fetch } from "../../trace/capture.ts";
+import type { Fetch } from "../../mcp/capture.ts";
 
 export const MOCK_MODEL = "lab-model";
 
@@ -34,9 +34,9 @@ export function openServer(
   const endpoint = new McpEndpoint(server);
   return {
     fetch(request): Promise<Response> {
-      const visit = new Visit(request, "mcp", scope, UNWATCHED);
-      endpoint.serve(visit);
-      return visit.response;
+      const incoming = new IncomingRequest(request, "mcp", scope, UNWATCHED);
+      endpoint.serve(incoming);
+      return incoming.response;
     },
     async [Symbol.asyncDispose](): Promise<void> {
       await server.close(0);
@@ -49,8 +49,8 @@ export function openServer(
 export function mockModel(script?: Script): Fetch {
   const settings = { ...LIMITS, name: MOCK_MODEL, script: script && (() => script) };
   return (request) => {
-    const visit = new Visit(request, "model", "", UNWATCHED);
-    serveModel(visit, new URL(request.url).pathname, settings);
-    return visit.response;
+    const incoming = new IncomingRequest(request, "model", "", UNWATCHED);
+    serveModel(incoming, new URL(request.url).pathname, settings);
+    return incoming.response;
   };
 }

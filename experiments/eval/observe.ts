@@ -4,8 +4,8 @@ import type { Tool } from "../../mcp/catalog.ts";
 import type { ListedTool } from "../../mock/chat/offer.ts";
 import type { ChatCall } from "../../mock/chat/types.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "../../tools/search/names.ts";
-import { diagnoseEntries, numbered } from "../../trace/diagnosis/diagnoser.ts";
-import type { Diagnosis } from "../../trace/diagnosis/diagnosis.ts";
+import { diagnoseEntries, numbered } from "../../diagnosis/diagnoser.ts";
+import type { Diagnosis } from "../../diagnosis/diagnosis.ts";
 import type { Row } from "../../trace/row.ts";
 import type { Evidence, MadeCall } from "./evidence.ts";
 

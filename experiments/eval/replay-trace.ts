@@ -1,8 +1,8 @@
 import { asObject } from "../../base/json.ts";
-import { type Diagnosed, diagnoseEntries } from "../../trace/diagnosis/diagnoser.ts";
-import { fatesOf, toolOf } from "../../trace/diagnosis/checks/fate.ts";
-import type { Ask } from "../../trace/diagnosis/turns/asks.ts";
-import { promptOf } from "../../trace/diagnosis/turns/turn.ts";
+import { type Diagnosed, diagnoseEntries } from "../../diagnosis/diagnoser.ts";
+import { toolOf, trackCalls } from "../../diagnosis/checks/tracked-call.ts";
+import type { ModelExchange } from "../../diagnosis/turns/exchanges.ts";
+import { promptOf } from "../../diagnosis/turns/turn.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
 import { makeTrial, SIZE_FACTOR, type Trial } from "../results/trial.ts";
 import { expectationOf } from "./cross.ts";
@@ -48,10 +48,10 @@ export async function replayTrace(
 }
 
 /** Null where a request of the turn lacks the figure, since a part would pass for the whole. */
-function costOf({ turn: { legs } }: Diagnosed): Partial<Trial> {
-  function total(figure: (ask: Ask) => number | undefined): number | null {
-    const sum = legs.reduce((sum, { ask }) => sum + (figure(ask) ?? NaN), 0);
-    return legs.length > 0 && Number.isFinite(sum) && sum >= 0 ? sum : null;
+function costOf({ turn: { steps } }: Diagnosed): Partial<Trial> {
+  function total(figure: (exchange: ModelExchange) => number | undefined): number | null {
+    const sum = steps.reduce((sum, { exchange }) => sum + (figure(exchange) ?? NaN), 0);
+    return steps.length > 0 && Number.isFinite(sum) && sum >= 0 ? sum : null;
   }
   return {
     input_tokens: total(({ round }) => round.reply?.usage?.input),
@@ -67,30 +67,33 @@ async function withoutExpectation(evidence: Evidence): Promise<Score> {
 }
 
 function evidenceOf({ diagnosis, turn }: Diagnosed): Evidence {
-  const fates = turn.legs.flatMap((_, index) => fatesOf(turn, index));
+  const trackedCalls = turn.steps.flatMap((_, index) => trackCalls(turn, index));
   const requested = diagnosis.calls.filter((call) => call.requested);
-  const calls = fates.map((fate, index): MadeCall => ({
-    name: toolOf(fate),
+  const calls = trackedCalls.map((tracked, index): MadeCall => ({
+    name: toolOf(tracked),
     arguments: requested[index]?.arguments,
-    outcome: fate.executed
+    outcome: tracked.executed
       ? "success"
-      : fate.sent
+      : tracked.sent
       ? "error"
-      : fate.listed || !fate.offered
+      : tracked.listed || !tracked.offered
       ? "dropped"
       : "unseen",
-    schema: fate.offered && asObject(fate.offered.parameters),
+    schema: tracked.offered && asObject(tracked.offered.parameters),
   }));
-  const [first, last] = [turn.legs[0], turn.legs.at(-1)];
-  const { reply } = last?.ask.round ?? {};
+  const [first, last] = [turn.steps[0], turn.steps.at(-1)];
+  const { reply } = last?.exchange.round ?? {};
   const unanswered = last !== undefined && (reply ? reply.error !== undefined : diagnosis.stage === "offer");
   return {
     prompt:
-      (first && !first.prompted ? promptOf(first.ask.round.messages)?.text : diagnosis.prompt)?.trim() ?? "",
+      (first && !first.prompted ? promptOf(first.exchange.round.messages)?.text : diagnosis.prompt)?.trim() ??
+        "",
     answer: reply?.text ?? null,
     calls,
     strict: false,
     broken: brokenOf(diagnosis),
-    failure: unanswered ? { message: diagnosis.detail, status: last.ask.row.response?.status } : undefined,
+    failure: unanswered
+      ? { message: diagnosis.detail, status: last.exchange.row.response?.status }
+      : undefined,
   };
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ModelError } from "../../mock/chat/endpoint-faults.ts";
+import { ModelError } from "../../wires/client/errors.ts";
 import { Pacer, retryAfterMs } from "./retry.ts";
 
 Deno.test("Retry-After is read as seconds, as a date, or in milliseconds", () => {

@@ -1,7 +1,7 @@
 import { sleep } from "../../base/sleep.ts";
-import { ModelError } from "../../mock/chat/endpoint-faults.ts";
-import { fetchUnpooled } from "../../mock/chat/fetch-unpooled.ts";
-import type { Fetch } from "../../trace/capture.ts";
+import { ModelError } from "../../wires/client/errors.ts";
+import { fetchUnpooled } from "../../wires/client/fetch-unpooled.ts";
+import type { Fetch } from "../../mcp/capture.ts";
 
 /** A longer wait means that a quota is used up. */
 const MAX_WAIT_MS = 5 * 60_000;

@@ -1,14 +1,14 @@
 import { isObject, tryParse } from "../../base/json.ts";
 import { clip, plural, quote } from "../../base/text.ts";
-import { coerce } from "../../mcp/coerce.ts";
-import { misfits } from "../../mcp/json-schema.ts";
+import { coerce } from "../../schema/coerce.ts";
+import { misfits } from "../../schema/validate.ts";
 import { describeDifference, differences, matches } from "../../mock/server/match.ts";
-import type { Stage } from "../../trace/diagnosis/diagnosis.ts";
+import type { Stage } from "../../diagnosis/diagnosis.ts";
 import type { Trial } from "../results/trial.ts";
 import type { Evidence, Expectation, MadeCall } from "./evidence.ts";
 
 export type Score = Pick<Trial, "outcome"> & Partial<Trial>;
-export type Fault = NonNullable<Evidence["broken"]>;
+export type ScoreFailure = NonNullable<Evidence["broken"]>;
 type Expected = Expectation["expected"][number];
 
 /** A break at one of these fails a trial whatever its calls were. */
@@ -31,7 +31,7 @@ export async function score(evidence: Evidence, expectation: Expectation): Promi
 
 /** The measures, and the outcome that follows from a fault or from none. */
 export async function scoreWith(
-  fault: Fault | undefined,
+  fault: ScoreFailure | undefined,
   evidence: Evidence,
   expected: Expected[],
 ): Promise<Score> {
@@ -62,7 +62,7 @@ function provoked({ failure, broken }: Evidence): boolean {
 }
 
 /** `why` does not know what was expected, so it is heard only where it names the cause and not an echo. */
-function explains({ stage }: Fault, fault: Fault, calls: MadeCall[]): boolean {
+function explains({ stage }: ScoreFailure, fault: ScoreFailure, calls: MadeCall[]): boolean {
   if (stage === "offer" || stage === "choose" || stage === "emit") return true;
   if (fault.stage === "choose") return calls.length === 0 && (stage === "answer" || stage === "arguments");
   return fault.stage === "execute" && stage !== "deliver" && stage !== "answer" ||
@@ -73,7 +73,7 @@ export function wrongChoice(
   calls: MadeCall[],
   expected: Expected[],
   answer: string | null,
-): Fault | undefined {
+): ScoreFailure | undefined {
   const count = (list: { name: string }[], name: string): number =>
     list.filter((call) => call.name === name).length;
   const missing = expected.find(({ name }) => count(calls, name) < count(expected, name));
@@ -87,8 +87,8 @@ export function wrongChoice(
   };
 }
 
-function wrongCalls(calls: MadeCall[], expected: Expected[], { strict }: Evidence): Fault | undefined {
-  const fault = (stage: Stage, detail: string): Fault => ({ stage, antipattern_id: null, detail });
+function wrongCalls(calls: MadeCall[], expected: Expected[], { strict }: Evidence): ScoreFailure | undefined {
+  const fault = (stage: Stage, detail: string): ScoreFailure => ({ stage, antipattern_id: null, detail });
   const taken = (call: MadeCall): unknown => strict ? call.arguments : coerce(call.arguments, call.schema);
   const fits = (want: Expected, call: MadeCall): boolean =>
     call.name === want.name && matches(want.arguments ?? {}, taken(call));

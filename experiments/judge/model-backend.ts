@@ -6,9 +6,11 @@ import {
   spelled,
   tryParse,
 } from "../../base/json.ts";
-import { type EndpointOptions, openModel } from "../../mock/chat/endpoint.ts";
-import { fetchUnpooled } from "../../mock/chat/fetch-unpooled.ts";
+import { type EndpointOptions, openModel } from "../../wires/client/model.ts";
+import { fetchUnpooled } from "../../wires/client/fetch-unpooled.ts";
 import { outcomesOf, type Question } from "../../mock/judge/question.ts";
+import type { ModelRequest } from "../../wires/client/types.ts";
+import { Pacer } from "../eval/retry.ts";
 import type { Backend } from "./backend.ts";
 
 const SHARE = { type: "number", minimum: 0, maximum: 1 };
@@ -24,12 +26,15 @@ const TASKS = {
 
 /** Any OpenAI-compatible model. Its figures are never repaired, since they are what is measured. */
 export async function modelBackend(endpoint: EndpointOptions): Promise<Backend> {
-  const model = await openModel({ ...endpoint, retries: 2, fetch: fetchAsJob });
+  const pacer = new Pacer({ retries: 2, fetch: fetchAsJob });
+  const model = await pacer.send(() => openModel({ ...endpoint, fetch: pacer.fetch }));
   return {
     name: "model",
     model: model.name,
     async answer({ state, question }, watcher): Promise<unknown> {
-      const { text, refusal } = await model.complete(chatRequest(state, question), { watcher });
+      const { text, refusal } = await pacer.send(() =>
+        model.complete(chatRequest(state, question), { watcher })
+      );
       const said = parseAnswer(text || refusal);
       if (!isObject(said)) return said;
       const legend = question.type === "score" ? { legend: { ...question.criteria } } : {};
@@ -49,7 +54,7 @@ export function parseAnswer(text: string): unknown {
   return (nestsDeeperThan(text, DEFAULT_MAX_DEPTH) ? undefined : tryParse(text)) ?? text;
 }
 
-function chatRequest(state: unknown, question: Question): JsonObject {
+function chatRequest(state: unknown, question: Question): ModelRequest {
   const { type, instructions, criteria } = question;
   const options = Object.entries(criteria ?? {})
     .map(([key, description]) => `- ${key}${description == null ? "" : `: ${spelled(description)}`}`);
@@ -59,15 +64,12 @@ function chatRequest(state: unknown, question: Question): JsonObject {
     options.length > 0 && `${type === "score" ? "Levels" : "Options"}:\n${options.join("\n")}`,
   ];
   return {
-    temperature: 0,
+    params: { temperature: 0 },
     messages: [
       { role: "system", content: `Answer the question about the state with one JSON object. ${TASKS[type]}` },
       { role: "user", content: parts.filter(Boolean).join("\n\n") },
     ],
-    response_format: {
-      type: "json_schema",
-      json_schema: { name: `jev_${type}`, strict: true, schema: schemaOf(question) },
-    },
+    json: { name: `jev_${type}`, schema: schemaOf(question) },
   };
 }
 

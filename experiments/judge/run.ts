@@ -1,6 +1,6 @@
 import { reasonOf } from "../../base/errors.ts";
 import { type Exchange, preciseNow } from "../../mcp/exchange.ts";
-import { ModelError } from "../../mock/chat/endpoint-faults.ts";
+import { ModelError } from "../../wires/client/errors.ts";
 import { answerProblem } from "../../mock/judge/answer.ts";
 import { JUDGE_ANSWER, roundMs, type Row, timestamp } from "../../trace/row.ts";
 import type { Backend } from "./backend.ts";

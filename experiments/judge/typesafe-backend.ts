@@ -10,10 +10,10 @@ import { reasonOf, UserError } from "../../base/errors.ts";
 import { isObject, valueAt } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
 import { networkFault } from "../../mcp/client/http-faults.ts";
-import { ModelError } from "../../mock/chat/endpoint-faults.ts";
-import { BodyError, fetchWhole } from "../../mock/chat/fetch-whole.ts";
+import { ModelError } from "../../wires/client/errors.ts";
+import { BodyError, fetchWhole } from "../../wires/client/fetch-whole.ts";
 import { DEFAULT_JUDGE_MODEL } from "../../mock/judge/request.ts";
-import { capturing } from "../../trace/capture.ts";
+import { capturing } from "../../mcp/capture.ts";
 import type { Backend } from "./backend.ts";
 import { parseAnswer } from "./model-backend.ts";
 

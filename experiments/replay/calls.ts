@@ -1,10 +1,10 @@
 import { asArray, asObject, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
-import { misfitsOf } from "../../trace/diagnosis/checks/arguments.ts";
-import { changeIn } from "../../trace/diagnosis/signs/argument-changes.ts";
-import { type ListedTool, pairTools } from "../../trace/diagnosis/signs/names.ts";
-import { parseCaptured } from "../../trace/mcp-messages.ts";
-import type { OfferedTool, ToolCall } from "../../trace/wires/round.ts";
+import { misfitsOf } from "../../diagnosis/checks/arguments.ts";
+import { changeIn } from "../../diagnosis/signs/argument-changes.ts";
+import { type ListedTool, pairTools } from "../../diagnosis/signs/names.ts";
+import { parseCaptured } from "../../base/captured.ts";
+import type { OfferedTool, ToolCall } from "../../wires/round.ts";
 import { kindOf, parseSpelt } from "../bfcl/values.ts";
 import type { Fixture } from "./fixture.ts";
 import type { Hop } from "./hops.ts";

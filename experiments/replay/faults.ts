@@ -1,10 +1,10 @@
 import { quote } from "../../base/text.ts";
-import type { AntipatternId } from "../../trace/diagnosis/catalog/antipatterns.ts";
-import { coverage, hasWords, textOf } from "../../trace/diagnosis/signs/coverage.ts";
-import { offeredName } from "../../trace/diagnosis/signs/names.ts";
-import { isExample, writtenCalls } from "../../trace/diagnosis/signs/written-calls.ts";
-import type { Stage } from "../../trace/diagnosis/diagnosis.ts";
-import type { Message } from "../../trace/wires/round.ts";
+import type { AntipatternId } from "../../diagnosis/catalog/antipatterns.ts";
+import { coverage, hasWords, textOf } from "../../diagnosis/signs/coverage.ts";
+import { offeredName } from "../../diagnosis/signs/names.ts";
+import { isExample, writtenCalls } from "../../diagnosis/signs/written-calls.ts";
+import type { Stage } from "../../diagnosis/diagnosis.ts";
+import type { Message } from "../../wires/round.ts";
 import { argumentChange, type Followed, nameOf, type Traffic } from "./calls.ts";
 import type { Fixture } from "./fixture.ts";
 

@@ -2,9 +2,9 @@ import { basename, extname } from "node:path";
 import { type DataFile, readDataFile, valueError } from "../../base/data-file.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
-import { decodeChatRequest, readChatReply } from "../../trace/wires/chat-completions.ts";
-import { decodeReply } from "../../trace/wires/reply-parts.ts";
-import type { Message, Reply, Round } from "../../trace/wires/round.ts";
+import { decodeChatRequest, readChatReply } from "../../wires/chat-completions/decode.ts";
+import { decodeReply } from "../../wires/reply-parts.ts";
+import type { Message, Reply, Round } from "../../wires/round.ts";
 import { type Hop, hopOf } from "./hops.ts";
 
 /** The Python lab's output fields, which `expected` may name. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { asArray, asString, spelled } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
-import { STAGES } from "../../trace/diagnosis/diagnosis.ts";
+import { STAGES } from "../../diagnosis/diagnosis.ts";
 import { isEmptyPayload, payloadOf } from "../../trace/mcp-messages.ts";
 import { makeTrial, type Trial } from "../results/trial.ts";
 import { follow, nameOf, type Traffic } from "./calls.ts";

@@ -1,4 +1,4 @@
-import { STAGES } from "../../trace/diagnosis/diagnosis.ts";
+import { STAGES } from "../../diagnosis/diagnosis.ts";
 import type { Confusion, Failure } from "./summary.ts";
 import type { Trial } from "./trial.ts";
 

@@ -1,14 +1,13 @@
-import { asObject, isObject, type JsonObject, spelled, without } from "../../base/json.ts";
+import { asObject } from "../../base/json.ts";
 import { ToolIndex } from "../../tools/search/rank.ts";
-import { listOf } from "../../trace/diagnosis/finding.ts";
-import { rewriteSchema } from "../../trace/diagnosis/schema-rewrite.ts";
-import { offeredName, wraps } from "../../trace/diagnosis/signs/names.ts";
-import { promptOf } from "../../trace/diagnosis/turns/turn.ts";
+import { listOf } from "../../diagnosis/finding.ts";
+import { rewriteSchema } from "../../schema/rewrite.ts";
+import { offeredName, wraps } from "../../diagnosis/signs/names.ts";
+import { promptOf } from "../../diagnosis/turns/turn.ts";
+import type { EditedRequest } from "../../wires/wire.ts";
 import type { Failure } from "./failure.ts";
-import { mapTools, WIRES } from "./wires.ts";
 
-/** The changed request and what was done to it, or why the change does not apply. */
-export type Variant = { body?: JsonObject; detail: string };
+export type Variant = EditedRequest & { stream?: false };
 
 export interface Change {
   id: string;
@@ -26,9 +25,9 @@ export const CHANGES: Change[] = [{
   id: "not_streamed",
   hypothesis: "Streaming breaks it",
   fix: "Turn streaming off for requests with tools, or update the model server.",
-  apply: ({ body, leg }) =>
-    leg.ask.round.stream
-      ? { body: { ...without(body, ["stream_options"]), stream: false }, detail: "stream: false" }
+  apply: ({ body, step }) =>
+    step.exchange.round.stream
+      ? { body, stream: false, detail: "stream: false" }
       : { detail: "It was not streamed." },
 }, {
   id: "tool_choice_required",
@@ -53,35 +52,29 @@ export const CHANGES: Change[] = [{
   apply: dropSystemPrompt,
 }];
 
-function forceCall({ body, cause, leg, wire, turn, wantsCall }: Failure): Variant {
-  const { forced } = WIRES[wire];
-  const { toolChoice } = leg.ask.round;
-  if (leg.prompted) return IN_THE_PROMPT;
-  if (!forced || !body.tools) return { detail: "This form of request has no tool_choice." };
+function forceCall({ body, cause, step, wire, turn, wantsCall }: Failure): Variant {
+  const { toolChoice } = step.exchange.round;
+  if (step.prompted) return IN_THE_PROMPT;
+  if (!wire.edits.forceCall) return { detail: "This form of request has no tool_choice." };
   const named = typeof toolChoice === "object" && cause === "TOOL_CHOICE_IGNORED"
     ? toolChoice.name
     : undefined;
   if (toolChoice !== "auto" && toolChoice !== "none" && named === undefined) {
     return { detail: "A call was forced already." };
   }
-  if (!wantsCall && turn.legs.length > 1) return { detail: "An answer was due, not a call." };
-  const given = asObject(body.tool_choice);
-  if (given.type === "allowed_tools") {
-    return { detail: "Replacing tool_choice would also allow other tools." };
-  }
-  const choice = isObject(forced) ? { ...without(given, ["name"]), ...forced } : forced;
-  const detail = `tool_choice: ${JSON.stringify(forced)}`;
-  if (named === undefined) return { body: { ...body, tool_choice: choice }, detail };
-  if (!leg.tools.some(({ name }) => name === named)) return { detail: "The forced tool was not offered." };
+  if (!wantsCall && turn.steps.length > 1) return { detail: "An answer was due, not a call." };
+  const forced = wire.edits.forceCall(body);
+  if (!forced.body || named === undefined) return forced;
+  if (!step.tools.some(({ name }) => name === named)) return { detail: "The forced tool was not offered." };
   // llama.cpp ignores a choice that names a tool. This asks for the same in a form that it knows.
-  const alone = mapTools(body, (tool) => tool.name === named ? tool : undefined);
-  return { body: { ...alone, tool_choice: choice }, detail: `${detail}, and only ${named}` };
+  const alone = wire.edits.mapTools(forced.body, (tool) => tool.name === named ? tool : undefined);
+  return { body: alone, detail: `${forced.detail}, and only ${named}` };
 }
 
 /** A tool that the model meant always stays, or calling another would pass for a cure. */
-function keepRelevantTools({ body, leg, expectTool }: Failure): Variant {
-  if (leg.prompted) return IN_THE_PROMPT;
-  const { tools, calls, ask: { round: { messages, toolChoice, reply } } } = leg;
+function keepRelevantTools({ body, step, wire, expectTool }: Failure): Variant {
+  if (step.prompted) return IN_THE_PROMPT;
+  const { tools, calls, exchange: { round: { messages, toolChoice, reply } } } = step;
   if (tools.length < 2) return { detail: "There is no tool to take away." };
   const meant = [...calls.map(({ name }) => offeredName(name, tools)), asObject(toolChoice).name];
   const named = new Set(reply?.error ? [] : reply?.text.match(/[\w.-]*\w/g));
@@ -96,43 +89,33 @@ function keepRelevantTools({ body, leg, expectTool }: Failure): Variant {
   if (kept.length === 0) return { detail: "No tool shares a word with the prompt." };
   if (tools.every(({ name }) => kept.includes(name))) return { detail: "The reply names every tool." };
   return {
-    body: mapTools(body, (tool) => kept.includes(spelled(tool.name)) ? tool : undefined),
+    body: wire.edits.mapTools(body, (tool) => kept.includes(tool.name) ? tool : undefined),
     detail: `${kept.length} of ${tools.length} tools: ${listOf(kept)}`,
   };
 }
 
-function simplifySchemas({ body, leg }: Failure): Variant {
-  if (leg.prompted) return IN_THE_PROMPT;
+function simplifySchemas({ body, step, wire }: Failure): Variant {
+  if (step.prompted) return IN_THE_PROMPT;
   let changed = 0;
-  const simpler = mapTools(body, (tool) => {
-    const key = "input_schema" in tool ? "input_schema" : "parameters";
-    const schema = tool[key];
-    if (!isObject(schema)) return tool;
+  const simpler = wire.edits.mapTools(body, (tool) => {
+    const schema = tool.parameters;
+    if (!schema) return tool;
     const plain = rewriteSchema(schema, {
       drops: (word) => !PLAIN_KEYWORDS.includes(word),
       collapsesUnions: true,
     });
     if (JSON.stringify(plain) === JSON.stringify(schema)) return tool;
     changed++;
-    // Strict mode needs keywords that are now gone.
-    return { ...tool, [key]: plain, ...tool.strict === true && { strict: false } };
+    return { ...tool, parameters: plain };
   });
   if (changed === 0) return { detail: "The schemas are simple already." };
-  return { body: simpler, detail: `${changed} of ${leg.tools.length} schemas simplified` };
+  return { body: simpler, detail: `${changed} of ${step.tools.length} schemas simplified` };
 }
 
-function dropSystemPrompt({ body, leg }: Failure): Variant {
-  if (leg.prompted) return IN_THE_PROMPT;
-  const { messages } = leg.ask.round;
+function dropSystemPrompt({ body, step, wire }: Failure): Variant {
+  if (step.prompted) return IN_THE_PROMPT;
+  const { messages } = step.exchange.round;
   if (!messages.some(({ role, text }) => role === "system" && text)) return { detail: "There is none." };
   if (messages.every(({ role }) => role === "system")) return { detail: "There is no other message." };
-  const bare = without(body, ["system", "instructions"]);
-  for (const key of ["messages", "input"]) {
-    const list = bare[key];
-    if (!Array.isArray(list)) continue;
-    bare[key] = list.filter((item) =>
-      asObject(item).tools || !/^(?:system|developer)$/.test(spelled(asObject(item).role))
-    );
-  }
-  return { body: bare, detail: "no system prompt" };
+  return { body: wire.edits.withoutSystemPrompt(body), detail: "no system prompt" };
 }

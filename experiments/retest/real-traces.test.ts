@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { diagnoseEntries } from "../../trace/diagnosis/diagnoser.ts";
+import { diagnoseEntries } from "../../diagnosis/diagnoser.ts";
 import { failureIn } from "./failure.ts";
 import { judge } from "./judge.ts";
 import { planFor } from "./retest.ts";
@@ -36,7 +36,10 @@ Deno.test("a whole call is no cure while its reply still ends at the limit on ou
   const call = { id: "c", function: { name: "find_municipalities", arguments: '{"query": "Yokohama"}' } };
   const ending = (finish_reason, tolerated = []) =>
     judge({ ...failure, tolerated }, {
-      request: { ...failure.leg.ask.row.request, body: JSON.stringify({ ...failure.body, stream: false }) },
+      request: {
+        ...failure.step.exchange.row.request,
+        body: JSON.stringify({ ...failure.body, stream: false }),
+      },
       response: {
         status: 200,
         body: JSON.stringify({ choices: [{ message: { tool_calls: [call] }, finish_reason }] }),

@@ -1,15 +1,13 @@
-import { asString, type JsonObject } from "../../base/json.ts";
 import { clip, plural } from "../../base/text.ts";
 import { type Change, CHANGES, type Variant } from "./changes.ts";
 import { decide, type Decision, type Tally, tally } from "./decide.ts";
 import type { Failure } from "./failure.ts";
 import { judge, type Outcome } from "./judge.ts";
 import { type Endpoint, resend } from "./send.ts";
-import type { HttpWire } from "./wires.ts";
 
 /** The `retest` of a turn in `why --json`. docs/retest.md describes each field. */
 export type Retest = { skipped: string } | {
-  wire: HttpWire;
+  wire: string;
   model: string | null;
   requests: number;
   baseline: Tally & { reproduced: number };
@@ -43,21 +41,21 @@ export function planFor(failure: Failure, repeats: number): Plan {
 /** Sends the request unchanged, and then, if that shows the failure, with each change. One at a time, and no tool runs. */
 export async function retest({ failure, trials, repeats }: Plan, endpoint: Endpoint): Promise<Retest> {
   let requests = 0;
-  async function attempt(body: JsonObject): Promise<Outcome> {
+  async function attempt(variant: Omit<Variant, "detail">): Promise<Outcome> {
     requests++;
-    const resent = await resend(failure, body, endpoint);
+    const resent = await resend(failure, variant, endpoint);
     return typeof resent === "string" ? { error: resent } : await judge(failure, resent);
   }
 
   const unchanged = [];
-  for (let i = 0; i < repeats; i++) unchanged.push(await attempt(failure.body));
+  for (let i = 0; i < repeats; i++) unchanged.push(await attempt({ body: failure.body }));
   const counted = tally(unchanged);
   const baseline = { reproduced: counted.failures[failure.cause] ?? 0, ...counted };
   const applicable = trials.filter(({ body }) => body);
   const outcomes = applicable.map((): Outcome[] => []);
   // In turn, so that an endpoint that drifts or runs out of quota favours no change.
   for (let i = 0; i < repeats && baseline.reproduced > 0; i++) {
-    for (const [at, { body }] of applicable.entries()) outcomes[at]!.push(await attempt(body!));
+    for (const [at, trial] of applicable.entries()) outcomes[at]!.push(await attempt(trial));
   }
   const tallies = outcomes.map(tally);
   const decisions = decide(failure.cause, baseline, tallies);
@@ -76,8 +74,8 @@ export async function retest({ failure, trials, repeats }: Plan, endpoint: Endpo
     };
   });
   return {
-    wire: failure.wire,
-    model: endpoint.name ?? asString(failure.body.model) ?? null,
+    wire: failure.wire.name,
+    model: endpoint.name ?? failure.step.exchange.round.model ?? null,
     requests,
     baseline,
     hypotheses,

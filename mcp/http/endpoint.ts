@@ -11,7 +11,7 @@ import { claimedRevision, statelessPeer } from "../stateless.ts";
 import { checkHeader, checkMirroredHeaders } from "./mirrored-headers.ts";
 import { PostLink } from "./post-link.ts";
 import { SessionStreams } from "./session-streams.ts";
-import { JSON_HEADERS, type Visit } from "./visit.ts";
+import { type IncomingRequest, JSON_HEADERS } from "./incoming-request.ts";
 
 /** Streamable HTTP: both eras of the protocol on one path. */
 export class McpEndpoint {
@@ -22,19 +22,19 @@ export class McpEndpoint {
   }
 
   /** Answers through the visit. It never rejects. */
-  async serve(visit: Visit): Promise<void> {
+  async serve(incoming: IncomingRequest): Promise<void> {
     let body: unknown;
     try {
-      if (visit.request.method !== "POST") return await this.#serveSessionVerb(visit);
-      body = await this.#readBody(visit);
-      if (this.#isStateless(visit, body)) await this.#postStateless(visit, body);
-      else await this.#postInSession(visit, body);
+      if (incoming.request.method !== "POST") return await this.#serveSessionVerb(incoming);
+      body = await this.#readBody(incoming);
+      if (this.#isStateless(incoming, body)) await this.#postStateless(incoming, body);
+      else await this.#postInSession(incoming, body);
     } catch (thrown) {
       const error = RpcError.from(thrown);
       const allow = this.server.sessionRevisions.length > 0 ? "GET, POST, DELETE" : "POST";
       const headers = error.status === 405 ? { ...JSON_HEADERS, allow } : JSON_HEADERS;
       const status = error === thrown || error.status !== 200 ? error.status : 500;
-      await visit.reply(status, headers, JSON.stringify(error.replyTo(idOf(body))));
+      await incoming.reply(status, headers, JSON.stringify(error.replyTo(idOf(body))));
     }
   }
 
@@ -42,7 +42,7 @@ export class McpEndpoint {
     this.#streams.close();
   }
 
-  async #readBody({ request, headers, exchange }: Visit): Promise<unknown> {
+  async #readBody({ request, headers, exchange }: IncomingRequest): Promise<unknown> {
     const { maxRequestBytes, maxDepth } = this.server.settings;
     const text = exchange.request.body = await readCapped(
       request,
@@ -66,7 +66,7 @@ export class McpEndpoint {
   }
 
   /** A server that predates the stateless era must not answer with that era's errors, or no client falls back. */
-  #isStateless({ headers }: Visit, body: unknown): boolean {
+  #isStateless({ headers }: IncomingRequest, body: unknown): boolean {
     const { speaksStateless, sessionRevisions } = this.server;
     if (!speaksStateless) return false;
     const named = headers["mcp-protocol-version"];
@@ -74,58 +74,58 @@ export class McpEndpoint {
     return sessionRevisions.length === 0 && asObject(body).method !== "initialize";
   }
 
-  async #postStateless(visit: Visit, body: unknown): Promise<void> {
+  async #postStateless(incoming: IncomingRequest, body: unknown): Promise<void> {
     if (Array.isArray(body)) throw noBatches(this.server.settings.revisions.at(-1)!);
     const message = checkMessage(body);
     if (!("method" in message)) {
       throw invalidRequest("A stateless client posts no responses. Use inputResponses.");
     }
-    if (!isRequest(message)) return await visit.reply(202, {});
+    if (!isRequest(message)) return await incoming.reply(202, {});
     const claimed = claimedRevision(message);
     if (typeof claimed === "string") {
-      checkHeader("MCP-Protocol-Version", visit.headers["mcp-protocol-version"], claimed);
+      checkHeader("MCP-Protocol-Version", incoming.headers["mcp-protocol-version"], claimed);
     }
     const peer = statelessPeer(asObject(message.params?._meta), this.server.settings.revisions);
-    checkMirroredHeaders(visit.headers, message, this.server.served);
-    const sse = acceptsSse(visit) || message.method === "subscriptions/listen";
-    const link = new PostLink(visit, sse, this.#streams);
+    checkMirroredHeaders(incoming.headers, message, this.server.served);
+    const sse = acceptsSse(incoming) || message.method === "subscriptions/listen";
+    const link = new PostLink(incoming, sse, this.#streams);
     link.calls.push(this.server.start(message, peer, link));
     await link.finish(false);
   }
 
-  async #postInSession(visit: Visit, body: unknown): Promise<void> {
+  async #postInSession(incoming: IncomingRequest, body: unknown): Promise<void> {
     const single = Array.isArray(body) ? undefined : checkMessage(body);
     const opening = single && isRequest(single) && single.method === "initialize";
-    const peer = opening ? this.server.negotiate(single) : await this.#peerOf(visit);
-    const link = new PostLink(visit, acceptsSse(visit), this.#streams, peer.session);
+    const peer = opening ? this.server.negotiate(single) : await this.#peerOf(incoming);
+    const link = new PostLink(incoming, acceptsSse(incoming), this.#streams, peer.session);
     for (const message of single ? [single] : checkBatch(body as unknown[], peer.revision)) {
       if (isRequest(message)) link.calls.push(this.server.start(message, peer, link));
       else this.server.accept(message, link.channel!);
     }
-    await (link.calls.length > 0 ? link.finish(!single) : visit.reply(202, {}));
+    await (link.calls.length > 0 ? link.finish(!single) : incoming.reply(202, {}));
   }
 
-  async #serveSessionVerb(visit: Visit): Promise<void> {
-    const { method } = visit.request;
-    const named = visit.headers["mcp-protocol-version"];
+  async #serveSessionVerb(incoming: IncomingRequest): Promise<void> {
+    const { method } = incoming.request;
+    const named = incoming.headers["mcp-protocol-version"];
     const stateless = this.server.speaksStateless && isRevision(named) && isStateless(named);
     if ((method !== "GET" && method !== "DELETE") || stateless || this.server.sessionRevisions.length === 0) {
       throw invalidRequest(`${method} is not allowed here. POST a JSON-RPC message.`, 405);
     }
-    const { session } = await this.#peerOf(visit);
+    const { session } = await this.#peerOf(incoming);
     if (method === "DELETE") {
       await this.server.sessions.update(session, () => ({ ended: true }));
       this.server.abandon(session.key);
       this.#streams.endSession(session.key);
-      return await visit.reply(200, {});
+      return await incoming.reply(200, {});
     }
-    if (!acceptsSse(visit) && !(visit.headers.accept ?? "*/*").includes("*/*")) {
+    if (!acceptsSse(incoming) && !(incoming.headers.accept ?? "*/*").includes("*/*")) {
       throw invalidRequest("GET opens an event stream, so Accept must include text/event-stream.", 406);
     }
-    await this.#streams.listen(session, visit);
+    await this.#streams.listen(session, incoming);
   }
 
-  async #peerOf({ headers, request }: Visit): Promise<Peer & { session: Session }> {
+  async #peerOf({ headers, request }: IncomingRequest): Promise<Peer & { session: Session }> {
     const { sessions, sessionRevisions } = this.server;
     const named = headers["mcp-protocol-version"];
     if (named !== undefined && !sessionRevisions.includes(named as Revision)) {
@@ -149,6 +149,6 @@ export class McpEndpoint {
   }
 }
 
-function acceptsSse({ headers }: Visit): boolean {
+function acceptsSse({ headers }: IncomingRequest): boolean {
   return /text\/event-stream(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i.test(headers.accept ?? "");
 }

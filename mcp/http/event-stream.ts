@@ -1,6 +1,6 @@
 import { flat } from "../../base/flat.ts";
 import type { RpcMessage } from "../jsonrpc.ts";
-import type { Visit } from "./visit.ts";
+import type { IncomingRequest } from "./incoming-request.ts";
 
 const MAX_REPLAY_LENGTH = 4 * 2 ** 20;
 const RETRY_MS = 500;
@@ -22,7 +22,7 @@ export class EventStream {
   size = 0;
   #events: string[] = [];
   #sent = 0;
-  #visit?: Visit;
+  #visit?: IncomingRequest;
   #ended = false;
 
   /** `onChange` runs whenever the stream gains or loses its connection, or grows without one. */
@@ -44,21 +44,23 @@ export class EventStream {
   }
 
   /** Moves the stream to a response that has just been opened, replaying the events after the given one. */
-  attach(visit: Visit, start: { after: number } | { prime: boolean }): void {
+  attach(incoming: IncomingRequest, start: { after: number } | { prime: boolean }): void {
     if (this.#visit) release(this.#visit, "client_closed");
-    this.#visit = visit;
+    this.#visit = incoming;
     if ("after" in start) {
       const missed = this.#sent - start.after;
-      for (const event of this.#events.slice(Math.max(0, this.#events.length - missed))) visit.write(event);
-    } else if (start.prime) visit.write(`id: ${this.id}_0\nretry: ${RETRY_MS}\ndata: \n\n`);
-    if (this.#ended) this.detach(visit);
+      for (const event of this.#events.slice(Math.max(0, this.#events.length - missed))) {
+        incoming.write(event);
+      }
+    } else if (start.prime) incoming.write(`id: ${this.id}_0\nretry: ${RETRY_MS}\ndata: \n\n`);
+    if (this.#ended) this.detach(incoming);
     else this.onChange(this);
   }
 
   /** Lets go of a response. The stream goes on without it. */
-  detach(visit = this.#visit): void {
-    if (visit) release(visit, "server_closed");
-    if (visit === this.#visit) this.#visit = undefined;
+  detach(incoming = this.#visit): void {
+    if (incoming) release(incoming, "server_closed");
+    if (incoming === this.#visit) this.#visit = undefined;
     this.onChange(this);
   }
 
@@ -88,8 +90,8 @@ export class EventStream {
 }
 
 /** Ends a response. The row of a POST stays open, so that it holds the reply when that comes. */
-function release(visit: Visit, cut: "client_closed" | "server_closed"): void {
-  if (visit.request.method !== "POST") return void visit.close();
-  visit.exchange.cut ??= cut;
-  visit.endStream();
+function release(incoming: IncomingRequest, cut: "client_closed" | "server_closed"): void {
+  if (incoming.request.method !== "POST") return void incoming.close();
+  incoming.exchange.cut ??= cut;
+  incoming.endStream();
 }

@@ -5,7 +5,7 @@ import { allowsPolling } from "../revisions.ts";
 import type { Session } from "../sessions.ts";
 import { type EventStream, frame } from "./event-stream.ts";
 import type { SessionStreams } from "./session-streams.ts";
-import { JSON_HEADERS, SSE_HEADERS, type Visit } from "./visit.ts";
+import { type IncomingRequest, JSON_HEADERS, SSE_HEADERS } from "./incoming-request.ts";
 
 /** A whole body needs no advice for caches, and Deno is quicker to send a lone header. */
 const WHOLE_SSE_HEADERS: Record<string, string> = { "content-type": "text/event-stream" };
@@ -24,26 +24,26 @@ export class PostLink implements Link {
   #resumable?: EventStream;
 
   constructor(
-    private readonly visit: Visit,
+    private readonly incoming: IncomingRequest,
     private readonly sse: boolean,
     private readonly streams: SessionStreams,
     private readonly session?: Session,
   ) {
-    this.scope = visit.scope;
-    this.headers = visit.headers;
+    this.scope = incoming.scope;
+    this.headers = incoming.headers;
     this.channel = session?.key;
-    visit.exchange.handled = this.calls;
+    incoming.exchange.handled = this.calls;
     // Not arrow functions: V8 puts one that is assigned to a property in the old heap, with the whole request.
-    visit.onQuiet = this.#onQuiet.bind(this);
-    visit.onGone = this.#onGone.bind(this);
+    incoming.onQuiet = this.#onQuiet.bind(this);
+    incoming.onGone = this.#onGone.bind(this);
   }
 
   get address(): string {
-    return this.visit.address;
+    return this.incoming.address;
   }
 
   get gone(): boolean {
-    return this.visit.exchange.cut === "client_closed";
+    return this.incoming.exchange.cut === "client_closed";
   }
 
   send(message: RpcMessage): boolean {
@@ -55,7 +55,7 @@ export class PostLink implements Link {
     }
     this.#stream();
     if (this.#resumable) this.#resumable.send(message);
-    else this.visit.write(frame(message));
+    else this.incoming.write(frame(message));
     return true;
   }
 
@@ -67,29 +67,31 @@ export class PostLink implements Link {
 
   /** Waits for the calls, and sends their replies. */
   async finish(batch: boolean): Promise<void> {
-    const { calls, visit } = this;
+    const { calls, incoming } = this;
     for (const call of calls) await call.ended;
     const damaged = damagedCall(calls);
     if (damaged && await this.#sendDamaged(damaged, batch)) return;
     const replies = calls.flatMap((call) => call.reply ?? []);
-    if (replies.length < calls.length) visit.exchange.cut ??= "cancelled";
+    if (replies.length < calls.length) incoming.exchange.cut ??= "cancelled";
     if (this.#resumable) {
       this.#resumable.end(replies);
-      return await visit.record();
+      return await incoming.record();
     }
     if (this.#streaming) {
-      return await visit.close(this.sse ? replies.map((reply) => frame(reply)).join("") : this.#json(batch));
+      return await incoming.close(
+        this.sse ? replies.map((reply) => frame(reply)).join("") : this.#json(batch),
+      );
     }
 
     const status = batch ? 200 : calls[0]!.status;
     if (this.sse && status === 200) {
-      return await visit.reply(
+      return await incoming.reply(
         200,
         this.#headers(WHOLE_SSE_HEADERS),
         replies.map((reply) => frame(reply)).join(""),
       );
     }
-    await visit.reply(status, this.#headers(JSON_HEADERS), this.#json(batch));
+    await incoming.reply(status, this.#headers(JSON_HEADERS), this.#json(batch));
   }
 
   #json(batch: boolean): string {
@@ -111,34 +113,34 @@ export class PostLink implements Link {
     if (this.#streaming) return false;
     for (const other of this.calls) if (other !== call) other.reply = undefined;
     const headers = { ...JSON_HEADERS, ...damage.kind === "status" ? damage.headers : {} };
-    await this.visit.reply(call.status, headers, JSON.stringify(call.reply));
+    await this.incoming.reply(call.status, headers, JSON.stringify(call.reply));
     return true;
   }
 
   async #sendHalf(batch: boolean, drop: boolean): Promise<void> {
-    const { visit, sse } = this;
+    const { incoming, sse } = this;
     const headers = this.#headers(sse ? SSE_HEADERS : JSON_HEADERS);
     const half = halfOfReplies(this.calls, batch);
     const text = sse ? `event: message\ndata: ${half}${drop ? "" : "\n\n"}` : half;
-    if (!this.#streaming && !drop) return await visit.reply(200, headers, text);
-    if (!this.#streaming) visit.open(headers);
-    await (drop ? visit.break(text) : visit.close(text));
+    if (!this.#streaming && !drop) return await incoming.reply(200, headers, text);
+    if (!this.#streaming) incoming.open(headers);
+    await (drop ? incoming.break(text) : incoming.close(text));
     this.#resumable?.end();
   }
 
   #onQuiet(): void {
-    const { calls, visit, sse } = this;
-    if (this.#streaming || visit.exchange.cut) return;
+    const { calls, incoming, sse } = this;
+    if (this.#streaming || incoming.exchange.cut) return;
     if (calls.some((call) => call.damage?.kind === "silence")) {
       // Where a request's body came after its head, Deno notices a hang-up only once the response has begun.
-      this.#streaming = visit.silent = true;
-      visit.open(sse ? SSE_HEADERS : JSON_HEADERS);
+      this.#streaming = incoming.silent = true;
+      incoming.open(sse ? SSE_HEADERS : JSON_HEADERS);
     } else if (sse && !damagedCall(calls)) this.#stream();
   }
 
   /** Hanging up cancels a stateless request. With a session the call goes on, and can be resumed. */
   #onGone(): void {
-    if (this.session) this.#resumable?.detach(this.visit);
+    if (this.session) this.#resumable?.detach(this.incoming);
     for (const call of this.calls) if (!this.session || call.damage?.kind === "silence") call.abort();
   }
 
@@ -146,8 +148,8 @@ export class PostLink implements Link {
     if (this.#streaming) return;
     this.#streaming = true;
     if (this.session) {
-      this.#resumable = this.streams.open(this.session, this.visit, false, this.#headers(SSE_HEADERS));
-    } else this.visit.open();
+      this.#resumable = this.streams.open(this.session, this.incoming, false, this.#headers(SSE_HEADERS));
+    } else this.incoming.open();
   }
 
   #headers(base: Record<string, string>): Record<string, string> {

@@ -5,7 +5,7 @@ import { invalidRequest, type RpcMessage } from "../jsonrpc.ts";
 import { allowsPolling } from "../revisions.ts";
 import type { Session } from "../sessions.ts";
 import { EventStream, wasStandalone } from "./event-stream.ts";
-import type { Visit } from "./visit.ts";
+import type { IncomingRequest } from "./incoming-request.ts";
 
 const PARKED_BYTES = 16 * 2 ** 20;
 const STREAM_OVERHEAD_BYTES = 4096;
@@ -31,7 +31,12 @@ export class SessionStreams {
   constructor(private readonly changes: Changes, private readonly now: () => number) {}
 
   /** Turns a response into a new stream of the session. */
-  open(session: Session, visit: Visit, standalone: boolean, headers?: Record<string, string>): EventStream {
+  open(
+    session: Session,
+    incoming: IncomingRequest,
+    standalone: boolean,
+    headers?: Record<string, string>,
+  ): EventStream {
     const stream = new EventStream(standalone, (changed) => {
       this.#parked.delete(changed);
       const known = this.#bySession.get(session.key)?.streams.has(changed);
@@ -42,26 +47,26 @@ export class SessionStreams {
     if (standalone) {
       entry.stopWatching ??= this.changes.watchSession(
         session,
-        visit.scope,
+        incoming.scope,
         (message) => this.send(session, message),
       );
     }
-    visit.open(headers);
-    stream.attach(visit, { prime: allowsPolling(session.revision) });
+    incoming.open(headers);
+    stream.attach(incoming, { prime: allowsPolling(session.revision) });
     return stream;
   }
 
   /** Answers a GET: a new standalone stream, or the one that `Last-Event-ID` belongs to. */
-  listen(session: Session, visit: Visit): void | Promise<void> {
-    const lastEventId = visit.headers["last-event-id"];
+  listen(session: Session, incoming: IncomingRequest): void | Promise<void> {
+    const lastEventId = incoming.headers["last-event-id"];
     const found = lastEventId ? this.#find(session, lastEventId) : undefined;
-    if (!found) return this.#hold(this.open(session, visit, true), visit);
+    if (!found) return this.#hold(this.open(session, incoming, true), incoming);
     const { stream, after } = found;
     // An empty stream would have the client try again for ever. 204 is how SSE says stop.
-    if (stream.ended && after === stream.sent) return visit.reply(204, {});
-    visit.open();
-    stream.attach(visit, { after });
-    this.#hold(stream, visit);
+    if (stream.ended && after === stream.sent) return incoming.reply(204, {});
+    incoming.open();
+    stream.attach(incoming, { after });
+    this.#hold(stream, incoming);
   }
 
   /** Sends on one standalone stream of the session: the newest that is connected, else the newest. */
@@ -86,10 +91,10 @@ export class SessionStreams {
     for (const key of this.#bySession.keys()) this.endSession(key);
   }
 
-  #hold(stream: EventStream, visit: Visit): void {
-    visit.onGone = () => stream.detach(visit);
+  #hold(stream: EventStream, incoming: IncomingRequest): void {
+    incoming.onGone = () => stream.detach(incoming);
     // Some clients and proxies report no response until its first byte.
-    visit.write(": open\n\n");
+    incoming.write(": open\n\n");
   }
 
   #addEntry({ key, expiresAt }: Session): Entry {

@@ -7,7 +7,7 @@ import { StoreFailure } from "../../store/store.ts";
 import type { Call } from "../call.ts";
 import { errorResult, type Parsed, type Tool, type ToolResult } from "../catalog.ts";
 import { type ChatId, statedChatId } from "../chat-id.ts";
-import { coerce } from "../coerce.ts";
+import { coerce } from "../../schema/coerce.ts";
 import { invalidParams, optionalObject, requireString, RpcError } from "../jsonrpc.ts";
 import { isStateless } from "../revisions.ts";
 import { InputRequired } from "../round-trips.ts";

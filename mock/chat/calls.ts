@@ -3,20 +3,20 @@ import { didYouMean, quote } from "../../base/text.ts";
 import { contentProblem } from "../../mcp/client/content-problem.ts";
 import { ConnectionError, ServerError } from "../../mcp/client/errors.ts";
 import { parseExact } from "../../mcp/client/exact-json.ts";
-import { misfits } from "../../mcp/json-schema.ts";
+import { misfits } from "../../schema/validate.ts";
 import { isEmptyPayload, payloadOf, resultText } from "../../trace/mcp-messages.ts";
 import type { ToolSource } from "./join-servers.ts";
 import type { Offer } from "./offer.ts";
-import type { ModelReply, RequestedCall } from "./reply.ts";
+import type { ModelReply, RequestedCall } from "../../wires/client/types.ts";
 import { toolMessageText } from "./tool-message.ts";
-import type { ChatCall, Finding, Hop } from "./types.ts";
+import type { ChatCall, ChatFinding, Hop } from "./types.ts";
 
 /** A call that can be given a tool message. */
 export type Answerable = Required<RequestedCall>;
 
 export interface Handled {
   call: ChatCall;
-  finding?: Finding;
+  finding?: ChatFinding;
   ms?: number;
 }
 
@@ -98,7 +98,7 @@ function parseArguments(given: unknown): JsonObject | string {
   return isObject(parsed) ? parsed : "are JSON, but not an object";
 }
 
-type Ending = Pick<ChatCall, "outcome" | "result" | "content"> & { finding?: Finding };
+type Ending = Pick<ChatCall, "outcome" | "result" | "content"> & { finding?: ChatFinding };
 
 async function answered(tool: string, result: JsonObject, schema?: JsonObject): Promise<Ending> {
   if (result.resultType === "input_required") {

@@ -8,7 +8,7 @@ import { Loop, type TurnOptions } from "./loop.ts";
 import { captureOptions, onTape } from "./mcp-capture.ts";
 import { isForModel, type ListedTool } from "./offer.ts";
 import { Tape, type TapeOptions } from "./tape.ts";
-import type { Turn } from "./types.ts";
+import type { ChatTurn } from "./types.ts";
 
 /** The reference client on one MCP connection. It lists once, and then runs any number of turns, also at once. */
 export class ChatClient implements AsyncDisposable {
@@ -55,7 +55,7 @@ export class ChatClient implements AsyncDisposable {
   }
 
   /** A failure of the model or of a call is a finding of the turn. Bad options and an abort throw. */
-  async turn(options: TurnOptions): Promise<Turn> {
+  async turn(options: TurnOptions): Promise<ChatTurn> {
     // An in-process lab never waits, so a run of turns would starve timers, signals and the garbage collector.
     await setImmediate();
     const tape = new Tape({ ...this.setup.options, chatId: options.chatId ?? this.setup.options.chatId });

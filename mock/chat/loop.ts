@@ -1,14 +1,15 @@
 import { asString, type JsonObject } from "../../base/json.ts";
 import { plural, quote } from "../../base/text.ts";
 import { type Answerable, runCall, sortCalls } from "./calls.ts";
-import { ModelError } from "./endpoint-faults.ts";
-import type { Model } from "./endpoint.ts";
+import { ModelError } from "../../wires/client/errors.ts";
+import type { Model } from "../../wires/client/model.ts";
 import type { ToolSource } from "./join-servers.ts";
 import { onTape } from "./mcp-capture.ts";
 import { type ListedTool, type Offer, offerTools, toolChoiceOf } from "./offer.ts";
-import type { ModelReply } from "./reply.ts";
+import type { ModelReply, ModelRequest } from "../../wires/client/types.ts";
 import type { Tape } from "./tape.ts";
-import type { ChatMessage, Finding, Hop, Turn } from "./types.ts";
+import type { ChatFinding, ChatTurn, Hop } from "./types.ts";
+import type { ChatMessage } from "../../wires/client/types.ts";
 
 export const DEFAULT_MAX_ROUNDS = 8;
 const CALLS_AT_ONCE = 8;
@@ -38,9 +39,9 @@ export interface TurnOptions {
 
 /** One turn while it runs: offer, call, feed back, until the model answers. */
 export class Loop {
-  readonly #turn: Omit<Turn, "rows">;
+  readonly #turn: Omit<ChatTurn, "rows">;
   readonly #offer: Offer;
-  readonly #firstChoice?: string | JsonObject;
+  readonly #firstChoice?: ModelRequest["toolChoice"];
   readonly #signal: AbortSignal;
 
   constructor(
@@ -64,7 +65,7 @@ export class Loop {
     };
   }
 
-  async run(): Promise<Omit<Turn, "rows">> {
+  async run(): Promise<Omit<ChatTurn, "rows">> {
     const { maxRounds = DEFAULT_MAX_ROUNDS } = this.options;
     try {
       while (this.#turn.rounds < maxRounds) {
@@ -79,7 +80,7 @@ export class Loop {
     return this.#turn;
   }
 
-  note(finding: Finding): void {
+  note(finding: ChatFinding): void {
     this.#turn.findings.push(finding);
     this.#report({ hop: "finding", finding });
   }
@@ -108,12 +109,15 @@ export class Loop {
     return "ended";
   }
 
-  async #ask(toolChoice: unknown): Promise<ModelReply> {
+  async #ask(toolChoice: ModelRequest["toolChoice"]): Promise<ModelReply> {
     const { model, system, stream = true, params } = this.options;
     const { functions, names } = this.#offer;
     const turn = this.#turn;
     const round = turn.rounds + 1;
-    const messages = [...system ? [{ role: "system", content: system }] : [], ...turn.messages];
+    const messages: ChatMessage[] = [
+      ...system ? [{ role: "system" as const, content: system }] : [],
+      ...turn.messages,
+    ];
     const renamed = [...names].filter(([to, from]) => to !== from).map((
       [to, from],
     ): [string, string] => [from, to]);
@@ -121,11 +125,10 @@ export class Loop {
     const started = performance.now();
     const reply = await model.complete({
       messages,
-      // Providers refuse an empty list of tools, and a choice without one.
-      ...functions.length > 0 && { tools: functions, tool_choice: toolChoice },
+      tools: functions,
+      toolChoice,
       stream,
-      ...stream && { stream_options: { include_usage: true } },
-      ...params,
+      params,
     }, { chatId: turn.chat_id, watcher: this.tape, signal: this.#signal });
     const { text, calls, finish, usage } = reply;
     turn.rounds = round;
@@ -175,7 +178,7 @@ function assistantMessage(text: string, calls: Answerable[]): ChatMessage {
 }
 
 /** What is wrong with a reply that holds no call. Its text is never searched for one. */
-function judgeAnswer({ text, refusal, finish }: ModelReply, forced: boolean): Finding | undefined {
+function judgeAnswer({ text, refusal, finish }: ModelReply, forced: boolean): ChatFinding | undefined {
   if (refusal) return { kind: "incomplete_answer", message: `The model refused: ${quote(refusal, 500)}` };
   if (forced || finish === "tool_calls") {
     const reason = forced ? "The tool choice demands a call" : 'The finish_reason is "tool_calls"';

@@ -4,7 +4,7 @@ import { asObject, spelled, tryParse } from "../../base/json.ts";
 import type { ConnectOptions } from "../../mcp/client/connect.ts";
 import type { StdioListener } from "../../mcp/client/stdio.ts";
 import { keepChunk } from "../../mcp/exchange.ts";
-import { Capture, capturing, type Fetch } from "../../trace/capture.ts";
+import { Capture, capturing, type Fetch } from "../../mcp/capture.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import type { Tape } from "./tape.ts";
 

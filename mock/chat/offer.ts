@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
+import type { Round } from "../../wires/round.ts";
 import { MAX_TOOL_NAME } from "../tool-name.ts";
 
 /** A tool as an MCP server lists it. Only its name is known to be sound. */
@@ -8,7 +9,7 @@ export type ListedTool = JsonObject & { name: string };
 
 export interface Offer {
   /** The `tools` of a request. Schemas are passed on untouched. */
-  functions: JsonObject[];
+  functions: { name: string; description?: string; parameters?: unknown }[];
   /** The server's name for each name that the model sees. */
   names: Map<string, string>;
   /** By the server's name, for the tools that have one. */
@@ -39,22 +40,23 @@ export function offerTools(tools: readonly ListedTool[]): Offer {
     offer.names.set(legal, name);
     if (isObject(outputSchema)) offer.outputSchemas.set(name, outputSchema);
     offer.functions.push({
-      type: "function",
-      function: { name: legal, description: asString(description), parameters: inputSchema ?? undefined },
+      name: legal,
+      description: asString(description),
+      parameters: inputSchema ?? undefined,
     });
   }
   return offer;
 }
 
 /** The `tool_choice` for auto, none, required, or the server's name of a tool. */
-export function toolChoiceOf(choice: string | undefined, { names }: Offer): string | JsonObject | undefined {
+export function toolChoiceOf(choice: string | undefined, { names }: Offer): Round["toolChoice"] | undefined {
   if (choice === undefined || choice === "auto" || choice === "none") return choice;
   if (names.size === 0) {
     throw new UserError(`The tool choice is ${quote(choice)}, but there is no tool to offer.`);
   }
   if (choice === "required") return choice;
   const found = [...names].find(([, original]) => original === choice);
-  if (found) return { type: "function", function: { name: found[0] } };
+  if (found) return { name: found[0] };
   const hint = didYouMean(choice, [...names.values(), "auto", "none", "required"]);
   throw new UserError(
     `The tool choice ${quote(choice)} is not auto, none, required or an offered tool.${hint}`,

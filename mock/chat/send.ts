@@ -3,10 +3,11 @@ import { mintId } from "../../base/ids.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import { connect } from "../../mcp/client/connect.ts";
-import type { Fetch } from "../../trace/capture.ts";
+import type { Fetch } from "../../mcp/capture.ts";
 import { ChatClient } from "./client.ts";
-import { openModel } from "./endpoint.ts";
-import type { ChatMessage, Turn } from "./types.ts";
+import { openModel } from "../../wires/client/model.ts";
+import type { ChatTurn } from "./types.ts";
+import type { ChatMessage } from "../../wires/client/types.ts";
 
 /** The address of a lab that is reached through its handler. Nothing is ever sent to it. */
 export const IN_PROCESS_URL = "http://localhost";
@@ -50,7 +51,7 @@ type NewLab = () => Promise<Fetch & AsyncDisposable>;
 const SEND_KEYS = ["lab", "mcp", "headers", "traceId", "timeoutMs", "signal"];
 const CHAT_KEYS = ["model", "modelName", "apiKey", "system", "toolChoice", "stream", "history", "chatId"];
 
-export async function sendChat(options: ChatOptions, newLab: NewLab): Promise<Turn> {
+export async function sendChat(options: ChatOptions, newLab: NewLab): Promise<ChatTurn> {
   checkOptions(options, "prompt", CHAT_KEYS);
   const { prompt, system, toolChoice, stream, history, chatId, traceId, timeoutMs, signal, headers } =
     options;

@@ -1,17 +1,17 @@
 import type { JsonObject } from "../../base/json.ts";
 import type { Row } from "../../trace/row.ts";
-import type { ModelError } from "./endpoint-faults.ts";
-import type { Usage } from "./reply.ts";
+import type { ModelError } from "../../wires/client/errors.ts";
+import type { ChatMessage, Usage } from "../../wires/client/types.ts";
 
 /** One prompt and all that followed. Without `rows`, it is the document of `chat --json`. */
-export interface Turn {
+export interface ChatTurn {
   chat_id: string;
   model: string;
   /** The text of the reply that ended the turn. Null where there was none. */
   answer: string | null;
   calls: ChatCall[];
   /** Empty where the client saw nothing go wrong. */
-  findings: Finding[];
+  findings: ChatFinding[];
   /** How many replies the model gave. */
   rounds: number;
   /** Tokens, summed over the replies that reported them. */
@@ -38,7 +38,7 @@ export interface ChatCall {
   content?: string;
 }
 
-export interface Finding {
+export interface ChatFinding {
   kind:
     | "incomplete_list"
     | "dropped_call"
@@ -55,18 +55,10 @@ export interface Finding {
   status?: number;
 }
 
-/** A message of OpenAI's Chat Completions. */
-export interface ChatMessage {
-  role: "system" | "user" | "assistant" | "tool";
-  content: string | null;
-  tool_calls?: { id: string; type: "function"; function: { name: string; arguments: string } }[];
-  tool_call_id?: string;
-}
-
 /** A step of a turn, reported as it happens. */
 export type Hop =
   | { hop: "offer"; round: number; tools: number; messages: number; renamed: [from: string, to: string][] }
   | { hop: "reply"; round: number; text: string; calls: number; finish?: string; ms: number }
   | { hop: "call"; id: string; tool: string; arguments: JsonObject }
   | { hop: "result"; call: ChatCall; ms?: number }
-  | { hop: "finding"; finding: Finding };
+  | { hop: "finding"; finding: ChatFinding };

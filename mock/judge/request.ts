@@ -2,7 +2,7 @@ import { BrokenRequest, readRequestBytes } from "../../base/body.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { asObject, asString, isObject, nestsDeeperThan } from "../../base/json.ts";
 import { formatBytes } from "../../base/text.ts";
-import type { Visit } from "../../mcp/http/visit.ts";
+import type { IncomingRequest } from "../../mcp/http/incoming-request.ts";
 import { isContent, outcomesOf, type Problem, type Question, questionProblem } from "./question.ts";
 
 export const DEFAULT_JUDGE_MODEL = "jev-latest";
@@ -26,7 +26,10 @@ export class JudgeRefusal extends Error {
   }
 }
 
-export async function readJudgeRequest({ request, exchange }: Visit, limits: Limits): Promise<JudgeRequest> {
+export async function readJudgeRequest(
+  { request, exchange }: IncomingRequest,
+  limits: Limits,
+): Promise<JudgeRequest> {
   if (request.method !== "POST") {
     throw new JudgeRefusal(405, `${request.method} is not allowed here. Use POST.`, { allow: "POST" });
   }

@@ -9,18 +9,18 @@ import type { Question } from "./question.ts";
 import { JudgeRefusal, type JudgeRequest } from "./request.ts";
 import type { JudgeEntry } from "./script-schema.ts";
 
-export type Entry = Located<JudgeEntry>;
+export type ScriptedAnswer = Located<JudgeEntry>;
 
 /** Counts the request for each entry that it matches, and gives those whose turn it is. */
 export async function dueEntries(
-  entries: readonly Entry[],
+  entries: readonly ScriptedAnswer[],
   { state, questions }: JudgeRequest,
   store: State,
   scope: string,
-): Promise<Entry[]> {
+): Promise<ScriptedAnswer[]> {
   let text: string | undefined;
   const counts = new Map<string, number>();
-  const due: Entry[] = [];
+  const due: ScriptedAnswer[] = [];
   for (const entry of entries) {
     if (entry.question !== undefined && !Object.hasOwn(questions, entry.question)) continue;
     if (typeof entry.state === "string") {
@@ -44,7 +44,11 @@ function textOf(value: unknown): string {
   return Object.entries(value).map(([key, member]) => `${key}: ${textOf(member)}`).join("\n");
 }
 
-export function scriptedAnswer({ answer, raw, source }: Entry, name: string, question: Question): unknown {
+export function scriptedAnswer(
+  { answer, raw, source }: ScriptedAnswer,
+  name: string,
+  question: Question,
+): unknown {
   if (answer === undefined) return raw;
   const label = question.type === "choice" ? String(answer) : answer;
   const whole = completeAnswer(question, isObject(answer) ? answer : { [question.type]: label });

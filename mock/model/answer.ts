@@ -1,6 +1,6 @@
 import { isObject, spelled } from "../../base/json.ts";
 import { clip, plural } from "../../base/text.ts";
-import type { Round } from "../../trace/wires/round.ts";
+import type { Round } from "../../wires/round.ts";
 import { dataOf, isFailure, type Result } from "./turn.ts";
 
 const MAX_RESULT_CHARS = 4000;

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.ts";
-import type { Round } from "../../trace/wires/round.ts";
+import type { Round } from "../../wires/round.ts";
 
 /** The key that a job's prompt asks for in its JSON, and a value for it. */
 const JOBS: Record<string, (topic: string) => unknown> = {

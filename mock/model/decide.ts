@@ -1,6 +1,8 @@
+import { mintId } from "../../base/ids.ts";
 import { asObject, type JsonObject, tryParse } from "../../base/json.ts";
 import type { Section } from "../../base/markdown-sections.ts";
-import type { Round } from "../../trace/wires/round.ts";
+import type { Draft } from "../../wires/draft.ts";
+import type { Round } from "../../wires/round.ts";
 import { answerFrom, withoutCall } from "./answer.ts";
 import { backgroundReply } from "./background.ts";
 import { closeAnswer, exactAnswer, missAnswer } from "./corpus.ts";
@@ -47,6 +49,18 @@ export function decide(round: Round, options: DecideOptions = {}): Intent {
   if (!options.json || intent.calls.length > 0) return intent;
   if (intent.scripted && tryParse(intent.text) !== undefined) return intent;
   return { ...intent, text: JSON.stringify(asJson(intent.text, options.json.schema)) };
+}
+
+export function draftOf({ text, calls }: Intent): Draft {
+  return {
+    text,
+    calls: calls.map((call) => ({
+      id: mintId("call_"),
+      name: call.name,
+      arguments: JSON.stringify(call.arguments),
+    })),
+    finish: calls.length > 0 ? "tool_calls" : "stop",
+  };
 }
 
 function converse(round: Round, { parallel = true, corpus, script }: DecideOptions): Intent {

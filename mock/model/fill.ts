@@ -1,7 +1,7 @@
 import { asArray, type JsonObject, spelled } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { type Mention, mentionsIn, NAMING, withoutQuotes } from "./mentions.ts";
-import type { Entry } from "./rank.ts";
+import type { RankedTool } from "./rank.ts";
 import { accepts, isNumeric, sample } from "./schema.ts";
 import { fit, type Slot, slotsOf, valueFor } from "./slots.ts";
 import { terms } from "./words.ts";
@@ -21,7 +21,7 @@ export interface Reading {
 const MAX_MENTIONS = 100;
 const MAX_CALLS = 16;
 
-export function read(entry: Entry, text: string): Reading {
+export function read(entry: RankedTool, text: string): Reading {
   const slots = slotsOf(entry.tool.parameters);
   const vocabulary = new Set([...entry.name, ...entry.description, ...slots.flatMap((slot) => slot.name)]);
   const mentions = splitRepository(mentionsIn(text, (term) => vocabulary.has(term)), slots).slice(
@@ -50,7 +50,7 @@ export function read(entry: Entry, text: string): Reading {
 }
 
 /** The arguments of a call. Required parameters that have no value yet get a valid guess. */
-export function toArguments({ tool }: Entry, values: Values, missing: Slot[], text: string): JsonObject {
+export function toArguments({ tool }: RankedTool, values: Values, missing: Slot[], text: string): JsonObject {
   const all = [...values].map((
     [slot, value],
   ): [Slot, unknown] => [slot, fitLength(slot, value, tool.parameters)]);

@@ -1,19 +1,18 @@
 import { distance } from "fastest-levenshtein";
-import type { JsonObject } from "../../base/json.ts";
 import { nearest, quote } from "../../base/text.ts";
-import { NAME } from "../../base/version.ts";
-import { ApiError } from "./api-error.ts";
+import { ApiError } from "../../wires/api-error.ts";
+import type { ListedModel } from "../../wires/mock-api.ts";
 import { type Quirk, QUIRKS } from "./quirks.ts";
 
 /** The plain model comes first, since clients take the first as their default. */
-export function listModels(base: string): JsonObject[] {
+export function listModels(base: string): ListedModel[] {
   return [modelEntry(base), ...QUIRKS.map((quirk) => modelEntry(`${base}:${quirk.name}`, quirk))];
 }
 
-export function modelEntry(id: string, quirk?: Quirk): JsonObject {
+export function modelEntry(id: string, quirk?: Quirk): ListedModel {
   const needs = quirk?.needs ? ` Needs: ${quirk.needs.join(", ")}.` : "";
   const description = quirk && `${quirk.description}.${needs}`;
-  return { id, object: "model", created: 0, owned_by: NAME, description, stage: quirk?.stage };
+  return { id, description, stage: quirk?.stage };
 }
 
 /**

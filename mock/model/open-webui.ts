@@ -1,5 +1,5 @@
-import { promptedTools, queryIn } from "../../trace/diagnosis/signs/prompt-mode.ts";
-import type { Round } from "../../trace/wires/round.ts";
+import { promptedTools, queryIn } from "../../diagnosis/signs/prompt-mode.ts";
+import type { Round } from "../../wires/round.ts";
 import type { Result } from "./turn.ts";
 
 /** Open WebUI's prompt-based mode lists the tools in the system prompt. This is that request, as a native one. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { spelled } from "../../base/json.ts";
 import type { JsonObject } from "../../base/json.ts";
-import type { Round } from "../../trace/wires/round.ts";
+import type { Round } from "../../wires/round.ts";
 import { read, type Reading, toArguments, type Values } from "./fill.ts";
 import { mentionsIn } from "./mentions.ts";
-import { type Entry, Ranking } from "./rank.ts";
+import { type RankedTool, Ranking } from "./rank.ts";
 import { accepts } from "./schema.ts";
 import type { Slot } from "./slots.ts";
-import { isFailure, recordsOf, type Result, type Turn } from "./turn.ts";
+import { type ChatState, isFailure, recordsOf, type Result } from "./turn.ts";
 import { isLookup, type Wish, wishesIn } from "./wishes.ts";
 import { romanized, terms } from "./words.ts";
 
@@ -22,7 +22,7 @@ const MAX_CALLS_A_TURN = 32;
  * The calls to make now. The model keeps no state: it works out all the calls that the prompt needs, and leaves out
  * as many of each tool as the history shows. So no result, however broken, can make it call for ever.
  */
-export function nextCalls({ tools, toolChoice }: Round, turn: Turn): Call[] {
+export function nextCalls({ tools, toolChoice }: Round, turn: ChatState): Call[] {
   if (toolChoice === "none" || tools.length === 0) return [];
   const forced = toolChoice !== "auto";
   const ranking = new Ranking(
@@ -50,7 +50,7 @@ function takeOne(names: string[], name: string): boolean {
 }
 
 /** "And Matsudo?" asks again for what the prompt before asked, about something else. */
-function wishesOf({ prompt, earlierPrompts }: Turn, ranking: Ranking): Wish[] {
+function wishesOf({ prompt, earlierPrompts }: ChatState, ranking: Ranking): Wish[] {
   const elliptic = /^(?:and|now|also|same|(?:what|how) about)\b|は[?？]$/i.test(prompt) &&
     !ranking.rank(prompt)[0]?.inName.length &&
     mentionsIn(prompt, () => false).some(({ kind }) => kind !== "phrase");
@@ -61,7 +61,7 @@ function wishesOf({ prompt, earlierPrompts }: Turn, ranking: Ranking): Wish[] {
   return wishesIn(prompt, ranking);
 }
 
-function callsFor({ entry, text }: Wish, ranking: Ranking, turn: Turn): Call[] {
+function callsFor({ entry, text }: Wish, ranking: Ranking, turn: ChatState): Call[] {
   const reading = readInContext(entry, text, turn.prompt);
   const { missing } = reading;
   const callWith = (records: JsonObject[]): Call[] =>
@@ -94,7 +94,7 @@ function callsFor({ entry, text }: Wish, ranking: Ranking, turn: Turn): Call[] {
 }
 
 /** In "stations and prices for 14109" the first request takes its value from the second. */
-function readInContext(entry: Entry, text: string, prompt: string): Reading {
+function readInContext(entry: RankedTool, text: string, prompt: string): Reading {
   const own = read(entry, text);
   if (own.missing.length === 0 || text === prompt || own.spare.some(({ kind }) => kind === "name")) {
     return own;
@@ -111,7 +111,7 @@ function readInContext(entry: Entry, text: string, prompt: string): Reading {
 }
 
 /** The tool that turns a name into this id: the one that its description names, or that its name suggests. */
-function finderOf(id: Slot, wanting: Entry, { entries }: Ranking): Entry | undefined {
+function finderOf(id: Slot, wanting: RankedTool, { entries }: Ranking): RankedTool | undefined {
   const lookups = entries.filter((entry) => entry !== wanting && isLookup(entry));
   const named = id.description.slice(0, 500).match(/[a-zA-Z]+(?:[_-][a-zA-Z]+)+/g) ?? [];
   const thing = id.name.slice(0, -1);
@@ -119,7 +119,7 @@ function finderOf(id: Slot, wanting: Entry, { entries }: Ranking): Entry | undef
     lookups.find(({ name }) => thing.length > 0 && thing.every((term) => name.has(term)));
 }
 
-function lookupsFor(finder: Entry, wanting: Entry, texts: string[]): Call[] {
+function lookupsFor(finder: RankedTool, wanting: RankedTool, texts: string[]): Call[] {
   // The words that speak of the wanted tool are not what the finder should look for.
   const reader = {
     ...finder,
@@ -150,7 +150,12 @@ function about(names: string[], records: JsonObject[]): JsonObject[] {
   );
 }
 
-function withRecalled(values: Values, missing: Slot[], records: JsonObject[], { earlier }: Turn): Values {
+function withRecalled(
+  values: Values,
+  missing: Slot[],
+  records: JsonObject[],
+  { earlier }: ChatState,
+): Values {
   const sent = earlier.slice(0, 20).flatMap((result) =>
     recordsOf({ ...result, text: JSON.stringify(result.arguments) ?? "" })
   );

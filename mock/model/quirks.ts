@@ -1,10 +1,10 @@
 import type { JsonObject } from "../../base/json.ts";
-import type { Round } from "../../trace/wires/round.ts";
-import { ApiError } from "./api-error.ts";
+import type { Round } from "../../wires/round.ts";
+import { ApiError } from "../../wires/api-error.ts";
 import { SYNTAXES } from "./call-syntaxes.ts";
-import type { Intent } from "./decide.ts";
+import { draftOf, type Intent } from "./decide.ts";
 import type { Call } from "./plan.ts";
-import { type CallDelta, type Draft, draftOf } from "./render.ts";
+import type { Draft, DraftCall } from "../../wires/draft.ts";
 
 /** A way in which real back ends go wrong. */
 export interface Quirk {
@@ -18,8 +18,6 @@ export interface Quirk {
   request?(round: Round): Round;
   /** Damages the reply. Undefined leaves it whole. */
   reply?(intent: Intent, round: Round): Draft | undefined;
-  /** Damages each streamed piece of a call. */
-  delta?(delta: CallDelta): CallDelta;
 }
 
 export const TOOL_LIMIT: Quirk = {
@@ -95,14 +93,14 @@ export const QUIRKS: Quirk[] = [
     description: "Streams call deltas without an index",
     stage: "emit",
     needs: ["stream"],
-    delta: (delta) => ({ ...delta, index: undefined }),
+    reply: (intent) => ({ ...draftOf(intent), oddity: "delta_without_index" }),
   },
   {
     name: "reuses-index",
     description: "Streams every call at index 0",
     stage: "emit",
     needs: ["stream", "parallel calls"],
-    delta: (delta) => ({ ...delta, index: 0 }),
+    reply: (intent) => ({ ...draftOf(intent), oddity: "index_reused" }),
   },
   {
     name: "drops-call-id",
@@ -165,7 +163,7 @@ function insteadOfCalls(write: (calls: Call[]) => string): Quirk["reply"] {
   return ({ calls }) => calls.length > 0 ? draftOf({ text: write(calls), calls: [] }) : undefined;
 }
 
-function eachCall(damage: (call: Call, round: Round) => Partial<Draft["calls"][number]>): Quirk["reply"] {
+function eachCall(damage: (call: Call, round: Round) => Partial<DraftCall>): Quirk["reply"] {
   return (intent, round) => {
     const draft = draftOf(intent);
     return {

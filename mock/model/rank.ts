@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { asArray, asObject, asString } from "../../base/json.ts";
-import type { OfferedTool } from "../../trace/wires/round.ts";
+import type { OfferedTool } from "../../wires/round.ts";
 import { GENERIC, synonymsOf, terms } from "./words.ts";
 
 /** A tool with the terms that describe it. */
-export interface Entry {
+export interface RankedTool {
   tool: OfferedTool;
   name: Set<string>;
   description: Set<string>;
@@ -12,7 +12,7 @@ export interface Entry {
 }
 
 export interface Match {
-  entry: Entry;
+  entry: RankedTool;
   score: number;
   /** The telling terms of the text that are in the tool's name, and those found anywhere in the tool. */
   inName: string[];
@@ -31,8 +31,8 @@ const known = new LRUCache<string, Set<string>>({
 
 /** Ranks the offered tools against a text. Rare words count for more, and a word of the name for most. */
 export class Ranking {
-  readonly entries: Entry[];
-  readonly #holders = new Map<string, Entry[]>();
+  readonly entries: RankedTool[];
+  readonly #holders = new Map<string, RankedTool[]>();
 
   constructor(tools: readonly OfferedTool[]) {
     const names = ownNames(tools);
@@ -52,7 +52,7 @@ export class Ranking {
       .sort((a, b) => b.score - a.score || a.entry.parameters.size - b.entry.parameters.size);
   }
 
-  #match(entry: Entry, wanted: string[]): Match {
+  #match(entry: RankedTool, wanted: string[]): Match {
     const match: Match = { entry, score: 0, inName: [], anywhere: [] };
     let covered = 0;
     for (const term of wanted) {
@@ -72,14 +72,14 @@ export class Ranking {
     return match;
   }
 
-  #holdersOf(term: string): Entry[] {
+  #holdersOf(term: string): RankedTool[] {
     let holders = this.#holders.get(term);
     if (!holders) this.#holders.set(term, holders = this.entries.filter((entry) => describes(entry, term)));
     return holders;
   }
 }
 
-export function describes({ name, description, parameters }: Entry, term: string): boolean {
+export function describes({ name, description, parameters }: RankedTool, term: string): boolean {
   return presence(name, term) + presence(description, term) + presence(parameters, term) > 0;
 }
 

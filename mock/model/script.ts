@@ -1,9 +1,9 @@
-import type { Round, ToolCall } from "../../trace/wires/round.ts";
+import type { Round, ToolCall } from "../../wires/round.ts";
 import { matches } from "../server/match.ts";
 import { MAX_TOOL_NAME } from "../tool-name.ts";
 import type { Intent } from "./decide.ts";
 import type { ScriptedReply } from "./script-schema.ts";
-import type { Turn } from "./turn.ts";
+import type { ChatState } from "./turn.ts";
 
 export interface Script {
   replies: readonly ScriptedReply[];
@@ -21,7 +21,7 @@ const SUFFIX = /_mcp_.+$|_post$/;
 export function scriptedReply(
   script: Script,
   round: Round,
-  turn: Turn,
+  turn: ChatState,
   parallel: boolean,
 ): Intent | undefined {
   const unused = new Set(script.replies.filter(({ user }) => hears(user, turn.wholePrompt)));
@@ -53,7 +53,7 @@ function hears(user: ScriptedReply["user"] = "", prompt: string): boolean {
 }
 
 /** The names of the calls that the model has made in this turn, reply by reply. */
-function batchesOf({ messages }: Round, { results, sources }: Turn): string[][] {
+function batchesOf({ messages }: Round, { results, sources }: ChatState): string[][] {
   if (results.length === 0) return sources.length > 0 ? [sources.map(({ tool }) => tool)] : [];
   const batches: ToolCall[][] = [];
   for (let at = messages.length - 1, left = results.length; left > 0; at--) {

@@ -1,8 +1,8 @@
 import { asArray, asObject, asString, isObject, spelled } from "../../base/json.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "../../tools/search/names.ts";
-import type { OfferedTool, Round } from "../../trace/wires/round.ts";
+import type { OfferedTool, Round } from "../../wires/round.ts";
 import { type Call, nextCalls } from "./plan.ts";
-import { dataOf, type Result, type Turn } from "./turn.ts";
+import { type ChatState, dataOf, type Result } from "./turn.ts";
 
 export interface Step {
   calls: Call[];
@@ -11,7 +11,7 @@ export interface Step {
 }
 
 /** Where a server hides its tools behind search: search, then go on as if what was found had been offered. */
-export function stepBySearch(round: Round, turn: Turn): Step | undefined {
+export function stepBySearch(round: Round, turn: ChatState): Step | undefined {
   const [search, call] = [SEARCH_TOOL, CALL_TOOL].map((own) =>
     round.tools.find(({ name }) => name.includes(own))?.name
   );

@@ -1,5 +1,5 @@
 import { asObject, isObject, type JsonObject, nestsDeeperThan, tryParse } from "../../base/json.ts";
-import type { Message } from "../../trace/wires/round.ts";
+import type { Message } from "../../wires/round.ts";
 import { splitSources } from "./open-webui.ts";
 
 /** A call, and what came back from it. */
@@ -10,7 +10,7 @@ export interface Result {
 }
 
 /** Where a chat stands. */
-export interface Turn {
+export interface ChatState {
   /** What the user last asked. */
   prompt: string;
   /** The same, with nothing cut from its middle. */
@@ -28,7 +28,7 @@ export interface Turn {
 const PROMPT_END = 1500;
 const MAX_PARSED = 2 ** 20;
 
-export function turnOf(messages: readonly Message[]): Turn {
+export function turnOf(messages: readonly Message[]): ChatState {
   // A tool message cannot hold an image, so clients add a user message for it. That one asks nothing.
   const asks = (message: Message, index: number): boolean =>
     message.role === "user" && !(message.media > 0 && messages[index - 1]?.role === "tool");

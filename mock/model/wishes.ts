@@ -1,11 +1,11 @@
 import { read } from "./fill.ts";
 import { mentionsIn, withoutQuotes } from "./mentions.ts";
-import { describes, type Entry, type Match, type Ranking } from "./rank.ts";
+import { describes, type Match, type RankedTool, type Ranking } from "./rank.ts";
 import { GENERIC, SMALL_TALK, terms } from "./words.ts";
 
 /** One thing that the user asks for: a tool, and the part of the prompt that speaks of it. */
 export interface Wish {
-  entry: Entry;
+  entry: RankedTool;
   text: string;
 }
 
@@ -16,7 +16,7 @@ const MAX_CLAUSES = 40;
 
 /** What a prompt asks of the offered tools, in its order. Small talk asks nothing. */
 export function wishesIn(prompt: string, ranking: Ranking): Wish[] {
-  const parts: { text: string; entry?: Entry }[] = [];
+  const parts: { text: string; entry?: RankedTool }[] = [];
   for (const clause of clausesOf(prompt)) {
     const match = ranking.rank(withoutQuotes(clause))[0];
     const entry = match?.inName.length ? match.entry : undefined;
@@ -58,12 +58,12 @@ function standsApart({ entry, inName }: Match, clause: string, last: Wish): bool
   return fresh.some((term) => entry.name.has(term)) || isComplete(entry, clause);
 }
 
-function isComplete(entry: Entry, text: string): boolean {
+function isComplete(entry: RankedTool, text: string): boolean {
   const { missing, calls } = read(entry, text);
   return missing.length === 0 && calls[0]!.size > 0;
 }
 
-function bestTool(text: string, ranking: Ranking): Entry | undefined {
+function bestTool(text: string, ranking: Ranking): RankedTool | undefined {
   const matches = ranking.rank(withoutQuotes(text));
   const values = mentionsIn(text, () => false).filter(({ kind, before }) =>
     kind !== "phrase" || LINKED.test(before)
@@ -76,7 +76,7 @@ function bestTool(text: string, ranking: Ranking): Entry | undefined {
 }
 
 /** Among the close contenders, a tool loses ground for each required argument that the text does not give. */
-function bestFilled(matches: Match[], text: string): Entry {
+function bestFilled(matches: Match[], text: string): RankedTool {
   const worth = ({ entry, score }: Match): number =>
     score * 0.9 ** Math.min(3, read(entry, text).missing.length);
   const contenders = matches.slice(0, 4).map((match) => ({ entry: match.entry, worth: worth(match) }));
@@ -94,7 +94,7 @@ function asksForLookup(text: string, matches: Match[]): boolean {
     mentions.every(({ kind }) => kind === "name" || kind === "quoted");
 }
 
-function lookupTool(text: string, matches: Match[], ranking: Ranking): Entry | undefined {
+function lookupTool(text: string, matches: Match[], ranking: Ranking): RankedTool | undefined {
   const candidates = new Set([...matches.map((match) => match.entry), ...ranking.entries]);
   return [...candidates].filter(isLookup).slice(0, 20).find((entry) => {
     const { missing, calls } = read(entry, text);
@@ -104,6 +104,6 @@ function lookupTool(text: string, matches: Match[], ranking: Ranking): Entry | u
 }
 
 /** Only a tool that looks things up is ever called without being asked for. */
-export function isLookup({ tool }: Entry): boolean {
+export function isLookup({ tool }: RankedTool): boolean {
   return terms(tool.name).some((term) => ["find", "search", "lookup", "list", "queri"].includes(term));
 }

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { type Catalog, mergeCatalogs, type Parsed, type Tool } from "../../mcp/catalog.ts";
-import { checkerFor } from "../../mcp/json-schema.ts";
+import { checkerFor } from "../../schema/validate.ts";
 import { fixtureAnswerer, type FixtureOptions } from "./fixtures.ts";
 import type { Answerer, Mock, MockTool } from "./mock.ts";
 import { staticAnswerer } from "./output.ts";

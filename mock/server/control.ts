@@ -3,7 +3,7 @@ import { formatPath } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import type { State } from "../../store/store.ts";
 import { checkFile } from "./check-file.ts";
-import type { Fault } from "./faults/schema.ts";
+import type { PlantedFault } from "./faults/schema.ts";
 import type { LiveMock } from "./live.ts";
 import { Overrides } from "./overrides.ts";
 import type { AddedRule } from "./rules/answerer.ts";
@@ -15,7 +15,7 @@ type Section = "rules" | "faults";
 
 /** What a test may change in a running lab, scope by scope. */
 export class Control {
-  readonly #overrides: { rules: Overrides<AddedRule>; faults: Overrides<Fault> };
+  readonly #overrides: { rules: Overrides<AddedRule>; faults: Overrides<PlantedFault> };
 
   /** A lab without mock files opens an empty mock when `live` is first called. */
   constructor(private readonly state: State, private readonly live: () => Promise<LiveMock>) {

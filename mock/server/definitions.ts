@@ -2,8 +2,8 @@ import type { DataFile } from "../../base/data-file.ts";
 import { asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import type { ToolDefinition } from "../../mcp/catalog.ts";
-import { isSchema } from "../../mcp/schema/keywords.ts";
-import { plainSchema } from "../../mcp/schema/plain.ts";
+import { isSchema } from "../../schema/keywords.ts";
+import { plainSchema } from "../../schema/plain.ts";
 import type { Warn } from "./check-file.ts";
 import type { Fixture, MockTool } from "./mock.ts";
 

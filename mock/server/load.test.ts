@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { misfits } from "../../mcp/json-schema.ts";
+import { misfits } from "../../schema/validate.ts";
 import { tempDir } from "../../tests/support/process.ts";
 import { editorSchema } from "./file-schema.ts";
 import { loadMock } from "./load.ts";

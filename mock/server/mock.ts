@@ -11,7 +11,7 @@ import type {
 import type { JudgeEntry } from "../judge/script-schema.ts";
 import type { ScriptedReply } from "../model/script-schema.ts";
 import type { Expectation } from "../verify/schema.ts";
-import type { Fault } from "./faults/schema.ts";
+import type { PlantedFault } from "./faults/schema.ts";
 import type { Rule } from "./rules/schema.ts";
 
 /** `source` is `file:line`. */
@@ -28,7 +28,7 @@ export interface Mock {
   prompts: Scripted<Prompt, { messages?: JsonObject[]; replies?: PromptReply[] }>[];
   sequence: Located<Fixture>[];
   rules: Located<Rule>[];
-  faults: Located<Fault>[];
+  faults: Located<PlantedFault>[];
   model: Located<ScriptedReply>[];
   judge: Located<JudgeEntry>[];
   expect: Located<Expectation>[];

@@ -1,7 +1,7 @@
 import { asObject, isObject, type JsonObject, tryParse, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { textResult, type ToolResult } from "../../mcp/catalog.ts";
-import { type Misfit, misfits } from "../../mcp/json-schema.ts";
+import { type Misfit, misfits } from "../../schema/validate.ts";
 import type { Answerer, MockTool } from "./mock.ts";
 
 type Warn = (message: string) => void;

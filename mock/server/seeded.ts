@@ -1,7 +1,7 @@
 import { asArray, asObject, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { type Random, seededRandom } from "../../base/random.ts";
-import { checkerFor } from "../../mcp/json-schema.ts";
-import { plainSchema } from "../../mcp/schema/plain.ts";
+import { checkerFor } from "../../schema/validate.ts";
+import { plainSchema } from "../../schema/plain.ts";
 import { accepts, bound, flatten, isNumeric, requiredOf, sampleScalar } from "../model/schema.ts";
 
 type Path = (string | number)[];

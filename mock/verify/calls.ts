@@ -1,6 +1,6 @@
 import { asObject, asString } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
-import { parseCaptured } from "../../trace/mcp-messages.ts";
+import { parseCaptured } from "../../base/captured.ts";
 import { withoutEnded } from "../../trace/read/ended.ts";
 import { type Timed, withTimes } from "../../trace/read/merge.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";

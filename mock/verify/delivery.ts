@@ -1,5 +1,5 @@
-import type { CallResult, Diagnosis } from "../../trace/diagnosis/diagnosis.ts";
-import { wraps } from "../../trace/diagnosis/signs/names.ts";
+import type { CallResult, Diagnosis } from "../../diagnosis/diagnosis.ts";
+import { wraps } from "../../diagnosis/signs/names.ts";
 import { differences } from "../server/match.ts";
 import type { Check } from "./kinds.ts";
 import { Sample, showWanted, type Wanted } from "./search.ts";

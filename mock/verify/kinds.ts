@@ -1,5 +1,5 @@
 import { plural } from "../../base/text.ts";
-import type { Diagnosis } from "../../trace/diagnosis/diagnosis.ts";
+import type { Diagnosis } from "../../diagnosis/diagnosis.ts";
 import type { SeenCall } from "./calls.ts";
 import { delivery } from "./delivery.ts";
 import type { Expectation, KindName } from "./schema.ts";

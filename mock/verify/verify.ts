@@ -1,6 +1,6 @@
 import { plural } from "../../base/text.ts";
-import { Diagnoser } from "../../trace/diagnosis/diagnoser.ts";
-import type { Turn } from "../../trace/diagnosis/turns/turn.ts";
+import { Diagnoser } from "../../diagnosis/diagnoser.ts";
+import type { Turn } from "../../diagnosis/turns/turn.ts";
 import { type ReadOptions, readTraces, type TraceEntry } from "../../trace/read/read-trace.ts";
 import { callsIn } from "./calls.ts";
 import { KINDS, type Outcome } from "./kinds.ts";

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 const CONFIG = fileURLToPath(new URL("../../deno.json", import.meta.url));
 /** Runs a command as main.ts does, then reports the peak. On Linux `maxRSS` starts at the parent's, so is not used. */
 const MEASURED = `
-  import { run } from ${JSON.stringify(new URL("../../cli/run.ts", import.meta.url).href)};
+  import { run } from ${JSON.stringify(new URL("../../cli/program.ts", import.meta.url).href)};
   const code = await run(Deno.args);
   const kib = Deno.build.os === "linux"
     ? Number(/VmHWM:\\s*(\\d+)/.exec(Deno.readTextFileSync("/proc/self/status"))[1])

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { drive } from "../../mock/chat/browser/drive.ts";
 import { launchBrowser } from "../../mock/chat/browser/launch.ts";
-import { CLIENTS } from "../../trace/diagnosis/clients.ts";
+import { CLIENTS } from "../../diagnosis/clients.ts";
 import { servePage } from "./driver-pages.ts";
 
 Deno.test({

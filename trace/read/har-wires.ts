@@ -2,8 +2,8 @@ import { asString } from "../../base/json.ts";
 import type { Exchange } from "../../mcp/exchange.ts";
 import { messagesIn } from "../mcp-messages.ts";
 import { isJudgeRequest } from "../model-rows.ts";
-import { wireOf } from "../wires/decode.ts";
-import { isModelList, isRealtime } from "../wires/detect.ts";
+import { wireOf } from "../../wires/decode.ts";
+import { detectSocketWire, isModelList } from "../../wires/detect.ts";
 import type { Captured } from "./har-entry.ts";
 
 const MCP_METHOD =
@@ -39,14 +39,17 @@ export function wireFinder(captures: Captured[]): (capture: Captured) => Exchang
 }
 
 function wireShownBy({ request, response, frames }: Captured): Exchange["wire"] | undefined {
-  if (frames) return isRealtime(request, frames) ? "model" : undefined;
+  if (frames) return detectSocketWire(request, frames) ? "model" : undefined;
   const { headers = {}, body } = request;
   if ("mcp-session-id" in headers || "mcp-protocol-version" in headers) return "mcp";
   const messages = body?.includes('"jsonrpc"') ? messagesIn(body) : [];
   if (messages.some(({ method }) => MCP_METHOD.test(asString(method) ?? ""))) return "mcp";
   // The older SSE transport opens with this event.
   if (/^event: ?endpoint\r?$/m.test(response?.body?.slice(0, 200) ?? "")) return "mcp";
-  return wireOf(request) || (request.method === "POST" && isJudgeRequest(request)) ? "model" : undefined;
+  const isModel = request.method === "POST"
+    ? wireOf(request) || isJudgeRequest(request)
+    : detectSocketWire(request);
+  return isModel ? "model" : undefined;
 }
 
 /** A client that never got as far as a handshake leaves only the URL to go by. */

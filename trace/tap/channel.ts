@@ -1,7 +1,7 @@
 import { asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { type Exchange, keepChunk, preciseNow, type Watcher } from "../../mcp/exchange.ts";
-import { parseCaptured } from "../mcp-messages.ts";
+import { parseCaptured } from "../../base/captured.ts";
 import { type Ending, finish } from "./stretches.ts";
 
 const MAX_OPEN_REQUESTS = 1000;

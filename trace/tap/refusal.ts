@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { ServerResponse } from "node:http";
 import { CODE, idOf, RpcError } from "../../mcp/jsonrpc.ts";
-import { parseCaptured } from "../mcp-messages.ts";
+import { parseCaptured } from "../../base/captured.ts";
 import type { HttpLog } from "./http-log.ts";
 import type { Ending } from "./stretches.ts";
 

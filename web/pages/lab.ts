@@ -1,9 +1,9 @@
-import type { ConnectionInfo } from "../../mcp/http/visit.ts";
+import type { ConnectionInfo } from "../../mcp/http/incoming-request.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import type { ModelSettings } from "../../mock/model/endpoint.ts";
 import type { Store } from "../../store/store.ts";
 import type { WikipediaOptions } from "../../tools/wikipedia/articles.ts";
-import type { Fetch } from "../../trace/capture.ts";
+import type { Fetch } from "../../mcp/capture.ts";
 import type { Handler } from "../listen.ts";
 import { baseOf } from "./shell.ts";
 

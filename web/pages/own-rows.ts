@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { Rows } from "../../store/store.ts";
-import { diagnoseEntries } from "../../trace/diagnosis/diagnoser.ts";
-import type { Diagnosis } from "../../trace/diagnosis/diagnosis.ts";
+import { diagnoseEntries } from "../../diagnosis/diagnoser.ts";
+import type { Diagnosis } from "../../diagnosis/diagnosis.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
-import { stepsOf } from "./traces/index/turn-id.ts";
+import { timedRowsOf } from "./traces/index/turn-id.ts";
 
 export interface Judged {
   diagnosis: Diagnosis;
@@ -41,6 +41,6 @@ export function watchRows(
     if (!found) return;
     const { diagnosis, turn } = found;
     const broken = diagnosis.stages.find(({ status }) => status === "broken");
-    return { diagnosis, row: stepsOf(turn)[0]?.place.position ?? broken?.rows.at(-1) };
+    return { diagnosis, row: timedRowsOf(turn)[0]?.place.position ?? broken?.rows.at(-1) };
   };
 }

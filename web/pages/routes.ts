@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { reasonOf } from "../../base/errors.ts";
-import type { ConnectionInfo } from "../../mcp/http/visit.ts";
+import type { ConnectionInfo } from "../../mcp/http/incoming-request.ts";
 import { type Door, isSecure, type Refusal } from "../door.ts";
 import { refusalResponse } from "../refuse.ts";
 import { type Route, routeOf } from "../route.ts";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import type { Diagnosis, StageResult } from "../../trace/diagnosis/diagnosis.ts";
+import type { Diagnosis, StageResult } from "../../diagnosis/diagnosis.ts";
 import { stylesheet } from "./assets.ts";
 import type { Html } from "./shell.ts";
 

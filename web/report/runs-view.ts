@@ -3,8 +3,8 @@ import { plural } from "../../base/text.ts";
 import { ratesSection } from "../../experiments/results/html/cells.ts";
 import { type Column, table } from "../../experiments/results/html/table.ts";
 import { caveats, headline } from "../../experiments/results/wording.ts";
-import { ANTIPATTERNS, isAntipatternId } from "../../trace/diagnosis/catalog/antipatterns.ts";
-import { STAGES } from "../../trace/diagnosis/diagnosis.ts";
+import { ANTIPATTERNS, isAntipatternId } from "../../diagnosis/catalog/antipatterns.ts";
+import { STAGES } from "../../diagnosis/diagnosis.ts";
 import type { Html } from "../pages/shell.ts";
 import { addFailure, type EvalRun, type Run, type TraceRun } from "./runs.ts";
 

@@ -3,8 +3,8 @@ import { UserError } from "../../base/errors.ts";
 import { asObject, tryParse } from "../../base/json.ts";
 import { readResults } from "../../experiments/results/read.ts";
 import type { Summary } from "../../experiments/results/summary.ts";
-import { diagnoseEntries } from "../../trace/diagnosis/diagnoser.ts";
-import type { Diagnosis, Stage } from "../../trace/diagnosis/diagnosis.ts";
+import { diagnoseEntries } from "../../diagnosis/diagnoser.ts";
+import type { Diagnosis, Stage } from "../../diagnosis/diagnosis.ts";
 import { asUtf8, inputOf } from "../../trace/read/input.ts";
 import { readTrace, readTraces } from "../../trace/read/read-trace.ts";
 

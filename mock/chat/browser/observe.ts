@@ -2,12 +2,12 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { clip, quote } from "../../../base/text.ts";
 import { preciseNow } from "../../../mcp/exchange.ts";
-import { CLIENTS } from "../../../trace/diagnosis/clients.ts";
+import { CLIENTS } from "../../../diagnosis/clients.ts";
 import { roundMs, type Row, timestamp } from "../../../trace/row.ts";
 import { type Drive, drive, type Failure } from "./drive.ts";
 import { causeOf } from "./launch.ts";
 
-export interface Visit extends Omit<Drive, "rules"> {
+export interface PageVisit extends Omit<Drive, "rules"> {
   client: "openwebui" | "librechat";
   /** The folder for the screenshot of a failure. */
   screenshots: string;
@@ -32,7 +32,7 @@ const MAX_REPLY_LENGTH = 20_000;
 const SCREENSHOT_MS = 15_000;
 
 /** Runs one turn in a client's page, and gives the row that says what the page showed. */
-export async function observe(page: Page, visit: Visit): Promise<Observation> {
+export async function observe(page: Page, visit: PageVisit): Promise<Observation> {
   const { client, prompt, expect } = visit;
   const startedAt = preciseNow();
   const { failure, reply, notices } = await drive(page, { ...visit, rules: CLIENTS[client].page });
@@ -68,7 +68,7 @@ function chatIdIn(url: string): string | undefined {
   return id === "new" ? undefined : id;
 }
 
-async function saveScreenshot(page: Page, visit: Visit, startedAt: number): Promise<string | null> {
+async function saveScreenshot(page: Page, visit: PageVisit, startedAt: number): Promise<string | null> {
   const path = join(visit.screenshots, `${visit.client}-${timestamp(startedAt).replace(/[-:.]/g, "")}.png`);
   try {
     await page.screenshot({ path, timeout: SCREENSHOT_MS });

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { CLIENTS } from "../../../trace/diagnosis/clients.ts";
+import { CLIENTS } from "../../../diagnosis/clients.ts";
 import { allowedAddresses } from "./librechat-addresses.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { type ClientConfig, NO_KEY, SERVER_NAME, type Wiring, withToken } from "./wiring.ts";

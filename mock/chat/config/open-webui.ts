@@ -1,4 +1,4 @@
-import { CLIENTS } from "../../../trace/diagnosis/clients.ts";
+import { CLIENTS } from "../../../diagnosis/clients.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { type ClientConfig, NO_KEY, SERVER_NAME, type Wiring, withToken } from "./wiring.ts";
 

@@ -1,4 +1,4 @@
-import { type ClientName, CLIENTS } from "../../../trace/diagnosis/clients.ts";
+import { type ClientName, CLIENTS } from "../../../diagnosis/clients.ts";
 import { SERVER_NAME } from "./wiring.ts";
 
 /** A system prompt that holds a model to the tools on offer, under the names that this client gives them. */

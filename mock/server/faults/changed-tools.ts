@@ -5,7 +5,7 @@ import type { Tool } from "../../../mcp/catalog.ts";
 import { Served } from "../../../mcp/served.ts";
 import type { State } from "../../../store/store.ts";
 import type { Planted } from "./due.ts";
-import type { Fault } from "./schema.ts";
+import type { PlantedFault } from "./schema.ts";
 
 type Definition = JsonObject & { name: string };
 
@@ -56,7 +56,7 @@ export class ChangedTools {
     return view;
   }
 
-  #change(base: Served, faults: Fault[]): Served {
+  #change(base: Served, faults: PlantedFault[]): Served {
     const tools = new Map(base.tools);
     for (const { tool, add, remove = add || !tool ? [] : [tool] } of faults) {
       for (const name of remove) tools.delete(name);

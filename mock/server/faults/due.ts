@@ -2,16 +2,16 @@ import { seededRandom } from "../../../base/random.ts";
 import type { Call } from "../../../mcp/call.ts";
 import type { State } from "../../../store/store.ts";
 import { contentIds } from "../content-id.ts";
-import type { Fault } from "./schema.ts";
+import type { PlantedFault } from "./schema.ts";
 
 export interface Planted {
-  fault: Fault;
+  fault: PlantedFault;
   id: string;
 }
 
-const plantings = new WeakMap<readonly Fault[], Planted[]>();
+const plantings = new WeakMap<readonly PlantedFault[], Planted[]>();
 
-export function plant(faults: readonly Fault[]): Planted[] {
+export function plant(faults: readonly PlantedFault[]): Planted[] {
   let planted = plantings.get(faults);
   if (!planted) {
     const idOf = contentIds();
@@ -40,7 +40,10 @@ export async function dueFaults(planted: Planted[], call: Call, state: State): P
 }
 
 /** Users' tests hold which calls a seed picks, so what goes into the draw must never change. */
-function isDue({ fault, tool, method, status, code, call, rate, seed = 1 }: Fault, count: number): boolean {
+function isDue(
+  { fault, tool, method, status, code, call, rate, seed = 1 }: PlantedFault,
+  count: number,
+): boolean {
   if (rate === undefined) return [call].flat().includes(count);
   // With the seed alone, two faults of one rate would pick the same calls, and the second would never show.
   const draw = [seed, fault, tool ?? method ?? "tools/call", status ?? code, count].join(":");

@@ -8,15 +8,15 @@ import { sessionGone } from "../../../mcp/sessions.ts";
 import { resultText } from "../../../trace/mcp-messages.ts";
 import { invalidResult } from "./invalid-result.ts";
 import type { FaultName } from "./kinds.ts";
-import type { Fault } from "./schema.ts";
+import type { PlantedFault } from "./schema.ts";
 
 type Answer = () => Awaitable<JsonObject>;
 
 export interface Effect {
   /** What the transport has to do. */
-  damage?(fault: Fault): Damage;
+  damage?(fault: PlantedFault): Damage;
   /** Gives the result, with or without the `usual` one. */
-  answer(fault: Fault, call: Call, usual: Answer): Awaitable<JsonObject>;
+  answer(fault: PlantedFault, call: Call, usual: Answer): Awaitable<JsonObject>;
 }
 
 /** The code that the SDKs' servers put in the body of an HTTP error. */
@@ -67,7 +67,7 @@ async function expire({ peer: { session }, server, link, ended }: Call): Promise
 }
 
 /** A subscription is answered only when the server stops, which would be too late for any damage. */
-function answerNow(_: Fault, call: Call, usual: Answer): Awaitable<JsonObject> {
+function answerNow(_: PlantedFault, call: Call, usual: Answer): Awaitable<JsonObject> {
   const result = usual();
   return call.request.method === "subscriptions/listen" ? {} : result;
 }

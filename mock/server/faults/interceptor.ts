@@ -9,7 +9,7 @@ import { Overrides } from "../overrides.ts";
 import { ChangedTools, type ToolMaker } from "./changed-tools.ts";
 import { dueFaults, plant, type Planted } from "./due.ts";
 import { type Effect, EFFECTS } from "./effects.ts";
-import type { Fault } from "./schema.ts";
+import type { PlantedFault } from "./schema.ts";
 
 const DEFAULT_DELAY_MS = 1000;
 
@@ -18,12 +18,12 @@ const DEFAULT_DELAY_MS = 1000;
  * then the first of the other faults.
  */
 export function faultInterceptor(
-  inFiles: () => readonly Fault[],
+  inFiles: () => readonly PlantedFault[],
   state: State,
   makeTool: ToolMaker,
 ): Interceptor {
   const changedTools = new ChangedTools(state, makeTool);
-  const overrides = new Overrides<Fault>(state, "faults");
+  const overrides = new Overrides<PlantedFault>(state, "faults");
   return async (call, answer) => {
     const added = await overrides.list(call.scope);
     if (added.length === 0 && inFiles().length === 0) return await answer();
@@ -36,7 +36,7 @@ export function faultInterceptor(
 
 async function suffer(due: Planted[], call: Call, answer: () => Awaitable<JsonObject>): Promise<JsonObject> {
   const faults = due.map(({ fault }) => fault);
-  const effects: Partial<Record<Fault["fault"], Effect>> = EFFECTS;
+  const effects: Partial<Record<PlantedFault["fault"], Effect>> = EFFECTS;
   const main = faults.find(({ fault }) => effects[fault]) ??
     faults.find(({ fault }) => fault === "changedTools") ?? faults[0]!;
   const effect = effects[main.fault];

@@ -1,6 +1,6 @@
 import { asArray, asObject, isObject, type JsonObject, spelled } from "../../../base/json.ts";
 import type { Call } from "../../../mcp/call.ts";
-import { misfits } from "../../../mcp/json-schema.ts";
+import { misfits } from "../../../schema/validate.ts";
 
 const MAX_FIELDS_TRIED = 20;
 

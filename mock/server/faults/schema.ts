@@ -42,14 +42,14 @@ const FIELDS = z.strictObject({
     .describe("changedTools: definitions of new tools, or new definitions of present ones"),
 });
 
-export type Fault = z.output<typeof FIELDS>;
+export type PlantedFault = z.output<typeof FIELDS>;
 
 /** One entry of `faults`. */
 export const FAULT = FIELDS.superRefine((fault, context) => {
   for (const [key, message] of conflicts(fault)) context.addIssue({ code: "custom", path: [key], message });
 });
 
-function* conflicts(fault: Fault): Generator<[key: string, message: string]> {
+function* conflicts(fault: PlantedFault): Generator<[key: string, message: string]> {
   const { options, toolsOnly } = FAULT_KINDS[fault.fault];
   for (const key of Object.keys(fault)) {
     if (!OPTIONS.has(key) || options.includes(key)) continue;

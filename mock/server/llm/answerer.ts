@@ -2,11 +2,12 @@ import { reasonOf } from "../../../base/errors.ts";
 import { DEFAULT_MAX_DEPTH, type JsonObject, nestsDeeperThan, tryParse } from "../../../base/json.ts";
 import { clip, quote } from "../../../base/text.ts";
 import { errorResult } from "../../../mcp/catalog.ts";
-import { misfits } from "../../../mcp/json-schema.ts";
+import { misfits } from "../../../schema/validate.ts";
 import type { State } from "../../../store/store.ts";
 import type { Answerer, MockTool } from "../mock.ts";
 import { resultOf, structureOf } from "../output.ts";
-import { type Ask, askerFor, type Line, type LlmEndpoint } from "./ask.ts";
+import type { ChatMessage } from "../../../wires/client/types.ts";
+import { type Complete, completerFor, type LlmEndpoint } from "./model.ts";
 import { promptFor, remember, type Remembered, SYSTEM } from "./prompt.ts";
 import { fixtureSaver } from "./saved-fixtures.ts";
 
@@ -28,7 +29,7 @@ const MAX_PROBLEMS_SHOWN = 5;
 /** Has a model make up each answer, in the light of the caller's earlier calls. Built-in tools answer for themselves. */
 export async function llmAnswerer(options: LlmOptions): Promise<Answerer> {
   const { state, saveTo, warn } = options;
-  const ask = askerFor(options);
+  const complete = completerFor(options);
   const save = saveTo === undefined ? undefined : await fixtureSaver(saveTo);
 
   return async (tool, args, { scope, caller, signal }) => {
@@ -36,7 +37,7 @@ export async function llmAnswerer(options: LlmOptions): Promise<Answerer> {
     const { name } = tool.definition;
     const key = `mock:${scope}:llm:${caller}`;
     const prompt = promptFor(tool, args, await state.get<Remembered[]>(key) ?? []);
-    const { output, problem } = await askWithOneRetry(ask, tool, prompt, signal);
+    const { output, problem } = await askWithOneRetry(complete, tool, prompt, signal);
     if (problem) return errorResult(`The model could not answer for ${name}, in two attempts. ${problem}`);
 
     await state.update<Remembered[]>(key, (earlier = []) => remember(earlier, name, args, output));
@@ -46,20 +47,20 @@ export async function llmAnswerer(options: LlmOptions): Promise<Answerer> {
 }
 
 async function askWithOneRetry(
-  ask: Ask,
+  complete: Complete,
   tool: MockTool,
   prompt: string,
   signal: AbortSignal,
 ): Promise<Attempt> {
-  const question: Line = { role: "user", content: prompt };
-  const first = await judge(await ask(SYSTEM, [question], signal), tool.outputSchema);
+  const question: ChatMessage[] = [{ role: "system", content: SYSTEM }, { role: "user", content: prompt }];
+  const first = await judge(await complete(question, signal), tool.outputSchema);
   if (!first.problem) return first;
-  const retry: Line[] = [
-    question,
+  const retry: ChatMessage[] = [
+    ...question,
     { role: "assistant", content: clip(first.text, 20_000) || "(nothing)" },
     { role: "user", content: `${first.problem} Reply with the corrected result alone.` },
   ];
-  return await judge(await ask(SYSTEM, retry, signal), tool.outputSchema);
+  return await judge(await complete(retry, signal), tool.outputSchema);
 }
 
 async function judge(reply: string, schema: JsonObject | undefined): Promise<Attempt> {

@@ -2,7 +2,7 @@ import { asObject, asString, type JsonObject } from "../../../base/json.ts";
 import { METHODS } from "../../../mcp/methods/table.ts";
 import { messagesIn } from "../../../trace/mcp-messages.ts";
 import type { Row } from "../../../trace/row.ts";
-import type { Fault } from "../faults/schema.ts";
+import type { PlantedFault } from "../faults/schema.ts";
 import type { Reply } from "./replies.ts";
 import { HANDSHAKES } from "./servers.ts";
 
@@ -10,11 +10,11 @@ import { HANDSHAKES } from "./servers.ts";
 const SLOW_MS = 1000;
 
 /** The faults that make the same requests go wrong again. Rules replay the calls that got an answer. */
-export function faultsIn(exchanges: { row: Row; reply: Reply }[]): Fault[] {
+export function faultsIn(exchanges: { row: Row; reply: Reply }[]): PlantedFault[] {
   const known = exchanges.filter(({ row }) => METHODS.has(methodOf(row)));
   const shookHands = known.some(({ row, reply }) => HANDSHAKES.includes(row.event) && reply.result);
   const groups = Map.groupBy(known, ({ row }) => JSON.stringify([methodOf(row), row.tool]));
-  return [...groups.values()].flatMap((group): Fault[] => {
+  return [...groups.values()].flatMap((group): PlantedFault[] => {
     const method = methodOf(group[0]!.row);
     const faults = group.map(({ row, reply }) => faultOf(row, reply));
     const last = faults.at(-1);
@@ -35,7 +35,7 @@ function methodOf({ event, awaiting }: Row): string {
   return awaiting ?? event;
 }
 
-function faultOf(row: Row, { result, error }: Reply): Fault | undefined {
+function faultOf(row: Row, { result, error }: Reply): PlantedFault | undefined {
   const { status = 200, headers = {}, body = "" } = row.response ?? {};
   const ms = Math.min(Math.round(row.duration_ms ?? 0), 86_400_000);
   if (result || (error && row.event === "tools/call")) {
@@ -60,7 +60,7 @@ function faultOf(row: Row, { result, error }: Reply): Fault | undefined {
   return { fault: /\{/.test(body) ? "truncatedJson" : "hang" };
 }
 
-function rpcError({ code, message, data }: JsonObject): Fault {
+function rpcError({ code, message, data }: JsonObject): PlantedFault {
   const known = Number.isSafeInteger(code) ? code as number : undefined;
   return { fault: "rpcError", code: known, message: asString(message), data };
 }

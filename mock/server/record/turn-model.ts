@@ -6,8 +6,8 @@ import {
   nestsDeeperThan,
   tryParse,
 } from "../../../base/json.ts";
-import type { Diagnosed } from "../../../trace/diagnosis/diagnoser.ts";
-import { type Call, type Leg, listedAs, type Turn } from "../../../trace/diagnosis/turns/turn.ts";
+import type { Diagnosed } from "../../../diagnosis/diagnoser.ts";
+import { type Call, listedAs, type Step, type Turn } from "../../../diagnosis/turns/turn.ts";
 
 /** A script gives text and calls. What is wrong with their envelope takes a quirk of the mock model. */
 const QUIRK_FOR: Record<string, string> = {
@@ -31,7 +31,7 @@ export function quirkFor({ diagnosis }: Diagnosed): string | undefined {
 /** The model's replies, as the `model` section of a mock file. */
 export function scriptOf({ turn, diagnosis }: Diagnosed, user: string | undefined): JsonObject[] {
   // With no request to a model, a script is what makes a client send the call again.
-  if (turn.legs.length === 0) {
+  if (turn.steps.length === 0) {
     const calls = turn.strays.slice(-1).flatMap(({ row: { tool, arguments: given } }) =>
       tool ? [{ tool, arguments: asObject(given) }] : []
     );
@@ -39,28 +39,28 @@ export function scriptOf({ turn, diagnosis }: Diagnosed, user: string | undefine
   }
   const replies: JsonObject[] = [];
   let afterTool: string | undefined;
-  for (const leg of turn.legs) {
-    const { reply } = leg.ask.round;
+  for (const step of turn.steps) {
+    const { reply } = step.exchange.round;
     if (!reply || reply.error) continue;
-    const calls = leg.calls.filter((call) => call.name && isScripted(call, leg, diagnosis.antipattern_id))
+    const calls = step.calls.filter((call) => call.name && isScripted(call, step, diagnosis.antipattern_id))
       .map((call) => ({ tool: serversName(turn, call.name), arguments: argumentsOf(call) }));
     if (calls.length === 0) {
       // Prompt-based mode answers in a request of its own, even where it picked no tool.
-      if (leg.prompted && leg.calls.length === 0 && leg !== turn.legs.at(-1)) continue;
+      if (step.prompted && step.calls.length === 0 && step !== turn.steps.at(-1)) continue;
       // The reference client offers tools under the server's names.
       const renamed = (text: string, { name }: Call): string =>
         text.replaceAll(name, () => serversName(turn, name));
       return [...replies, {
         user,
         afterTool,
-        text: leg.calls.filter(({ name }) => name).reduce(renamed, reply.text),
+        text: step.calls.filter(({ name }) => name).reduce(renamed, reply.text),
       }];
     }
     replies.push({
       user,
       afterTool,
       calls,
-      text: leg.calls[0]!.written ? undefined : reply.text || undefined,
+      text: step.calls[0]!.written ? undefined : reply.text || undefined,
     });
     afterTool = calls[0]!.tool;
   }
@@ -68,13 +68,13 @@ export function scriptOf({ turn, diagnosis }: Diagnosed, user: string | undefine
 }
 
 /** A call that was written out stays text, unless the client ran it or a quirk will write it. */
-function isScripted({ written, sent }: Call, { prompted }: Leg, id: string | null): boolean {
+function isScripted({ written, sent }: Call, { prompted }: Step, id: string | null): boolean {
   return !written || sent.length > 0 || written.inReasoning ||
     (prompted && id !== "PROMPTED_CALL_UNREADABLE");
 }
 
 function serversName(turn: Turn, name: string): string {
-  const sent = turn.legs.flatMap(({ calls }) => calls).find((call) => call.name === name && call.sent[0]);
+  const sent = turn.steps.flatMap(({ calls }) => calls).find((call) => call.name === name && call.sent[0]);
   return listedAs(turn, name)?.tool.name ?? sent?.sent[0]?.row.tool ?? name;
 }
 

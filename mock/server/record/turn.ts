@@ -1,7 +1,7 @@
 import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
-import type { Diagnosed } from "../../../trace/diagnosis/diagnoser.ts";
-import type { Diagnosis } from "../../../trace/diagnosis/diagnosis.ts";
-import type { Turn } from "../../../trace/diagnosis/turns/turn.ts";
+import type { Diagnosed } from "../../../diagnosis/diagnoser.ts";
+import type { Diagnosis } from "../../../diagnosis/diagnosis.ts";
+import type { Turn } from "../../../diagnosis/turns/turn.ts";
 import type { Row } from "../../../trace/row.ts";
 import { anyArguments } from "../definitions.ts";
 import { Recording } from "./recording.ts";
@@ -96,12 +96,12 @@ function caveatFor({ verdict, antipattern_id: id, warnings }: Diagnosis): string
 }
 
 /** The MCP exchanges, each with its reply wherever that came. Another turn's calls are left out. */
-function exchangesOf({ legs, strays }: Turn, rows: Row[]): { row: Row; reply: Reply }[] {
+function exchangesOf({ steps, strays }: Turn, rows: Row[]): { row: Row; reply: Reply }[] {
   const ended = new Set(rows.flatMap(({ event, id }) => event === "pending" ? [] : [id]));
   const others = rows.filter(({ wire, event, awaiting, id }) =>
     wire !== "model" && (awaiting ?? event) !== "tools/call" && !(event === "pending" && ended.has(id))
   );
-  const sent = [...legs.flatMap(({ calls }) => calls.flatMap(({ sent }) => sent)), ...strays];
+  const sent = [...steps.flatMap(({ calls }) => calls.flatMap(({ sent }) => sent)), ...strays];
   return [
     ...others.map((row) => ({ row, reply: replyOf(row) })),
     ...sent.sort((a, b) => a.start - b.start || 0).map(({ row, reply }) => ({
@@ -111,13 +111,13 @@ function exchangesOf({ legs, strays }: Turn, rows: Row[]): { row: Row; reply: Re
   ];
 }
 
-function serverOf({ servers, legs }: Turn, exchanges: { row: Row; reply: Reply }[]): JsonObject {
+function serverOf({ servers, steps }: Turn, exchanges: { row: Row; reply: Reply }[]): JsonObject {
   const recording = new Recording({ warn() {} });
   const listed = servers.flatMap(({ listing }) => listing?.tools ?? []);
   const isListed = (name: string): boolean => servers.some(({ paired }) => paired.has(name));
-  const called = legs.flatMap(({ calls }) => calls);
+  const called = steps.flatMap(({ calls }) => calls);
   // A tool that no captured listing has is known from the offer.
-  const offered = (legs[0]?.tools ?? []).filter(({ name }) =>
+  const offered = (steps[0]?.tools ?? []).filter(({ name }) =>
     !isListed(name) && (listed.length === 0 || called.some((call) => call.name === name))
   ).map(({ name, description, parameters }) => ({
     name: called.find((call) => call.name === name)?.sent[0]?.row.tool ?? name,

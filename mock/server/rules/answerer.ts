@@ -6,7 +6,7 @@ import type { Answerer, Located, MockTool } from "../mock.ts";
 import { resultOf } from "../output.ts";
 import { Overrides } from "../overrides.ts";
 import { answerOf } from "./answer.ts";
-import { type Entry, indexRules } from "./book.ts";
+import { indexRules, type RuleEntry } from "./book.ts";
 import { explainMiss } from "./miss.ts";
 import { Scenario } from "./scenario.ts";
 import type { Rule } from "./schema.ts";
@@ -40,7 +40,7 @@ export function ruleAnswerer(rules: readonly Located<Rule>[], store: State, warn
     }));
     const fromFiles = page?.entries.filter(({ rule }) => fits(rule, call)) ?? [];
 
-    let candidates: Entry[] = page?.stateful ? [...fromTest, ...fromFiles] : fromTest;
+    let candidates: RuleEntry[] = page?.stateful ? [...fromTest, ...fromFiles] : fromTest;
     let taken = await scenario.take(candidates);
     if (taken.index === -1 && page && !page.stateful) {
       candidates = fromFiles;

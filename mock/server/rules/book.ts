@@ -3,13 +3,13 @@ import type { Located } from "../mock.ts";
 import type { Candidate } from "./scenario.ts";
 import type { Rule } from "./schema.ts";
 
-export interface Entry extends Candidate {
+export interface RuleEntry extends Candidate {
   rule: Located<Rule>;
 }
 
 /** The rules of one tool, in order. */
 export interface Page {
-  entries: readonly Entry[];
+  entries: readonly RuleEntry[];
   /** Whether any of them reads or sets the scenario state. */
   stateful: boolean;
 }

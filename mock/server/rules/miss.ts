@@ -3,12 +3,12 @@ import { plural, quote } from "../../../base/text.ts";
 import { describeDifference, type Difference, differences } from "../match.ts";
 import type { Values } from "./placeholders.ts";
 import type { Taken } from "./scenario.ts";
-import type { Entry } from "./book.ts";
+import type { RuleEntry } from "./book.ts";
 
 const MAX_REASONS_SHOWN = 5;
 
 /** Says that no rule matched, and what kept the nearest one from it. */
-export function explainMiss(entries: readonly Entry[], values: Values, { used }: Taken): string {
+export function explainMiss(entries: readonly RuleEntry[], values: Values, { used }: Taken): string {
   const nearest = entries.map((entry) => measure(entry, values, used[entry.id] ?? 0))
     // Of several rules that are used up, the last one is what the caller got before.
     .reduce((best, next) => next.gap < best.gap || (next.gap === best.gap && next.spent) ? next : best);
@@ -19,7 +19,7 @@ export function explainMiss(entries: readonly Entry[], values: Values, { used }:
 }
 
 function measure(
-  { rule }: Entry,
+  { rule }: RuleEntry,
   { arguments: args, call, state }: Values,
   uses: number,
 ): { source: string; reasons: string[]; gap: number; spent: boolean } {

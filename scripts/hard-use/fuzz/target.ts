@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { format } from "node:util";
 import { UserError } from "../../../base/errors.ts";
 import type { Random } from "../../../base/random.ts";
-import type { Register } from "../../../cli/command.ts";
+import { COMMANDS } from "../../../cli/program.ts";
 import { crashIn } from "../signs.ts";
 import { mutate } from "./mutate.ts";
 
@@ -31,7 +31,7 @@ export class Case {
 
   /** Runs a command as the command line does, but keeps the stack of what it should not have thrown. */
   async command(name: string, ...args: string[]): Promise<void> {
-    const { register }: { register: Register } = await import(`../../../cli/${name}.ts`);
+    const { register } = await COMMANDS[name as keyof typeof COMMANDS][1]();
     const program = new Command().enablePositionalOptions().exitOverride();
     register(program.command(name), () => {});
     await this.mayRefuse(() => program.parseAsync([name, ...args], { from: "user" }));

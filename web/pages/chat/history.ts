@@ -1,6 +1,6 @@
-import type { ChatMessage } from "../../../mock/chat/types.ts";
+import type { ChatMessage } from "../../../wires/client/types.ts";
 import type { State } from "../../../store/store.ts";
-import type { Diagnosis } from "../../../trace/diagnosis/diagnosis.ts";
+import type { Diagnosis } from "../../../diagnosis/diagnosis.ts";
 
 /** One message between the client and the model or the server. */
 export interface ShownHop {

@@ -3,8 +3,9 @@ import { mintId } from "../../../base/ids.ts";
 import { findSection } from "../../../base/markdown-sections.ts";
 import { clip, plural, quote } from "../../../base/text.ts";
 import { ChatClient } from "../../../mock/chat/client.ts";
-import { openModel } from "../../../mock/chat/endpoint.ts";
-import type { ChatCall, ChatMessage, Hop, Turn } from "../../../mock/chat/types.ts";
+import { openModel } from "../../../wires/client/model.ts";
+import type { ChatCall, ChatTurn, Hop } from "../../../mock/chat/types.ts";
+import type { ChatMessage } from "../../../wires/client/types.ts";
 import { withoutFlagAdvice } from "../flag-advice.ts";
 import { endpointOf, type Lab, type Visitor } from "../lab.ts";
 import { watchRows } from "../own-rows.ts";
@@ -67,7 +68,7 @@ async function converse(
   { chatId, messageId, prompt, model: name }: Asked & { messageId: string },
   history: ChatMessage[],
   hops: ShownHop[],
-): Promise<Turn | undefined> {
+): Promise<ChatTurn | undefined> {
   const { url, fetch } = endpointOf(lab, visitor, "/mcp", messageId);
   try {
     await using client = await ChatClient.connect({ url }, { fetch, chatId });
@@ -114,7 +115,7 @@ function shown(hop: Hop): ShownHop {
   }
 }
 
-function caseOf(turn: Turn | undefined): string {
+function caseOf(turn: ChatTurn | undefined): string {
   const outcomes = turn?.calls.map(({ outcome }) => outcome);
   if (!turn || outcomes?.includes("failed")) return "MCP_UNREACHABLE";
   if (outcomes?.includes("error")) return "MCP_ERROR";

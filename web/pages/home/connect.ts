@@ -3,7 +3,7 @@ import { claudeDesktopConfig } from "../../../mock/chat/config/claude-desktop.ts
 import { libreChatConfig } from "../../../mock/chat/config/librechat.ts";
 import { openWebUiConfig } from "../../../mock/chat/config/open-webui.ts";
 import type { ClientConfig, Wiring } from "../../../mock/chat/config/wiring.ts";
-import { type ClientName, CLIENTS } from "../../../trace/diagnosis/clients.ts";
+import { type ClientName, CLIENTS } from "../../../diagnosis/clients.ts";
 import type { Lab } from "../lab.ts";
 import type { Html } from "../shell.ts";
 

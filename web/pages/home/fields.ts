@@ -11,7 +11,7 @@ import {
 } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
 import { parseExact } from "../../../mcp/client/exact-json.ts";
-import { branchesOf } from "../../../mcp/schema-branches.ts";
+import { branchesOf } from "../../../schema/branches.ts";
 
 /** One argument of a tool, as a control of a form. */
 export interface Field {

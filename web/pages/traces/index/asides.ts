@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import type { Step } from "../../../../trace/diagnosis/turns/step.ts";
+import type { TimedRow } from "../../../../diagnosis/turns/timed-row.ts";
 import type { Row } from "../../../../trace/row.ts";
 
-type Aside = Pick<Step, "event" | "start" | "end"> & { position: number };
+type Aside = Pick<TimedRow, "event" | "start" | "end"> & { position: number };
 
 const EVENTS = new Set(["realtime", "stream", "notifications/initialized", "notifications/cancelled"]);
 /** A socket's first rows declare its tools, and its latest hold the turn. */
@@ -17,7 +17,7 @@ export class Asides {
   readonly #sessions = new LRUCache<number, string>({ max: 2000 });
   readonly #pending = new LRUCache<string, number>({ max: 5000 });
 
-  add({ row, event, start, end, pending, place: { position } }: Step): void {
+  add({ row, event, start, end, pending, place: { position } }: TimedRow): void {
     if (pending && row.id !== undefined && !this.#pending.has(row.id)) this.#pending.set(row.id, position);
     if (event === "initialize") this.#sessions.set(position, sessionOf(row));
     if (pending || !EVENTS.has(event) || (event === "stream" && !HAS_REPLY.test(row.response?.body ?? ""))) {
@@ -30,15 +30,15 @@ export class Asides {
   }
 
   /** The pending row that went before an exchange, else its own. */
-  firstRowOf({ row, place }: Step): number {
+  firstRowOf({ row, place }: TimedRow): number {
     return (row.id !== undefined && this.#pending.get(row.id)) || place.position;
   }
 
-  around(steps: Step[], grounds: number[]): number[] {
-    const from = steps[0]?.start ?? NaN;
-    const until = steps.reduce((latest, { end }) => Math.max(latest, end), from) + LATE_MS;
+  around(timedRows: TimedRow[], grounds: number[]): number[] {
+    const from = timedRows[0]?.start ?? NaN;
+    const until = timedRows.reduce((latest, { end }) => Math.max(latest, end), from) + LATE_MS;
     const opened = grounds.flatMap((position) => this.#sessions.get(position) ?? []);
-    return [...new Set([...opened, ...steps.map(({ row }) => sessionOf(row))])].flatMap((session) =>
+    return [...new Set([...opened, ...timedRows.map(({ row }) => sessionOf(row))])].flatMap((session) =>
       (this.#bySession.get(session) ?? []).filter(({ event, start, end }) => {
         const lasts = event === "realtime" || event === "notifications/initialized";
         // Without a session, only a cancellation in the turn's own time is likely to be its own.

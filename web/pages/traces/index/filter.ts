@@ -1,4 +1,4 @@
-import type { Diagnosis } from "../../../../trace/diagnosis/diagnosis.ts";
+import type { Diagnosis } from "../../../../diagnosis/diagnosis.ts";
 import { termsOf } from "../../../../trace/read/ids.ts";
 import type { Summary } from "./summary.ts";
 import { byAge, type TurnId } from "./turn-id.ts";

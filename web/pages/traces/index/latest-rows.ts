@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Step } from "../../../../trace/diagnosis/turns/step.ts";
+import type { TimedRow } from "../../../../diagnosis/turns/timed-row.ts";
 import type { TraceEntry } from "../../../../trace/read/read-trace.ts";
 
 const LIMITS = { max: 600, maxSize: 16 * 2 ** 20 };
@@ -8,17 +8,17 @@ const LIMITS = { max: 600, maxSize: 16 * 2 ** 20 };
 export class LatestRows {
   /** A turn from before this time may have lost a row. */
   horizon = -Infinity;
-  readonly #traffic = new LRUCache<number, Step>({ ...LIMITS, dispose: (step) => this.#lose(step) });
-  readonly #grounds = new LRUCache<number, Step>({
+  readonly #traffic = new LRUCache<number, TimedRow>({ ...LIMITS, dispose: (timed) => this.#lose(timed) });
+  readonly #grounds = new LRUCache<number, TimedRow>({
     ...LIMITS,
-    dispose: (step) => step.row.outcome === "error" && this.#lose(step),
+    dispose: (timed) => timed.row.outcome === "error" && this.#lose(timed),
   });
 
-  add(step: Step, size: number): void {
-    const { row, event, place } = step;
+  add(timed: TimedRow, size: number): void {
+    const { row, event, place } = timed;
     if (event === "ping" && row.outcome !== "error") return;
     const isGround = event === "realtime" || (row.wire === "mcp" && event !== "tools/call");
-    (isGround ? this.#grounds : this.#traffic).set(place.position, step, {
+    (isGround ? this.#grounds : this.#traffic).set(place.position, timed, {
       size: Math.min(size, LIMITS.maxSize / 4),
     });
   }
@@ -33,7 +33,7 @@ export class LatestRows {
       .sort((a, b) => a.position - b.position);
   }
 
-  #lose({ end }: Step): void {
+  #lose({ end }: TimedRow): void {
     if (end > this.horizon) this.horizon = end;
   }
 }

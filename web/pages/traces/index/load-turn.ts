@@ -1,9 +1,9 @@
-import { type Diagnosed, diagnoseEntries } from "../../../../trace/diagnosis/diagnoser.ts";
+import { type Diagnosed, diagnoseEntries } from "../../../../diagnosis/diagnoser.ts";
 import type { TraceEntry } from "../../../../trace/read/read-trace.ts";
 import { redacted } from "../../../../trace/redact.ts";
 import type { Source } from "./source.ts";
 import type { Summary } from "./summary.ts";
-import { idOf, stepsOf } from "./turn-id.ts";
+import { idOf, timedRowsOf } from "./turn-id.ts";
 
 /** A turn as judged from its rows alone, which are the rows of its download. */
 export interface LoadedTurn extends Diagnosed {
@@ -38,10 +38,10 @@ async function judge(source: Source, summary: Summary, positions: number[]): Pro
   const turns = await Array.fromAsync(diagnoseEntries(entries, source.files));
   const found =
     turns.find(({ turn }) =>
-      stepsOf(turn).map(idOf).some(({ position, offset }) =>
+      timedRowsOf(turn).map(idOf).some(({ position, offset }) =>
         offset === summary.offset && summary.own.includes(position)
       )
-    ) ?? turns.findLast(({ turn }) => turn.legs.length === 0);
+    ) ?? turns.findLast(({ turn }) => turn.steps.length === 0);
   return found && { ...found, summary, entries, lost: positions.length - entries.length };
 }
 

@@ -1,5 +1,5 @@
 import type { Rows, StoredRow } from "../../../../store/store.ts";
-import type { DiagnoseOptions } from "../../../../trace/diagnosis/diagnoser.ts";
+import type { DiagnoseOptions } from "../../../../diagnosis/diagnoser.ts";
 import type { TraceEntry } from "../../../../trace/read/read-trace.ts";
 
 export type ReadableRows = Pick<Rows, "read" | "dropped">;

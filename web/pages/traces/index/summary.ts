@@ -1,12 +1,12 @@
 import { clip } from "../../../../base/text.ts";
-import type { Diagnosed } from "../../../../trace/diagnosis/diagnoser.ts";
-import { type Diagnosis, STAGES } from "../../../../trace/diagnosis/diagnosis.ts";
-import { awaitsMore } from "../../../../trace/diagnosis/turns/link.ts";
+import type { Diagnosed } from "../../../../diagnosis/diagnoser.ts";
+import { type Diagnosis, STAGES } from "../../../../diagnosis/diagnosis.ts";
+import { awaitsMore } from "../../../../diagnosis/turns/link.ts";
 import { idsOf } from "../../../../trace/read/ids.ts";
 import { redactJson } from "../../../../trace/redact.ts";
 import type { Row } from "../../../../trace/row.ts";
 import type { Asides } from "./asides.ts";
-import { groundsOf, idOf, stepsOf, type TurnId } from "./turn-id.ts";
+import { groundsOf, idOf, timedRowsOf, type TurnId } from "./turn-id.ts";
 
 /** What the list shows of a turn, and where its rows are. It holds no row, so it stays small. */
 export interface Summary
@@ -38,30 +38,30 @@ const ITEM_ID = /\b(?:rs|msg|fc|resp|item)_[\w-]{8,80}/g;
 
 export function summaryOf({ diagnosis, turn }: Diagnosed, asides: Asides, isOpen: boolean): Summary {
   const { verdict, stage, antipattern_id, at, prompt, model, detail, stages, warnings, calls } = diagnosis;
-  const steps = stepsOf(turn);
+  const timedRows = timedRowsOf(turn);
   const evidence = [...stages, ...warnings].flatMap(({ rows }) => rows);
   const relied = groundsOf(turn);
-  const grounds = new Set([...evidence, ...relied, ...asides.around(steps, relied)]);
+  const grounds = new Set([...evidence, ...relied, ...asides.around(timedRows, relied)]);
   // A turn that failed before any call has only its connection. The row that broke it names it.
   const broken = stages.find(({ status }) => status === "broken")?.rows ?? [];
   const own = new Set(
-    steps.length > 0
-      ? steps.flatMap((step) => [asides.firstRowOf(step), step.place.position])
+    timedRows.length > 0
+      ? timedRows.flatMap((timed) => [asides.firstRowOf(timed), timed.place.position])
       : [...broken.slice(-1), ...grounds],
   );
-  const end = steps.reduce((latest, step) => Math.max(latest, step.end), -Infinity);
+  const end = timedRows.reduce((latest, timed) => Math.max(latest, timed.end), -Infinity);
   const ids = [
     diagnosis.chat_id ?? turn.servers[0]?.connection.chat ?? "",
-    ...steps.flatMap(({ row }) => idsIn(row)),
+    ...timedRows.flatMap(({ row }) => idsIn(row)),
   ];
-  const dueMs = steps.some(({ pending }) => pending)
+  const dueMs = timedRows.some(({ pending }) => pending)
     ? PENDING_MS
-    : turn.legs.length > 0 && awaitsMore(turn) && verdict !== "PASS" && !isSettled(stage)
+    : turn.steps.length > 0 && awaitsMore(turn) && verdict !== "PASS" && !isSettled(stage)
     ? DUE_MS
     : 0;
   const summary: Summary = {
     position: [...own][0] ?? 0,
-    offset: steps[0] ? idOf(steps[0]).offset : 0,
+    offset: timedRows[0] ? idOf(timedRows[0]).offset : 0,
     verdict,
     stage,
     antipattern_id,
@@ -73,7 +73,7 @@ export function summaryOf({ diagnosis, turn }: Diagnosed, asides: Asides, isOpen
     warnings: warnings.length,
     tools: [...new Set(calls.map(({ tool }) => clip(tool, 128)))].filter(Boolean).slice(0, 50),
     ids: `\n${[...new Set(ids)].filter(Boolean).slice(0, MAX_IDS).map((id) => clip(id, 200)).join("\n")}\n`,
-    ms: steps[0] ? Math.round((end - steps[0].start) * 10) / 10 : null,
+    ms: timedRows[0] ? Math.round((end - timedRows[0].start) * 10) / 10 : null,
     own: [...own],
     shared: [...grounds.difference(own)],
     open: isOpen ? { dueUntil: dueMs && end + dueMs } : undefined,

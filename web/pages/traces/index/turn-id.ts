@@ -1,6 +1,6 @@
-import type { Ask } from "../../../../trace/diagnosis/turns/asks.ts";
-import type { Step } from "../../../../trace/diagnosis/turns/step.ts";
-import type { Turn } from "../../../../trace/diagnosis/turns/turn.ts";
+import type { ModelExchange } from "../../../../diagnosis/turns/exchanges.ts";
+import type { TimedRow } from "../../../../diagnosis/turns/timed-row.ts";
+import type { Turn } from "../../../../diagnosis/turns/turn.ts";
 
 /** Names a turn by one of its rows, so that every instance over the same store finds it. */
 export interface TurnId {
@@ -22,15 +22,19 @@ export function byAge(a: TurnId, b: TurnId): number {
   return a.position - b.position || a.offset - b.offset;
 }
 
-export function idOf(step: Step | Ask): TurnId {
-  const offset = "socket" in step && step.socket ? Math.round(step.end - Date.parse(step.row.at)) || 0 : 0;
-  return { position: step.place.position, offset: Math.max(0, offset) };
+export function idOf(timed: TimedRow | ModelExchange): TurnId {
+  const offset = "socket" in timed && timed.socket
+    ? Math.round(timed.end - Date.parse(timed.row.at)) || 0
+    : 0;
+  return { position: timed.place.position, offset: Math.max(0, offset) };
 }
 
 /** The exchanges that belong to this turn and no other. The first is the one that it began with. */
-export function stepsOf({ legs, strays, observation }: Turn): Step[] {
+export function timedRowsOf({ steps, strays, observation }: Turn): TimedRow[] {
   return [
-    ...legs.flatMap(({ tries, ask, calls }) => [...tries, ask, ...calls.flatMap(({ sent }) => sent)]),
+    ...steps.flatMap((
+      { tries, exchange, calls },
+    ) => [...tries, exchange, ...calls.flatMap(({ sent }) => sent)]),
     ...strays,
     ...observation ? [observation] : [],
   ];

@@ -1,14 +1,14 @@
 import { LRUCache } from "lru-cache";
 import { sleep } from "../../../../base/sleep.ts";
-import { Diagnoser } from "../../../../trace/diagnosis/diagnoser.ts";
-import type { Patience } from "../../../../trace/diagnosis/turns/cutter.ts";
-import { stepOf } from "../../../../trace/diagnosis/turns/step.ts";
-import type { Turn } from "../../../../trace/diagnosis/turns/turn.ts";
+import { Diagnoser } from "../../../../diagnosis/diagnoser.ts";
+import type { Patience } from "../../../../diagnosis/turns/cutter.ts";
+import { timedRowOf } from "../../../../diagnosis/turns/timed-row.ts";
+import type { Turn } from "../../../../diagnosis/turns/turn.ts";
 import { Asides } from "./asides.ts";
 import { LatestRows } from "./latest-rows.ts";
 import { entryOf, type Source } from "./source.ts";
 import { sizeOf, type Summary, summaryOf } from "./summary.ts";
-import { byAge, formatId, groundsOf, idOf, stepsOf, type TurnId } from "./turn-id.ts";
+import { byAge, formatId, groundsOf, idOf, timedRowsOf, type TurnId } from "./turn-id.ts";
 
 /** As long as `why` waits, since a person may take minutes to approve a call. */
 const PATIENT: Patience = { settledMs: 60_000, waitingMs: 15 * 60_000 };
@@ -74,10 +74,10 @@ export class TurnLog {
       if (limit-- === 0) return void (this.atEnd = false);
       this.cursor = stored.position;
       const entry = entryOf(stored);
-      const step = stepOf(entry);
-      if (step.start > this.#clock) this.#clock = step.start;
-      this.#asides.add(step);
-      if (!files) this.#latest.add(step, stored.line.length);
+      const timed = timedRowOf(entry);
+      if (timed.start > this.#clock) this.#clock = timed.start;
+      this.#asides.add(timed);
+      if (!files) this.#latest.add(timed, stored.line.length);
       for (const turn of this.#diagnoser.add(entry)) await this.#close(turn);
       if (performance.now() - rested < SLICE_MS) continue;
       if (performance.now() > deadline) limit = 0;
@@ -106,7 +106,7 @@ export class TurnLog {
     const summary = summaryOf(diagnosed, this.#asides, false);
     if (!files) {
       const rows = [...summary.own, ...summary.shared].map((position) => ({ position, offset: 0 }));
-      for (const id of [...rows, ...stepsOf(turn).map(idOf)]) this.#claimed.set(formatId(id), true);
+      for (const id of [...rows, ...timedRowsOf(turn).map(idOf)]) this.#claimed.set(formatId(id), true);
       this.#latest.use(summary.shared);
     }
     this.#closed.splice(this.#closed.findLastIndex((other) => byAge(other, summary) < 0) + 1, 0, summary);
@@ -130,7 +130,7 @@ export class TurnLog {
     const open: Summary[] = [];
     for (const turn of turns.filter((turn) => this.#isOpen(turn))) {
       const summary = summaryOf(await diagnoser.judge(turn), this.#asides, true);
-      if (!this.#claimed.has(formatId(summary)) || stepsOf(turn).length > 0) open.push(summary);
+      if (!this.#claimed.has(formatId(summary)) || timedRowsOf(turn).length > 0) open.push(summary);
       this.#latest.use(summary.shared);
     }
     this.#open = open.sort(byAge);
@@ -138,12 +138,12 @@ export class TurnLog {
   }
 
   #isOpen(turn: Turn): boolean {
-    const [first] = stepsOf(turn);
+    const [first] = timedRowsOf(turn);
     if (!first) {
       const isTroubled = turn.servers.some(({ connection }) => connection.trouble);
       return groundsOf(turn).length > 0 && (isTroubled || this.#closed.length === 0);
     }
     return !this.#claimed.has(formatId(idOf(first))) &&
-      !(turn.legs[0] && turn.legs[0].ask.start < this.#diagnoser.cutter.openSince);
+      !(turn.steps[0] && turn.steps[0].exchange.start < this.#diagnoser.cutter.openSince);
   }
 }

@@ -1,10 +1,10 @@
-import { type AntipatternId, ANTIPATTERNS } from "../../../../trace/diagnosis/catalog/antipatterns.ts";
-import type { Diagnosed } from "../../../../trace/diagnosis/diagnoser.ts";
-import type { Finding } from "../../../../trace/diagnosis/finding.ts";
-import type { Ask } from "../../../../trace/diagnosis/turns/asks.ts";
-import type { Turn } from "../../../../trace/diagnosis/turns/turn.ts";
+import { type AntipatternId, ANTIPATTERNS } from "../../../../diagnosis/catalog/antipatterns.ts";
+import type { Diagnosed } from "../../../../diagnosis/diagnoser.ts";
+import type { Finding } from "../../../../diagnosis/finding.ts";
+import type { ModelExchange } from "../../../../diagnosis/turns/exchanges.ts";
+import type { Turn } from "../../../../diagnosis/turns/turn.ts";
 import type { Row } from "../../../../trace/row.ts";
-import type { ToolCall } from "../../../../trace/wires/round.ts";
+import type { ToolCall } from "../../../../wires/round.ts";
 import { all, blamedTool, either, failure, firstLine, type Locator, namedByError } from "./locators.ts";
 import { MARKS, STAGE_MARKS } from "./mark-table.ts";
 import { type ShownMessage, type Span, spansOf } from "./members.ts";
@@ -17,7 +17,7 @@ export interface Clue {
   side: "request" | "reply";
   locate: (message: ShownMessage) => Span[];
   /** For a joined stream: the round to show, and what to mark in it. */
-  round?: Ask["round"];
+  round?: ModelExchange["round"];
   parts: ReplyPart[];
   call?: ToolCall;
 }
@@ -30,16 +30,18 @@ export function cluesIn({ diagnosis, turn, findings }: Diagnosed, row: Row, posi
   );
   return [cause, ...warnings].flatMap((finding) =>
     finding?.places.some((place) => place.position === position)
-      ? cluesOf(finding, row, askAt(position, turn, finding))
+      ? cluesOf(finding, row, exchangeAt(position, turn, finding))
       : []
   );
 }
 
-function cluesOf(finding: Finding, row: Row, ask: Ask | undefined): Clue[] {
+function cluesOf(finding: Finding, row: Row, exchange: ModelExchange | undefined): Clue[] {
   const { id, call, coped } = finding;
   const marks = MARKS[id] ?? STAGE_MARKS[ANTIPATTERNS[id].stage];
   const isModel = row.wire === "model";
-  const failed = ask ? ask.round.reply?.error !== undefined || !ask.round.reply : row.outcome === "error";
+  const failed = exchange
+    ? exchange.round.reply?.error !== undefined || !exchange.round.reply
+    : row.outcome === "error";
   const parts = isModel ? marks.parts ?? [] : [];
   const inParts = parts.map((part): Locator => ({ members }) => spansOf(holding(part, members, call)));
   const [request, reply] = isModel
@@ -57,24 +59,28 @@ function cluesOf(finding: Finding, row: Row, ask: Ask | undefined): Clue[] {
     tone: coped ? "warn" : "bad",
     id,
     side,
-    round: ask?.round,
+    round: exchange?.round,
     parts,
     call,
     locate(message) {
       if (!locators[side]) return [];
       const members = message.members.filter(({ at }) =>
-        side === "request" || !ask || !(at < ask.start || at > ask.end)
+        side === "request" || !exchange || !(at < exchange.start || at > exchange.end)
       );
-      return locators[side]({ message, members, finding, ask });
+      return locators[side]({ message, members, finding, exchange });
     },
   }));
 }
 
 /** A row of a socket holds many rounds, of which a finding is about one. */
-function askAt(position: number, { legs }: Turn, { id, leg, call }: Finding): Ask | undefined {
+function exchangeAt(
+  position: number,
+  { steps }: Turn,
+  { id, step, call }: Finding,
+): ModelExchange | undefined {
   const { stage } = ANTIPATTERNS[id];
-  const own = leg ? legs.indexOf(leg) : stage === "answer" ? legs.length - 1 : 0;
-  const likeliest = legs[stage === "deliver" && call ? own + 1 : own];
-  return [...likeliest ? [likeliest] : [], ...legs].flatMap(({ ask, tries }) => [...tries, ask])
+  const own = step ? steps.indexOf(step) : stage === "answer" ? steps.length - 1 : 0;
+  const likeliest = steps[stage === "deliver" && call ? own + 1 : own];
+  return [...likeliest ? [likeliest] : [], ...steps].flatMap(({ exchange, tries }) => [...tries, exchange])
     .find(({ place }) => place.position === position);
 }

@@ -1,10 +1,10 @@
 import { asArray, asObject, asString } from "../../../../base/json.ts";
 import { oneLine } from "../../../../base/text.ts";
-import type { Ask } from "../../../../trace/diagnosis/turns/asks.ts";
-import { replyOf, type Step, stepOf } from "../../../../trace/diagnosis/turns/step.ts";
+import type { ModelExchange } from "../../../../diagnosis/turns/exchanges.ts";
+import { replyOf, type TimedRow, timedRowOf } from "../../../../diagnosis/turns/timed-row.ts";
 import { payloadOf } from "../../../../trace/mcp-messages.ts";
 import type { LoadedTurn } from "../index/load-turn.ts";
-import { stepsOf } from "../index/turn-id.ts";
+import { timedRowsOf } from "../index/turn-id.ts";
 import { type Clue, cluesIn } from "./evidence.ts";
 import { count } from "./times.ts";
 
@@ -15,9 +15,9 @@ export interface Gist {
 }
 
 /** One exchange of a turn. */
-export interface Hop extends Step {
+export interface Hop extends TimedRow {
   party: "model" | "server";
-  round?: Ask["round"];
+  round?: ModelExchange["round"];
   request: Gist;
   /** Absent for a notification. */
   reply?: Gist & { isMissing?: boolean };
@@ -30,29 +30,29 @@ const MAX_NOTE = 160;
 
 /** In the order of their starts. A row of a socket gives a hop for each round of the turn that ended in it. */
 export function hopsOf(loaded: LoadedTurn): Hop[] {
-  const own = Map.groupBy(stepsOf(loaded.turn), ({ place }) => place.position);
+  const own = Map.groupBy(timedRowsOf(loaded.turn), ({ place }) => place.position);
   const ended = new Set(loaded.entries.flatMap(({ row }) => row.event === "pending" ? [] : [row.id]));
   return loaded.entries.flatMap((entry) => {
     const { row, position } = entry;
-    const steps: (Step | Ask)[] | undefined = own.get(position);
-    if (!steps && row.event === "pending" && ended.has(row.id)) return [];
-    return (steps ?? [stepOf(entry)]).map((step): Hop => ({
-      ...step,
+    const timedRows: (TimedRow | ModelExchange)[] | undefined = own.get(position);
+    if (!timedRows && row.event === "pending" && ended.has(row.id)) return [];
+    return (timedRows ?? [timedRowOf(entry)]).map((timed): Hop => ({
+      ...timed,
       party: row.wire === "model" ? "model" : "server",
-      ..."round" in step ? modelGists(step as Ask) : serverGists(step),
+      ..."round" in timed ? modelGists(timed as ModelExchange) : serverGists(timed),
       clues: cluesIn(loaded, row, position),
-      isOwn: steps !== undefined,
+      isOwn: timedRows !== undefined,
     }));
   }).sort((a, b) => a.start - b.start || 0);
 }
 
-function modelGists(ask: Ask): Pick<Hop, "request" | "reply"> {
-  const { messages, tools, reply } = ask.round;
+function modelGists(exchange: ModelExchange): Pick<Hop, "request" | "reply"> {
+  const { messages, tools, reply } = exchange.round;
   const last = messages.at(-1);
   const results = messages.length - 1 - messages.findLastIndex(({ role }) => role !== "tool");
   const offer = tools.length > 0 ? count(tools.length, "tool") : "no tools";
   const request = gist(`${results > 0 ? count(results, "result") : "prompt"} + ${offer}`, last?.text);
-  if (!reply || ask.pending) return { request, reply: noReply(ask) };
+  if (!reply || exchange.pending) return { request, reply: noReply(exchange) };
   const { calls, text, reasoning, error } = reply;
   if (error) return { request, reply: gist(error.status ? `HTTP ${error.status}` : "error", error.message) };
   if (calls.length > 0) {
@@ -65,18 +65,18 @@ function modelGists(ask: Ask): Pick<Hop, "request" | "reply"> {
   };
 }
 
-function serverGists(step: Step): Pick<Hop, "request" | "reply"> {
-  const { row, event, pending } = step;
+function serverGists(timed: TimedRow): Pick<Hop, "request" | "reply"> {
+  const { row, event, pending } = timed;
   const { status = 200 } = row.response ?? {};
   const request = gist(event, row.tool === undefined ? undefined : `${row.tool} ${textOf(row.arguments)}`);
   if (pending || row.cut === "client_closed" || row.cut === "unreachable") {
-    return { request, reply: noReply(step) };
+    return { request, reply: noReply(timed) };
   }
   if (row.outcome === "error") {
     return { request, reply: gist(status < 300 ? "error" : `HTTP ${status}`, row.error) };
   }
   if (event.startsWith("notifications/") || row.wire !== "mcp") return { request };
-  const result = asObject(replyOf(step)?.result);
+  const result = asObject(replyOf(timed)?.result);
   if (Array.isArray(result.tools)) {
     const names = result.tools.slice(0, 20).map((tool) => asString(asObject(tool).name)).join(", ");
     return {
@@ -96,7 +96,7 @@ function serverGists(step: Step): Pick<Hop, "request" | "reply"> {
   };
 }
 
-function noReply({ row, pending }: Step): Hop["reply"] {
+function noReply({ row, pending }: TimedRow): Hop["reply"] {
   return { ...gist(pending ? "no reply yet" : "no reply", row.error), isMissing: true };
 }
 

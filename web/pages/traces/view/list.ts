@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { listOf } from "../../../../trace/diagnosis/finding.ts";
+import { listOf } from "../../../../diagnosis/finding.ts";
 import type { Html, Page } from "../../shell.ts";
 import { verdictBadge } from "../../verdict.ts";
 import type { Filter, Found } from "../index/filter.ts";

@@ -1,8 +1,8 @@
 import { asObject, asString } from "../../../../base/json.ts";
-import type { Finding } from "../../../../trace/diagnosis/finding.ts";
-import type { Ask } from "../../../../trace/diagnosis/turns/asks.ts";
-import { tailOf } from "../../../../trace/diagnosis/turns/turn.ts";
-import { toolChoiceOf } from "../../../../trace/wires/request-parts.ts";
+import type { Finding } from "../../../../diagnosis/finding.ts";
+import type { ModelExchange } from "../../../../diagnosis/turns/exchanges.ts";
+import { tailOf } from "../../../../diagnosis/turns/turn.ts";
+import { toolChoiceOf } from "../../../../wires/request-parts.ts";
 import { type Member, type ShownMessage, type Span, spansOf } from "./members.ts";
 import { deltasIn, holding, openingsIn, repeated } from "./reply-marks.ts";
 
@@ -12,7 +12,7 @@ export interface Search {
   /** Of a socket's server frames, only those of the finding's round. */
   members: Member[];
   finding: Finding;
-  ask?: Ask;
+  exchange?: ModelExchange;
 }
 
 export type Locator = (search: Search) => Span[];
@@ -45,7 +45,7 @@ export function field(path: RegExp): Locator {
 export const finish: Locator = ({ members }) =>
   spansOf(members.filter(({ path, value }) => FINISH.test(path) && value && value !== "in_progress"));
 export const finishAtLimit: Locator = (search) =>
-  search.ask?.round.reply?.finish === "length" ? finish(search) : [];
+  search.exchange?.round.reply?.finish === "length" ? finish(search) : [];
 export const inputTokens = field(/(?:^|\.)(?:prompt_tokens|prompt_eval_count|(?:cache_\w+_)?input_tokens)$/);
 export const bodyEnd: Locator = ({ message }) => message.endOf("body", 60);
 
@@ -62,8 +62,8 @@ export const failure: Locator = all(
 );
 
 /** The part of a request that the endpoint's error names, such as `messages.2.content`, as far as it exists. */
-export const namedByError: Locator = ({ members, ask }) => {
-  const { param = "", message = "" } = ask?.round.reply?.error ?? {};
+export const namedByError: Locator = ({ members, exchange }) => {
+  const { param = "", message = "" } = exchange?.round.reply?.error ?? {};
   const [named] = `${param} ${message.slice(0, 2000)}`.match(NAMED_PLACE) ?? [];
   const wanted = `${named?.replace(/\[(\d+)\]/g, ".$1")}.`;
   return spansOf([members.findLast(({ path, parent }) => parent && wanted.startsWith(`${path}.`))]);
@@ -90,20 +90,20 @@ export const lostParameters: Locator = ({ members, finding: { tools = [], parame
 };
 
 /** On a socket, a later setting supersedes an earlier one, and the server may have refused either. */
-export const toolChoice: Locator = ({ members, ask }) => {
-  const inForce = JSON.stringify(ask?.round.toolChoice);
+export const toolChoice: Locator = ({ members, exchange }) => {
+  const inForce = JSON.stringify(exchange?.round.toolChoice);
   return spansOf([
     members.findLast(({ path, value, at }) =>
-      /^(?:session\.|response\.)?tool_choice$/.test(path) && !(at > ask!.start) &&
+      /^(?:session\.|response\.)?tool_choice$/.test(path) && !(at > exchange!.start) &&
       JSON.stringify(toolChoiceOf(value)) === inForce
     ),
   ]);
 };
 
-export const lateTools: Locator = ({ members, ask }) =>
+export const lateTools: Locator = ({ members, exchange }) =>
   spansOf(
     members.filter(({ path, value, at }) =>
-      TOOL_NAME.test(path) && at >= ask!.start && ask!.round.lateTools?.includes(String(value))
+      TOOL_NAME.test(path) && at >= exchange!.start && exchange!.round.lateTools?.includes(String(value))
     ),
   );
 
@@ -122,8 +122,8 @@ export const thinkingInText: Locator = ({ members }) =>
   holding("reasoning", members).length > 0 ? [] : spansOf(holding("text", members));
 
 /** The results that a follow-up gives: that of the finding's call, where its id tells which. */
-export const results: Locator = ({ members, finding: { call }, ask }) => {
-  const given = tailOf(ask?.round.messages ?? []).after.filter(({ role }) => role === "tool");
+export const results: Locator = ({ members, finding: { call }, exchange }) => {
+  const given = tailOf(exchange?.round.messages ?? []).after.filter(({ role }) => role === "tool");
   const own = given.filter(({ callId }) => callId === call?.id);
   return spansOf(
     (own.length > 0 ? own : given).map(({ callId, text }) =>
@@ -138,8 +138,8 @@ export const results: Locator = ({ members, finding: { call }, ask }) => {
 };
 
 /** The id of the call as a follow-up replays it, and the ids that its results go under. */
-export const callIds: Locator = ({ members, ask }) => {
-  const { echoed, after } = tailOf(ask?.round.messages ?? []);
+export const callIds: Locator = ({ members, exchange }) => {
+  const { echoed, after } = tailOf(exchange?.round.messages ?? []);
   const ids = new Set([...echoed.map(({ id }) => id), ...after.map(({ callId }) => callId)]);
   return spansOf(
     members.filter(({ key, value }) =>

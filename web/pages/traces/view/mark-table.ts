@@ -1,5 +1,5 @@
-import type { AntipatternId } from "../../../../trace/diagnosis/catalog/antipatterns.ts";
-import type { Stage } from "../../../../trace/diagnosis/diagnosis.ts";
+import type { AntipatternId } from "../../../../diagnosis/catalog/antipatterns.ts";
+import type { Stage } from "../../../../diagnosis/diagnosis.ts";
 import * as at from "./locators.ts";
 import type { ReplyPart } from "./reply-marks.ts";
 

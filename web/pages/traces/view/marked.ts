@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { parseCaptured } from "../../../../trace/mcp-messages.ts";
+import { parseCaptured } from "../../../../base/captured.ts";
 import type { Html } from "../../shell.ts";
 import type { Span } from "./members.ts";
 import { count } from "./times.ts";

@@ -1,9 +1,9 @@
 import { STATUS_CODES } from "node:http";
 import { html } from "hono/html";
-import { isSameCall } from "../../../../trace/diagnosis/turns/link.ts";
-import { stepOf } from "../../../../trace/diagnosis/turns/step.ts";
+import { isSameCall } from "../../../../diagnosis/turns/link.ts";
+import { timedRowOf } from "../../../../diagnosis/turns/timed-row.ts";
 import type { Row } from "../../../../trace/row.ts";
-import type { Reply, ToolCall } from "../../../../trace/wires/round.ts";
+import type { Reply, ToolCall } from "../../../../wires/round.ts";
 import type { Html } from "../../shell.ts";
 import type { Clue } from "./evidence.ts";
 import type { Hop } from "./hop.ts";
@@ -19,7 +19,7 @@ export function rawHop(hop: Hop, room: number, origin?: string): Html {
   const pane = (side: Clue["side"], title: string): Html => {
     const own = clues.filter((clue) => clue.side === side && clue.tone === clues[0]!.tone);
     const parts = (side === "request" ? requestParts(row) : replyParts(row)).filter(({ text }) => text);
-    const message = new ShownMessage(parts, stepOf({ row, ...hop.place }).start);
+    const message = new ShownMessage(parts, timedRowOf({ row, ...hop.place }).start);
     const spans = own.flatMap(({ locate }) => locate(message));
     const round = own[0]?.round ?? hop.round;
     const joined = side === "reply" && round?.stream && round.reply && joinedReply(round.reply, own, room);

@@ -1,6 +1,6 @@
 import { asString, isObject } from "../../../../base/json.ts";
-import { jsonText } from "../../../../trace/wires/request-parts.ts";
-import type { ToolCall } from "../../../../trace/wires/round.ts";
+import { jsonText } from "../../../../wires/request-parts.ts";
+import type { ToolCall } from "../../../../wires/round.ts";
 import type { Member } from "./members.ts";
 
 /** What a model's reply is made of, once its stream is joined. */

@@ -1,8 +1,8 @@
 import { html } from "hono/html";
 import { asObject, asString } from "../../../../base/json.ts";
 import { oneLine } from "../../../../base/text.ts";
-import type { Diagnosed } from "../../../../trace/diagnosis/diagnoser.ts";
-import { paramsOf } from "../../../../trace/diagnosis/turns/step.ts";
+import type { Diagnosed } from "../../../../diagnosis/diagnoser.ts";
+import { paramsOf } from "../../../../diagnosis/turns/timed-row.ts";
 import type { Html } from "../../shell.ts";
 import type { Gist, Hop } from "./hop.ts";
 import { duration } from "./times.ts";
@@ -58,16 +58,16 @@ function arrowsOf(hop: Hop): Arrow[] {
 }
 
 /** What should have come next. */
-function missing({ diagnosis: { verdict, antipattern_id: id }, turn: { legs } }: Diagnosed): Arrow[] {
+function missing({ diagnosis: { verdict, antipattern_id: id }, turn: { steps } }: Diagnosed): Arrow[] {
   const absent = { side: "request", time: NaN, isMissing: true } as const;
   if (id === "NO_FOLLOW_UP" || id === "RESPONSE_NOT_REQUESTED") {
     return [{ ...absent, party: "model", name: "never sent", note: "a request for the answer" }];
   }
   const unsent = verdict === "ANTIPATTERN"
-    ? legs.flatMap(({ calls }) => calls.filter(({ sent }) => !sent[0]))
+    ? steps.flatMap(({ calls }) => calls.filter(({ sent }) => !sent[0]))
     : [];
   const names = oneLine([...new Set(unsent.map(({ name }) => name))].join(", "), 160);
-  const isLast = unsent.some((call) => legs.at(-1)!.calls.includes(call));
+  const isLast = unsent.some((call) => steps.at(-1)!.calls.includes(call));
   return isLast ? [{ ...absent, party: "server", name: "never sent", note: `tools/call ${names}` }] : [];
 }
 

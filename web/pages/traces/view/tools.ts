@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { html } from "hono/html";
 import { clip } from "../../../../base/text.ts";
-import type { Diagnosed } from "../../../../trace/diagnosis/diagnoser.ts";
+import type { Diagnosed } from "../../../../diagnosis/diagnoser.ts";
 import type { Html } from "../../shell.ts";
 import { count } from "./times.ts";
 
@@ -56,9 +56,9 @@ export function toolTable(diagnosed: Diagnosed): Html {
   `;
 }
 
-function pairsOf({ turn: { legs, servers, strays }, diagnosis }: Diagnosed): Pair[] {
-  const offers = new Map(legs[0]?.tools.map((tool) => [tool.name, tool]));
-  const asked = new Set(legs.flatMap(({ calls }) => calls.map(({ name }) => name)));
+function pairsOf({ turn: { steps, servers, strays }, diagnosis }: Diagnosed): Pair[] {
+  const offers = new Map(steps[0]?.tools.map((tool) => [tool.name, tool]));
+  const asked = new Set(steps.flatMap(({ calls }) => calls.map(({ name }) => name)));
   const sent = new Set(strays.map(({ row }) => row.tool));
   const pair = (listed?: string, offered?: string, ...notes: Pair["notes"]): Pair => {
     const isChosen = offered === undefined ? sent.has(listed ?? "") : asked.has(offered);
@@ -68,8 +68,8 @@ function pairsOf({ turn: { legs, servers, strays }, diagnosis }: Diagnosed): Pai
     const names = new Map([...paired].map(([offered, { name }]) => [name, offered]));
     return (listing?.tools ?? []).map(({ name, inputSchema }) => {
       const offer = offers.get(names.get(name) ?? "");
-      if (!offer) return legs.length > 0 ? pair(name, undefined, ["warn", "not offered"]) : pair(name);
-      const isSame = legs[0]!.prompted || isDeepStrictEqual(offer.parameters, inputSchema);
+      if (!offer) return steps.length > 0 ? pair(name, undefined, ["warn", "not offered"]) : pair(name);
+      const isSame = steps[0]!.prompted || isDeepStrictEqual(offer.parameters, inputSchema);
       return isSame ? pair(name, offer.name) : pair(name, offer.name, ["", "schema rewritten"]);
     });
   });

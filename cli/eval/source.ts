@@ -1,0 +1,63 @@
+import { basename, dirname } from "node:path";
+import { parseJsonOrYaml, readTextFile } from "../../base/data-file.ts";
+import { UserError } from "../../base/errors.ts";
+import { readBfcl } from "../../experiments/bfcl/read.ts";
+import { bfclExperiment } from "../../experiments/eval/bfcl.ts";
+import { builtInSuite } from "../../experiments/eval/built-in.ts";
+import { crossSuite } from "../../experiments/eval/cross.ts";
+import type { Contestant, Experiment } from "../../experiments/eval/experiment.ts";
+import { loadPool } from "../../experiments/eval/pool.ts";
+import { checkSuite, type Suite } from "../../experiments/eval/suite.ts";
+import type { Script } from "../../mock/model/script.ts";
+import { warn } from "../target.ts";
+
+/** What is to be run, before its models are known. */
+export interface Source {
+  suite?: Suite;
+  /** The files that were read. */
+  inputs: string[];
+  /** The replies that its mock files give the mock model. */
+  script?: Script;
+  experiment(models: Contestant[]): Experiment;
+}
+
+/** No suite has both keys, and every case of BFCL does. */
+const BFCL_KEYS = [/"question"\s*:\s*["[]/, /"function"\s*:\s*[[{]/];
+
+/** A suite, a BFCL question file, or without a file the built-in suite. */
+export async function readSource(
+  file: string | undefined,
+  { answers, seed }: { answers?: string; seed?: string },
+): Promise<Source> {
+  if (file === undefined) {
+    if (answers !== undefined) {
+      throw new UserError("--answers needs BFCL's question file: eval run FILE --answers FILE.");
+    }
+    return await suiteSource(checkSuite(builtInSuite()), seed);
+  }
+  const text = answers === undefined ? await readTextFile(file) : "";
+  const isBfcl = BFCL_KEYS.every((key) => key.test(text)) &&
+    !/^\s*"?cases"?\s*:|"cases"\s*:\s*\[\s*\{/m.test(text);
+  if (answers === undefined && !isBfcl) {
+    return await suiteSource(checkSuite(await parseJsonOrYaml(text, file)), seed, file);
+  }
+  if (/\.ya?ml$/i.test(file)) {
+    throw new UserError(`--answers is for BFCL's question files, and ${file} is a suite. Leave it out.`);
+  }
+  const cases = await readBfcl(file, answers);
+  return {
+    inputs: answers === undefined ? [file] : [file, answers],
+    experiment: ([model]) => bfclExperiment(cases, model!, basename(file)),
+  };
+}
+
+async function suiteSource(suite: Suite, seed?: string, file?: string): Promise<Source> {
+  suite.seed = seed ?? suite.seed;
+  const pool = await loadPool(suite, dirname(file ?? "."), warn);
+  return {
+    suite,
+    inputs: file === undefined ? [] : [file, ...pool.files.keys()],
+    script: pool.mock && { replies: pool.mock.model, tools: pool.tools },
+    experiment: (models) => crossSuite(suite, pool, models, suite.name ?? basename(file ?? "")),
+  };
+}

@@ -1,0 +1,71 @@
+import { Command, CommanderError } from "commander";
+import { reasonOf, UserError } from "../base/errors.ts";
+import { didYouMean, printable, quote } from "../base/text.ts";
+import { VERSION } from "../base/version.ts";
+import type { Register } from "./command.ts";
+import { trustExtraCertificates } from "./extra-certificates.ts";
+import { type CommandWord, keepOnlyNeeds } from "./permissions.ts";
+import { warnOfRepeatedFlags } from "./repeated-flags.ts";
+
+/** Each command is loaded on demand, so that none pays for another's dependencies. */
+export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise<{ register: Register }>]> = {
+  serve: ["Serve MCP tools (the default command)", () => import("./serve/command.ts")],
+  tap: ["Stand between a real client and real servers, and record", () => import("./tap/command.ts")],
+  why: ["Name the first stage that broke in each turn of a trace", () => import("./why/command.ts")],
+  record: ["Make a mock file from a real server or a trace", () => import("./record/command.ts")],
+  list: ["List the tools of any MCP server", () => import("./list.ts")],
+  call: ["Call one tool of any MCP server", () => import("./call/command.ts")],
+  doctor: [
+    "Check any MCP server or mock file, without calling its tools",
+    () => import("./doctor/command.ts"),
+  ],
+  chat: ["Run one turn as a chat client, and show each hop", () => import("./chat/command.ts")],
+  verify: ["Check a mock file's expectations against a trace or a lab", () => import("./verify.ts")],
+  config: ["Print the settings that connect a chat client", () => import("./config.ts")],
+  search: ["Rank a catalog's tools for a query, inside a budget", () => import("./search.ts")],
+  eval: ["Run or replay an experiment on tool calling", () => import("./eval/command.ts")],
+  judge: [
+    "Score a back end's structured judgments and their calibration",
+    () => import("./judge/command.ts"),
+  ],
+  report: ["Write a static site about the lab and its runs", () => import("./report/command.ts")],
+  trace: ["List, show and search traces", () => import("./trace/command.ts")],
+};
+
+const PROGRAM_WORDS = ["help", "-h", "--help", "-V", "--version"];
+
+/** Runs a command line and returns its exit code. */
+export async function run(args: string[]): Promise<number> {
+  let exitCode = 0;
+  try {
+    const words = withCommand(args);
+    const chosen = words[0] === "help" ? words[1] : words[0];
+    const program = new Command("toolcall-lab").version(VERSION).enablePositionalOptions().exitOverride()
+      .description("Mock, trace and diagnose LLM-to-MCP tool calls.")
+      .showHelpAfterError("Add --help to see the usage.");
+    for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+      const command = program.command(name).description(summary);
+      if (name !== chosen) continue;
+      keepOnlyNeeds(name as CommandWord);
+      trustExtraCertificates();
+      (await load()).register(command, (code) => exitCode = code);
+      warnOfRepeatedFlags(command);
+    }
+    await program.parseAsync(words, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    console.error(printable(error instanceof UserError ? error.message : `Failed: ${reasonOf(error)}`));
+    return 2;
+  }
+}
+
+function withCommand(args: string[]): string[] {
+  const first = args[0];
+  if (first !== undefined && (Object.hasOwn(COMMANDS, first) || PROGRAM_WORDS.includes(first))) return args;
+  if (first === undefined || /^-|[./\\]/.test(first)) return ["serve", ...args];
+  const names = Object.keys(COMMANDS);
+  throw new UserError(
+    `There is no command ${quote(first)}.${didYouMean(first, names)} The commands are: ${names.join(", ")}.`,
+  );
+}

@@ -1,0 +1,135 @@
+import { constants } from "node:os";
+import type { Command } from "commander";
+import { UserError } from "../../base/errors.ts";
+import { printable, quote } from "../../base/text.ts";
+import { NAME, VERSION } from "../../base/version.ts";
+import { startStdioTap, startTap, TAP_SETTINGS, type TapSettings } from "../../tap-app.ts";
+import type { Sink } from "../../trace/recorder.ts";
+import { displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
+import { collect, type Register } from "../command.ts";
+import { untilStopped } from "../process.ts";
+import { addSettingFlags, readSettings } from "../settings-flags.ts";
+import { printVerdicts } from "./verdicts.ts";
+
+interface TapFlags extends Record<string, unknown> {
+  mcp?: string[];
+  model?: string[];
+  stdio?: boolean;
+  json?: boolean;
+}
+
+const PASSED_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
+  ? ["SIGINT"]
+  : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"];
+
+export const register: Register = (command) => {
+  command.usage("[options] --mcp [NAME=]URL --model URL\n       toolcall-lab tap [options] --stdio -- CMD…")
+    .argument("[command...]")
+    .option("--mcp <[name=]url>", "an MCP server; name each of several (repeatable)", collect)
+    .option("--model <url>", "the model's base URL", collect)
+    .option("--stdio", "wrap the local MCP server whose command follows --");
+  addSettingFlags(command, TAP_SETTINGS);
+  command.option("--json", "print one JSON line when ready").action(
+    async (words: string[], flags: TapFlags) => {
+      const settings = readSettings(TAP_SETTINGS, flags);
+      checkUsage(command, words, flags);
+      const upstreams = words.length > 0 ? undefined : parseUpstreams(flags.mcp ?? [], flags.model?.[0]);
+      const verdicts = upstreams || !settings.quiet ? printVerdicts(!!flags.mcp && !!flags.model) : undefined;
+      const sinks: Sink[] = verdicts ? [(_, row) => verdicts.add(row)] : [];
+      const running = upstreams
+        ? serveTap(upstreams, settings, flags.json === true, sinks)
+        : wrapStdio(words, settings, sinks);
+      const status = await (running as Promise<Deno.CommandStatus | void>).finally(() => verdicts?.close());
+      if (status) exitAs(status);
+    },
+  );
+};
+
+/** Runs a tap until the user stops it. */
+export async function serveTap(
+  upstreams: Upstream[],
+  settings: TapSettings,
+  json: boolean,
+  sinks?: Sink[],
+): Promise<void> {
+  const stopped = untilStopped();
+  const { url, close } = await startTap(upstreams, settings, sinks);
+  console.log(json ? JSON.stringify(addresses(upstreams, url)) : printable(banner(upstreams, settings, url)));
+  await stopped;
+  await close();
+}
+
+/** Runs a server on this process's own stdio and signals, until it exits. */
+export async function wrapStdio(
+  command: string[],
+  settings: TapSettings,
+  sinks?: Sink[],
+): Promise<Deno.CommandStatus> {
+  const ends = { input: Deno.stdin.readable, output: Deno.stdout.writable, errors: Deno.stderr.writable };
+  const starting = startStdioTap(command, ends, settings, sinks);
+  const listeners = PASSED_SIGNALS.map((signal) => ({
+    signal,
+    pass: (): void => void starting.then((tap) => tap.signal(signal), () => {}),
+  }));
+  for (const { signal, pass } of listeners) Deno.addSignalListener(signal, pass);
+  try {
+    return await (await starting).exited;
+  } finally {
+    for (const { signal, pass } of listeners) Deno.removeSignalListener(signal, pass);
+  }
+}
+
+/** Ends this process the way that the server ended. A crash is given as a shell would give it, to spare a core dump. */
+export function exitAs({ code, signal }: Deno.CommandStatus): never {
+  if (signal && ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"].includes(signal)) Deno.kill(Deno.pid, signal);
+  Deno.exit(signal ? 128 + constants.signals[signal as keyof typeof constants.signals] : code);
+}
+
+function checkUsage(command: Command, words: string[], { mcp, model, stdio, json }: TapFlags): void {
+  const { rawArgs } = command.parent as Command & { rawArgs: string[] };
+  const after = rawArgs.includes("--") ? rawArgs.length - rawArgs.indexOf("--") - 1 : 0;
+  if (words.length > after) {
+    throw new UserError(
+      `Unexpected word ${quote(words[0])}. A URL follows --mcp or --model, and a command follows --.`,
+    );
+  }
+  if (model && model.length > 1) {
+    throw new UserError("A tap has one --model. Start another tap for a second.");
+  }
+  if (!stdio && words.length === 0) return;
+  if (!words[0]) throw new UserError("Give the server's command after --.");
+  if (mcp || model) {
+    throw new UserError("--stdio wraps one local server. Start another tap for --mcp or --model.");
+  }
+  if (json) throw new UserError("--json does not go with --stdio, where stdout belongs to the server.");
+}
+
+function addresses(upstreams: Upstream[], url: string): object {
+  const unnamed = (wanted: Upstream["wire"]): string | undefined => {
+    const upstream = upstreams.find(({ wire, server }) => wire === wanted && server === undefined);
+    return upstream && url + upstream.mount;
+  };
+  const named = upstreams.flatMap(({ server, mount }) => server === undefined ? [] : [[server, url + mount]]);
+  return {
+    url,
+    mcp_url: unnamed("mcp"),
+    model_url: unnamed("model"),
+    servers: named.length > 0 ? Object.fromEntries(named) : undefined,
+    port: Number(url.split(":").at(-1)),
+  };
+}
+
+function banner(upstreams: Upstream[], { log, token }: TapSettings, url: string): string {
+  const width = Math.max(...upstreams.map(({ mount }) => mount.length));
+  return [
+    `${NAME} ${VERSION} is tapping at ${url}`,
+    "Point your client at:",
+    ...upstreams.map((upstream) => {
+      const label = upstream.wire === "mcp" ? "MCP  " : "Model";
+      return `  ${label}  ${url}${upstream.mount.padEnd(width)}  in place of ${displayUrl(upstream)}`;
+    }),
+    ...token ? ["Have it send the token in the header X-Lab-Token. Its own keys stay as they are."] : [],
+    `See each turn at ${url}/traces`,
+    `Trace: ${log ?? `${url}/_lab/trace  (--log FILE also writes it to a file)`}`,
+  ].join("\n");
+}

@@ -1,0 +1,70 @@
+import type { AntipatternId } from "../catalog/antipatterns.ts";
+import { cite, type Finding } from "../finding.ts";
+import { speechOf } from "../turns/steps.ts";
+import { isSameCall } from "../turns/link.ts";
+import type { Step } from "../turns/turn.ts";
+
+const ROUNDS_OF_A_LOOP = 3;
+/** What chat templates put around a tool's result. */
+const RESULT_MARKUP = /^(?:<[|｜]?(?:tool|function)[_▁](?:response|result|output)|\[TOOL_RESULTS\])/i;
+
+/** Whether the last reply of a turn is an answer. Undefined where the capture cannot tell. */
+export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolean): Finding[] | undefined {
+  const { reply, kind, cancelled } = exchange.round;
+  const found = (
+    id: AntipatternId,
+    detail: string,
+    coped = false,
+  ): Finding[] => [{ id, detail, places: [exchange.place], coped }];
+  if (kind === "unanswered") {
+    return found(
+      "RESPONSE_NOT_REQUESTED",
+      "The client added the tool's output to the conversation, and no response followed.",
+    );
+  }
+  if (!reply || exchange.blind || calls.length > 0) return undefined;
+  // A user who interrupts has had what they wanted.
+  if (reply.error || cancelled) return [];
+  const { text, reasoning } = speechOf(exchange);
+  if (prompted && isFirst && /^\W*(?:json)?\W*tool_calls/.test(text)) return undefined;
+  if (!text && !reply.media) {
+    const why = reply.finish === "length"
+      ? " It reached the limit on output tokens."
+      : reasoning
+      ? " It has only reasoning."
+      : "";
+    return found("EMPTY_ANSWER", `The model's reply ${isFirst ? "" : "to the result "}has no text.${why}`);
+  }
+  const echo = RESULT_MARKUP.test(text)
+    ? found(
+      "ANSWER_IN_RESULT_MARKUP",
+      `The model wrote a tool's result in place of an answer: ${cite(text, 120)}.`,
+      true,
+    )
+    : [];
+  if (reply.finish === "stop" || reply.finish === "tool_calls") return echo;
+  const how =
+    { length: "at the limit on output tokens", filtered: "at a content filter" }[reply.finish as string] ??
+      "with the stream";
+  const isBroken = reply.finish === undefined && exchange.row.cut !== "client_closed" &&
+    reply.oddities.includes("unfinished_stream");
+  return [
+    ...echo,
+    ...found("ANSWER_CUT_OFF", `The answer ends ${how}, on ${cite(text.slice(-60))}.`, !isBroken),
+  ];
+}
+
+/** The same calls round after round. Polling that comes to an answer is only a warning. */
+export function checkLoop(steps: Step[]): Finding | undefined {
+  const calling = steps.filter(({ calls }) => calls.length > 0);
+  const last = calling.at(-1)?.calls[0];
+  const repeats = calling.filter(({ calls }) => calls.some((call) => isSameCall(call, last!)));
+  if (repeats.length < ROUNDS_OF_A_LOOP) return;
+  const detail = `The model called ${last!.name} with the same arguments in ${repeats.length} rounds.`;
+  return {
+    id: "CALL_LOOP",
+    detail,
+    places: repeats.map(({ exchange }) => exchange.place),
+    coped: steps.at(-1)!.calls.length === 0,
+  };
+}

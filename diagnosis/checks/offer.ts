@@ -1,0 +1,172 @@
+import { asArray, asObject, type JsonObject } from "../../base/json.ts";
+import { plural } from "../../base/text.ts";
+import { branchesOf } from "../../schema/branches.ts";
+import type { OfferedTool, Round } from "../../wires/round.ts";
+import { cite, type Finding, listOf } from "../finding.ts";
+import { wraps } from "../signs/names.ts";
+import { listedAs, type Step, type Turn } from "../turns/turn.ts";
+import type { TrackedCall } from "./tracked-call.ts";
+
+/** No tokenizer needs more characters than this for a token of JSON or prose, on the whole. */
+const MOST_CHARS_A_TOKEN = 12;
+const USUAL_CHARS_A_TOKEN = 5;
+const SMALLEST_CONTEXT = 512;
+/** What a chat template adds to the messages. */
+const TEMPLATE_TOKENS = { least: 4, most: 60 };
+
+/** Whether the listed tools reached the model intact and in time. `trackedCalls` are those of the whole turn. */
+export function checkOffer(
+  turn: Turn,
+  trackedCalls: TrackedCall[],
+  expectTool: string | undefined,
+): Finding[] {
+  const step = turn.steps[0]!;
+  const { round, place } = step.exchange;
+  const findings = [
+    lateTools(turn, trackedCalls),
+    ...missingTools(turn, trackedCalls, expectTool),
+    alteredSchema(turn, trackedCalls, expectTool),
+    trackedCalls.length === 0 ? dropped(step) : undefined,
+    truncated(step, trackedCalls),
+  ];
+  if (round.toolChoice === "none" && step.tools.length > 0) {
+    const detail = `The request offers ${plural(step.tools.length, "tool")}, with tool_choice "none".`;
+    findings.push({
+      id: "TOOL_CHOICE_NONE",
+      detail,
+      places: [place],
+      coped: trackedCalls.length > 0 || !expectTool,
+    });
+  }
+  return findings.filter((finding) => finding !== undefined);
+}
+
+function lateTools({ steps, servers }: Turn, trackedCalls: TrackedCall[]): Finding | undefined {
+  const { exchange, tools } = steps[0]!;
+  const coped = trackedCalls.some(({ ran }) => ran);
+  const { lateTools = [] } = exchange.round;
+  if (lateTools.length > 0) {
+    const detail = `${listOf(lateTools)} reached the session only after this response had been created.`;
+    return { id: "TOOLS_TOO_LATE", detail, places: [exchange.place], coped: coped || tools.length > 0 };
+  }
+  const late = servers.find(({ listing, paired }) =>
+    paired.size === 0 && listing?.tools?.length && listing.end > exchange.start
+  );
+  if (!late) return;
+  const detail = `The model was asked ${
+    Math.ceil(late.listing!.end - exchange.start)
+  } ms before the listing had come.`;
+  return { id: "TOOLS_TOO_LATE", detail, places: [exchange.place, ...late.listing!.places], coped };
+}
+
+function* missingTools(
+  { steps, servers }: Turn,
+  trackedCalls: TrackedCall[],
+  expectTool: string | undefined,
+): Generator<Finding> {
+  const { exchange, tools } = steps[0]!;
+  const listed = servers.flatMap(({ listing }) => listing?.tools ?? []);
+  const offered = new Set(servers.flatMap(({ paired }) => [...paired.values()]));
+  const missing = listed.filter((tool) => !offered.has(tool)).map(({ name }) => name);
+  const places = [...servers.flatMap(({ listing }) => listing?.places ?? []), exchange.place];
+  const lacksExpected = expectTool !== undefined && exchange.round.kind !== "session_refused" &&
+    !steps.some((step) => step.tools.some(({ name }) => wraps(name, expectTool))) &&
+    ![...offered].some(({ name }) => name === expectTool);
+  if (offered.size === 0 && (missing.length > 0 || (lacksExpected && tools.length === 0))) {
+    const had = tools.length > 0 ? `only others (${listOf(tools.map(({ name }) => name), 3)})` : "none";
+    const detail = `${
+      missing.length > 0 ? `The server listed ${plural(missing.length, "tool")}, and the` : "The"
+    } request to the model has ${had}${missing.length > 0 ? "" : " of the tools"}.`;
+    yield {
+      id: "MCP_PICKER_OFF",
+      detail,
+      places,
+      coped: !lacksExpected && trackedCalls.some(({ ran }) => ran),
+    };
+  } else if (lacksExpected) {
+    yield {
+      id: "TOOLS_PARTLY_OFFERED",
+      detail: `${cite(expectTool)} is not among the ${plural(tools.length, "offered tool")}.`,
+      places,
+      tools: [expectTool],
+    };
+  } else if (missing.length > 0) {
+    const detail = `${missing.length} of ${plural(listed.length, "listed tool")} were not offered: ${
+      listOf(missing)
+    }.`;
+    yield { id: "TOOLS_PARTLY_OFFERED", detail, places, tools: missing, coped: true };
+  }
+}
+
+/** Clients strip keywords that a provider refuses, which is normal. Losing a parameter is not. */
+function alteredSchema(
+  turn: Turn,
+  trackedCalls: TrackedCall[],
+  expectTool: string | undefined,
+): Finding | undefined {
+  const { exchange, tools } = turn.steps[0]!;
+  if (exchange.row.request === undefined) return;
+  const losses = tools.flatMap((tool) => {
+    const listed = listedAs(turn, tool.name);
+    const schema = asObject(listed?.tool.inputSchema);
+    const lost = lostParameters(schema, tool);
+    if (lost.length === 0) return [];
+    const calls = trackedCalls.filter(({ call }) => call.name === tool.name);
+    const isCrippled = parameterNames(tool.parameters).length === 0 ||
+      lost.some((name) => asArray(schema.required).includes(name));
+    const mattered = calls.length > 0
+      ? !calls.some(({ executed }) => executed)
+      : trackedCalls.length === 0 && (expectTool === undefined || wraps(tool.name, expectTool));
+    const detail = `${cite(tool.name)} was offered without its ${
+      lost.length > 1 ? "parameters" : "parameter"
+    } ${listOf(lost)}.`;
+    const places = [...listed!.server.listing?.places ?? [], exchange.place];
+    const about = { tools: [tool.name, listed!.tool.name], parameters: lost };
+    return [{ id: "SCHEMA_ALTERED" as const, detail, places, ...about, coped: !(isCrippled && mattered) }];
+  });
+  return losses.find(({ coped }) => !coped) ?? losses[0];
+}
+
+function lostParameters(listed: JsonObject, { parameters }: OfferedTool): string[] {
+  const kept = new Set(parameterNames(parameters));
+  return parameterNames(listed).filter((name) => !kept.has(name));
+}
+
+function parameterNames(schema: JsonObject | undefined): string[] {
+  return branchesOf(schema, schema).flatMap(({ properties }) => Object.keys(asObject(properties)));
+}
+
+/** Only llama.cpp's counts have been seen to show this, so another server's give a warning. */
+function dropped({ exchange: { round, row, place } }: Step): Finding | undefined {
+  const counted = round.reply?.usage?.input ?? 0;
+  const toolsLength = JSON.stringify(round.tools).length;
+  if (round.tools.length === 0 || counted * MOST_CHARS_A_TOKEN > toolsLength + lengthOf(round)) return;
+  const forMessages = lengthOf(round) / 4;
+  if (counted < forMessages + TEMPLATE_TOKENS.least || counted > forMessages * 1.5 + TEMPLATE_TOKENS.most) {
+    return;
+  }
+  const detail = `The endpoint counted ${counted} input tokens, and the ${
+    plural(round.tools.length, "tool")
+  } alone take about ${Math.round(toolsLength / 4)}.`;
+  const isLlamaCpp = /llama\.cpp/.test(row.response?.headers?.server ?? "") ||
+    row.response?.body?.includes('"timings"');
+  return { id: "TEMPLATE_DROPS_TOOLS", detail, places: [place], coped: !isLlamaCpp };
+}
+
+function lengthOf({ messages }: Round): number {
+  return messages.reduce((sum, { text }) => sum + text.length, 0);
+}
+
+/** A server that cuts a request says nothing, but counts only the tokens that it kept. */
+function truncated({ exchange: { round, place } }: Step, trackedCalls: TrackedCall[]): Finding | undefined {
+  const counted = round.reply?.usage?.input ?? 0;
+  if (counted < SMALLEST_CONTEXT * 0.95 || round.kind !== undefined) return;
+  const length = JSON.stringify(round.tools).length + lengthOf(round);
+  const fillsWindow = Math.abs(Math.log2(counted) - Math.round(Math.log2(counted))) < 0.02;
+  if (length / counted < (fillsWindow ? USUAL_CHARS_A_TOKEN : MOST_CHARS_A_TOKEN)) return;
+  const detail =
+    `The endpoint counted ${counted} input tokens for ${length} characters of tools and messages, which take about ${
+      Math.round(length / 4)
+    }.`;
+  return { id: "CONTEXT_TRUNCATED", detail, places: [place], coped: trackedCalls.some(({ ran }) => ran) };
+}

@@ -1,0 +1,80 @@
+import type { TraceEntry } from "../trace/read/read-trace.ts";
+import type { Row } from "../trace/row.ts";
+import type { Diagnosis } from "./diagnosis.ts";
+import { examine } from "./examine.ts";
+import type { Finding } from "./finding.ts";
+import { Cutter, type Patience } from "./turns/cutter.ts";
+import { openingOf, type Turn } from "./turns/turn.ts";
+import { verdictOn } from "./verdict.ts";
+
+export interface DiagnoseOptions {
+  /** A tool that each turn should have called, by the server's name for it. */
+  expectTool?: string;
+}
+
+/** A verdict with the turn that it is about. */
+export interface Diagnosed {
+  diagnosis: Diagnosis;
+  turn: Turn;
+  /** What the verdict and its warnings were made from. */
+  findings: Finding[];
+}
+
+/** A person may take minutes to approve a call, and a browser's observation comes after the answer. */
+const FOR_FILES: Patience = { settledMs: 60_000, waitingMs: 15 * 60_000 };
+const MAX_HELD = 100;
+
+/** The turns of a trace, oldest first. Memory does not grow with the trace. */
+export async function* diagnoseEntries(
+  entries: AsyncIterable<TraceEntry> | Iterable<TraceEntry>,
+  options: DiagnoseOptions = {},
+): AsyncGenerator<Diagnosed> {
+  const diagnoser = new Diagnoser(FOR_FILES, options);
+  // Turns close out of order, since one that waits for more stays open longer.
+  const held: Turn[] = [];
+  for await (const entry of entries) {
+    const closed = diagnoser.add(entry);
+    if (closed.length === 0) continue;
+    for (const turn of closed) {
+      held.splice(held.findLastIndex((other) => byStart(other, turn) <= 0) + 1, 0, turn);
+    }
+    while (held.length > MAX_HELD || (held[0] && !(startOf(held[0]) > diagnoser.cutter.openSince))) {
+      yield await diagnoser.judge(held.shift()!);
+    }
+  }
+  for (const turn of [...held, ...diagnoser.cutter.end()].sort(byStart)) yield await diagnoser.judge(turn);
+}
+
+/** Rows that come from no file, with their positions. */
+export async function* numbered(rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<TraceEntry> {
+  let position = 0;
+  for await (const row of rows) yield { row, source: "rows", position: ++position };
+}
+
+function startOf(turn: Turn): number {
+  return openingOf(turn).start;
+}
+
+function byStart(a: Turn, b: Turn): number {
+  return startOf(a) - startOf(b) || 0;
+}
+
+export class Diagnoser {
+  readonly cutter: Cutter;
+  #source?: string;
+  #severalSources = false;
+
+  constructor(patience: Patience = FOR_FILES, private readonly options: DiagnoseOptions = {}) {
+    this.cutter = new Cutter(patience);
+  }
+
+  add(entry: TraceEntry): Turn[] {
+    this.#severalSources ||= entry.source !== (this.#source ??= entry.source);
+    return this.cutter.add(entry);
+  }
+
+  async judge(turn: Turn): Promise<Diagnosed> {
+    const exam = await examine(turn, this.options.expectTool);
+    return { diagnosis: verdictOn(turn, exam, this.#severalSources), turn, findings: exam.findings };
+  }
+}

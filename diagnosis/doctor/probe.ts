@@ -1,0 +1,49 @@
+import { networkFault } from "../../mcp/client/http-faults.ts";
+import { type DoctorFinding, found } from "./finding.ts";
+import type { ServerOptions } from "./eras.ts";
+
+/** What a server said before its body, which no probe reads. */
+export type Head = Pick<Response, "status" | "ok" | "headers">;
+
+export class ProbeError extends Error {
+  constructor(readonly finding: DoctorFinding) {
+    super(finding.message);
+  }
+}
+
+/** Sends one request by hand, without following a redirect. `path` names it in a finding. */
+export async function probe(
+  path: string,
+  url: string,
+  init: RequestInit,
+  { fetch: send = fetch, timeoutMs, signal }: ServerOptions,
+): Promise<Head> {
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), timeoutMs);
+  try {
+    const stop = AbortSignal.any([late.signal, ...signal ? [signal] : []]);
+    const response = await send(new Request(url, { ...init, redirect: "manual", signal: stop }));
+    response.body?.cancel().catch(() => {});
+    return response;
+  } catch (error) {
+    signal?.throwIfAborted();
+    const why = late.signal.aborted
+      ? `No answer came within ${timeoutMs / 1000} s.`
+      : networkFault("the server", error).message;
+    throw new ProbeError(found("probe_failed", path, why));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** The findings of a series of probes, up to and with the first that got no answer. */
+export async function collect(series: AsyncIterable<DoctorFinding>): Promise<DoctorFinding[]> {
+  const findings = [];
+  try {
+    for await (const finding of series) findings.push(finding);
+  } catch (error) {
+    if (!(error instanceof ProbeError)) throw error;
+    findings.push(error.finding);
+  }
+  return findings;
+}

@@ -1,0 +1,119 @@
+import { ANTIPATTERNS } from "./catalog/antipatterns.ts";
+import { checkAnswer, checkLoop } from "./checks/answer.ts";
+import { checkArguments } from "./checks/arguments.ts";
+import { checkChoice, checkExpected } from "./checks/choose.ts";
+import { checkDelivery } from "./checks/deliver.ts";
+import { checkDispatch } from "./checks/dispatch.ts";
+import { checkEmission } from "./checks/emit.ts";
+import { checkEndpoint } from "./checks/endpoint.ts";
+import { checkExecution } from "./checks/execute.ts";
+import { succeeded, toolOf, trackCalls, type TrackedCall } from "./checks/tracked-call.ts";
+import { checkObservation } from "./checks/observation.ts";
+import { checkOffer } from "./checks/offer.ts";
+import { checkServers } from "./checks/servers.ts";
+import { type Stage, STAGES } from "./diagnosis.ts";
+import type { Finding } from "./finding.ts";
+import type { Turn } from "./turns/turn.ts";
+
+/** All that the checks found in a turn. */
+export interface Examination {
+  /** Causes first: by round, and within a round by stage. */
+  findings: Finding[];
+  trackedCalls: TrackedCall[];
+  delivered: Set<TrackedCall>;
+  /** The stages that the turn reached, and that the capture cannot judge. */
+  unseen: Set<Stage>;
+}
+
+export async function examine(turn: Turn, expectTool?: string): Promise<Examination> {
+  const byStep = turn.steps.map((_, index) => trackCalls(turn, index));
+  const trackedCalls = byStep.flat();
+  const exam: Examination = { findings: [], trackedCalls, delivered: new Set(), unseen: new Set() };
+  const opening = [...checkServers(turn, trackedCalls, expectTool), ...turn.doubts];
+  const rounds = [];
+  if (turn.steps.length === 0) rounds.push(await examineStrays(turn));
+  else opening.push(...checkOffer(turn, trackedCalls, expectTool));
+  for (const index of turn.steps.keys()) rounds.push(await examineStep(turn, byStep, index, exam));
+  rounds[0]!.unshift(...opening);
+
+  const [first, last] = [turn.steps[0], turn.steps.at(-1)];
+  if (first && last) {
+    const loop = checkLoop(turn.steps);
+    // The last calls of a loop go unanswered because the client has had enough.
+    if (loop && !loop.coped) rounds.pop();
+    const answer = checkAnswer(last, last === first);
+    if (!answer) exam.unseen.add("answer");
+    rounds.at(-1)!.push(...loop ? [loop] : [], ...answer ?? []);
+    if (expectTool && first.tools.length > 0 && trackedCalls.every(({ offered }) => offered)) {
+      rounds.at(-1)!.push(...checkExpected(last, trackedCalls, expectTool));
+    }
+  }
+  exam.findings = [...rounds.flatMap((findings) => findings.sort(byStage)), ...checkObservation(turn)];
+  return exam;
+}
+
+async function examineStep(
+  turn: Turn,
+  byStep: TrackedCall[][],
+  index: number,
+  exam: Examination,
+): Promise<Finding[]> {
+  const [step, trackedCalls] = [turn.steps[index]!, byStep[index]!];
+  const [earlier, later] = [byStep.slice(0, index).flat(), byStep.slice(index + 1).flat()];
+  const watched = trackedCalls.some(({ listed, sent }) => listed ?? sent);
+  const findings = [
+    ...checkEndpoint(step, index === 0),
+    ...checkChoice(step, trackedCalls, earlier, later),
+    ...checkEmission(step, trackedCalls, watched, index === 0),
+  ];
+  for (const tracked of trackedCalls) {
+    const own = await examineCall(turn, tracked, watched, exam);
+    // A model that sees an error and gets the call right has coped.
+    const madeUp = later.some((other) => other.ran && toolOf(other) === toolOf(tracked)) && !tracked.ran;
+    findings.push(
+      ...own.map((finding) => ({ ...finding, call: tracked.call, coped: finding.coped || madeUp })),
+    );
+  }
+  return findings.map((finding) => ({ ...finding, step }));
+}
+
+async function examineCall(
+  turn: Turn,
+  tracked: TrackedCall,
+  watched: boolean,
+  exam: Examination,
+): Promise<Finding[]> {
+  const { call, sent, listed, offered } = tracked;
+  if (!offered && !sent && tracked.step.tools.length > 0) return [];
+  const findings = [
+    ...await checkArguments(tracked, watched),
+    ...checkDispatch(turn, tracked, exam.trackedCalls),
+  ];
+  // With the listing in hand, a tool that is not in it is the client's own, and needs no server.
+  const isOwn = !listed && tracked.ran && turn.servers.some(({ listing }) => listing?.tools);
+  if (!sent && !listed && !isOwn) exam.unseen.add("dispatch").add("execute");
+  if (!sent && listed) return findings;
+
+  const execution = sent ? await checkExecution(call.sent, listed, tracked.executed || !succeeded(sent)) : [];
+  if (sent && !tracked.executed) return [...findings, ...execution];
+  const delivery = checkDelivery(tracked, exam.trackedCalls);
+  if (!delivery) exam.unseen.add("deliver");
+  else if (delivery.every(({ coped }) => coped) && tracked.ran) exam.delivered.add(tracked);
+  // An invalid result that the client passed on did the turn no harm.
+  const coped = exam.delivered.has(tracked) && !tracked.step.exchange.blind;
+  return [
+    ...findings,
+    ...execution.map((finding) => ({ ...finding, coped: finding.coped || coped })),
+    ...delivery ?? [],
+  ];
+}
+
+async function examineStrays({ strays, servers }: Turn): Promise<Finding[]> {
+  if (strays.length === 0) return [];
+  const listed = servers[0]?.listing?.tools?.find(({ name }) => name === strays[0]!.row.tool);
+  return await checkExecution(strays, listed);
+}
+
+function byStage(a: Finding, b: Finding): number {
+  return STAGES.indexOf(ANTIPATTERNS[a.id].stage) - STAGES.indexOf(ANTIPATTERNS[b.id].stage);
+}

@@ -1,0 +1,35 @@
+import { oneLine } from "../base/text.ts";
+import type { AntipatternId } from "./catalog/antipatterns.ts";
+import type { Call, Step } from "./turns/turn.ts";
+
+/** Where a row is. */
+export interface Place {
+  source: string;
+  position: number;
+}
+
+/** One anti-pattern, seen in one turn. */
+export interface Finding {
+  id: AntipatternId;
+  detail: string;
+  places: Place[];
+  /** What it is about, within those rows. A row can hold many rounds, calls, tools and parameters. */
+  step?: Step;
+  call?: Call;
+  tools?: string[];
+  parameters?: string[];
+  /** In place of the catalog's, where the evidence allows a more exact one. */
+  fix?: string;
+  /** The turn got past it, so it is a warning. */
+  coped?: boolean;
+}
+
+/** Other people's words, for quoting in a detail. */
+export function cite(text: string | undefined, max = 200): string {
+  return `"${oneLine((text ?? "").trim(), max)}"`;
+}
+
+export function listOf(names: readonly string[], max = 5): string {
+  const more = names.length > max ? ` and ${names.length - max} more` : "";
+  return names.slice(0, max).map((name) => oneLine(name, 80)).join(", ") + more;
+}

@@ -1,0 +1,45 @@
+import type { Stage, StageResult } from "./diagnosis.ts";
+import type { Examination } from "./examine.ts";
+import type { Place } from "./finding.ts";
+import type { Turn } from "./turns/turn.ts";
+
+export interface Shown {
+  status: Exclude<StageResult["status"], "broken">;
+  places: Place[];
+}
+
+/** For each stage, the rows that show it to hold, were nothing broken. */
+export function evidenceOf(
+  { steps, servers, strays, observation }: Turn,
+  { trackedCalls, unseen }: Examination,
+): Record<Stage, Shown> {
+  const [first, last] = [steps[0], steps.at(-1)];
+  const sent = [...strays, ...trackedCalls.flatMap(({ call }) => call.sent)].map(({ place }) => place);
+  const asked = trackedCalls.map(({ step }) => step.exchange.place);
+  const followed = trackedCalls.flatMap(({ next }) => next?.exchange.place ?? []);
+  const replied = first?.exchange.round.reply !== undefined || trackedCalls.length > 0;
+  const seen = (places: Place[] | false | undefined): Shown =>
+    places && places.length > 0 ? { status: "ok", places } : { status: "not_observed", places: [] };
+  const ofCalls = (stage: Stage, places: Place[]): Shown => {
+    if (replied && trackedCalls.length === 0 && !first!.exchange.blind) {
+      return { status: "not_reached", places: [] };
+    }
+    return seen(!unseen.has(stage) && places);
+  };
+  const handshakes = servers.flatMap(({ connection }) => connection.places);
+  return {
+    connect: seen(handshakes),
+    list: seen(servers.flatMap(({ listing }) => listing?.places ?? [])),
+    offer: seen(first && (first.tools.length > 0 || trackedCalls.length > 0) && [first.exchange.place]),
+    choose: seen(replied && [first!.exchange.place]),
+    emit: ofCalls("emit", asked),
+    arguments: ofCalls("arguments", asked),
+    // A client's own tool shows only in the follow-up.
+    dispatch: ofCalls("dispatch", sent.length > 0 ? sent : followed),
+    execute: ofCalls("execute", sent.length > 0 ? sent : followed),
+    deliver: ofCalls("deliver", followed),
+    answer: seen(
+      last && !unseen.has("answer") && [last.exchange.place, ...observation ? [observation.place] : []],
+    ),
+  };
+}

@@ -1,0 +1,198 @@
+import { LRUCache } from "lru-cache";
+import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { plural } from "../../base/text.ts";
+import { cite, type Finding, type Place } from "../finding.ts";
+import type { ListedTool } from "../signs/names.ts";
+import { handshakeFailure, refusalOf } from "./refusals.ts";
+import { lacksBody, paramsOf, serverOf, type TimedRow } from "./timed-row.ts";
+
+/** One walk through a server's tool list. */
+export interface Listing {
+  /** Absent where the capture does not hold them. */
+  tools?: readonly ListedTool[];
+  places: Place[];
+  start: number;
+  end: number;
+  problem?: Finding;
+}
+
+const MAX_KEPT = 8;
+
+/** Equal lists become one object, so that their schemas are compiled and their names paired only once. */
+const knownLists = new LRUCache<string, ListedTool[]>({
+  maxSize: 16 * 2 ** 20,
+  sizeCalculation: (_, text) => text.length + 1000,
+});
+
+/** What one client and one server have between them: a session, or an attempt at one. */
+export class Connection {
+  readonly server: string;
+  readonly row: Pick<TimedRow["row"], "scope" | "chat_id">;
+  readonly start: number;
+  chat?: string;
+  client?: string;
+  last: number;
+  /** The handshake, or the first request that worked. */
+  readonly places: Place[] = [];
+  readonly listings: Listing[] = [];
+  /** What stands in its way now. */
+  problem?: Finding;
+  /** What it got past. */
+  readonly overcome: Finding[] = [];
+  /** The capture holds its handshake, so it would hold its listing too. */
+  shookHands = false;
+  /** When the client ended it. */
+  ended?: number;
+  /** A turn has relied on it. */
+  used = false;
+  /** The problem is only what silence would mean, so whatever works next clears it without a trace. */
+  #presumed = false;
+
+  constructor(first: TimedRow) {
+    this.server = serverOf(first.row);
+    this.row = { scope: first.row.scope, chat_id: first.chat };
+    this.start = this.last = first.start;
+  }
+
+  get opened(): boolean {
+    return this.places.length > 0;
+  }
+
+  /** What would keep a turn from having this server's tools. */
+  get trouble(): Finding | undefined {
+    return this.problem ?? this.listings.at(-1)?.problem;
+  }
+
+  take(timed: TimedRow, reply: JsonObject | undefined): void {
+    const { row, event } = timed;
+    this.last = Math.max(this.last, timed.end);
+    if (event === "session/end") this.ended = timed.start;
+    else if (row.request?.method === "GET") this.#takeStream(timed);
+    else if (event === "initialize" || event === "server/discover") this.#takeHandshake(timed, reply);
+    else if (event === "tools/list") this.#takeListing(timed, reply);
+    else if (row.outcome === "error") this.#fail(refusalOf(timed) ?? this.#failedNotice(timed));
+    else if (!timed.pending && event.includes("/")) this.#work(timed);
+  }
+
+  /** Takes over from an attempt that failed. */
+  succeed(earlier: Connection): void {
+    const { problem } = earlier;
+    earlier.problem = undefined;
+    if (problem && !earlier.#presumed) this.#note(problem);
+  }
+
+  presume(problem: Finding): void {
+    if (this.problem && !this.#presumed) return;
+    this.problem = problem;
+    this.#presumed = true;
+  }
+
+  #takeHandshake(timed: TimedRow, reply: JsonObject | undefined): void {
+    const result = asObject(reply?.result);
+    if (!isObject(reply?.result) && !worked(timed)) {
+      const failure = refusalOf(timed) ?? handshakeFailure(timed);
+      // A client tries discover first, and falls back on initialize.
+      return timed.pending || timed.event === "server/discover" ? this.presume(failure) : this.#fail(failure);
+    }
+    this.#work(timed);
+    this.shookHands = true;
+    const asked = asString(paramsOf(timed).protocolVersion);
+    const given = asString(result.protocolVersion);
+    if (asked === undefined || given === undefined || asked === given) return;
+    const detail = `The client asked for ${cite(asked)}, the server offered ${
+      cite(given)
+    }, and the client went no further.`;
+    this.presume({ id: "VERSION_REFUSED", detail, places: [timed.place] });
+  }
+
+  #takeStream(timed: TimedRow): void {
+    const status = timed.row.response?.status ?? 0;
+    if (status < 400 || status === 405 || this.listings.length > 0 || !this.opened) return;
+    const detail = `The GET stream got HTTP ${status}, and the client went no further.`;
+    this.presume({ id: "STREAM_REFUSAL_FATAL", detail, places: [...this.places.slice(0, 1), timed.place] });
+  }
+
+  #takeListing(timed: TimedRow, reply: JsonObject | undefined): void {
+    const refusal = refusalOf(timed);
+    if (refusal) return this.#fail(refusal);
+    const earlier = this.listings.at(-1);
+    const continues = earlier && (paramsOf(timed).cursor != null || earlier.start === timed.start);
+    const listing: Listing = continues ? earlier : { places: [], start: timed.start, end: timed.end };
+    if (!continues && this.listings.push(listing) > MAX_KEPT) this.listings.shift();
+    if (listing.places.length < 100) listing.places.push(timed.place);
+    listing.end = timed.end;
+    listing.problem = readPage(listing, timed, reply);
+    if (!timed.pending) this.#work(timed);
+  }
+
+  #failedNotice(timed: TimedRow): Finding | undefined {
+    return timed.event === "notifications/initialized" ? handshakeFailure(timed) : undefined;
+  }
+
+  #fail(problem: Finding | undefined): void {
+    if (!problem) return;
+    // A retry that fails alike is further evidence.
+    if (this.problem?.id === problem.id && !this.#presumed) {
+      if (this.problem.places.length < MAX_KEPT) this.problem.places.push(...problem.places);
+      return;
+    }
+    this.problem = problem;
+    this.#presumed = false;
+  }
+
+  #work(timed: TimedRow): void {
+    if (!this.opened || timed.event === "initialize") this.places.push(timed.place);
+    if (this.problem?.id === "STREAM_REFUSAL_FATAL" && timed.event.startsWith("notifications/")) return;
+    if (this.problem && !this.#presumed) this.#note(this.problem);
+    this.problem = undefined;
+  }
+
+  #note(problem: Finding): void {
+    if (this.overcome.push({ ...problem, coped: true }) > MAX_KEPT) this.overcome.shift();
+  }
+}
+
+/** Also true where the reply is on another stream, or was not kept. */
+function worked(timed: TimedRow): boolean {
+  const { outcome, response, request } = timed.row;
+  return !timed.pending &&
+    (outcome !== "error" || response?.status === 202 || (request !== undefined && lacksBody(timed)));
+}
+
+/** Adds a page to a listing, and returns what is wrong with the listing so far. */
+function readPage(listing: Listing, timed: TimedRow, reply: JsonObject | undefined): Finding | undefined {
+  const { places } = listing;
+  const { tools, nextCursor } = asObject(reply?.result);
+  if (!Array.isArray(tools)) {
+    if (!reply && worked(timed)) return;
+    const why = timed.pending
+      ? "has had no answer"
+      : reply?.result
+      ? "gave no list of tools"
+      : `failed: ${cite(timed.row.error)}`;
+    return { id: "LIST_FAILED", detail: `tools/list ${why}.`, places };
+  }
+  const page = toolsIn(tools);
+  const all = listing.tools = listing.tools ? [...listing.tools, ...page] : page;
+  if (asString(nextCursor)) {
+    const detail = `The server had more than ${
+      plural(all.length, "tool")
+    }, and the client never sent back the cursor ${cite(asString(nextCursor), 40)}.`;
+    return { id: "PAGE_IGNORED", detail, places };
+  }
+  if (all.length > 0) return;
+  const anonymous = timed.row.request?.headers && !timed.row.request.headers.authorization;
+  return {
+    id: "EMPTY_TOOL_LIST",
+    detail: `The server listed no tools${anonymous ? " to a request with no Authorization" : ""}.`,
+    places,
+  };
+}
+
+function toolsIn(tools: unknown[]): ListedTool[] {
+  const text = JSON.stringify(tools);
+  const known = knownLists.get(text) ??
+    tools.filter((tool): tool is ListedTool => typeof asObject(tool).name === "string");
+  knownLists.set(text, known);
+  return known;
+}

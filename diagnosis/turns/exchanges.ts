@@ -1,0 +1,112 @@
+import { LRUCache } from "lru-cache";
+import { asArray, asObject, asString } from "../../base/json.ts";
+import { decodeRound } from "../../wires/decode.ts";
+import { detectSocketWire } from "../../wires/detect.ts";
+import { emptyReply } from "../../wires/reply-parts.ts";
+import { messageOf } from "../../wires/request-parts.ts";
+import type { Round, SocketRound, ToolCall } from "../../wires/round.ts";
+import type { SocketDecoder, SocketWire } from "../../wires/wire.ts";
+import { DEFAULT_WIRE, socketWireNamed } from "../../wires/wires.ts";
+import { lacksBody, type TimedRow } from "./timed-row.ts";
+
+/** One request to the model, with its reply. */
+export interface ModelExchange extends TimedRow {
+  round: Round & Partial<Omit<SocketRound, keyof Round>>;
+  /** Names the WebSocket that it was on. */
+  socket?: string;
+  /** The capture does not hold the text of the reply. */
+  blind: boolean;
+}
+
+interface Socket {
+  decoder: SocketDecoder;
+  last: TimedRow;
+}
+
+/** Reads the model's rounds out of rows. A socket spans many rows, and a row of it many rounds. */
+export class ExchangeReader {
+  readonly #sockets = new LRUCache<string, Socket>({ max: 1000 });
+
+  read(timed: TimedRow): ModelExchange[] {
+    const { row } = timed;
+    if (row.frames) {
+      const wire = socketWireNamed(row.event);
+      return wire ? this.#readFrames(timed, wire) : [];
+    }
+    const round = row.request ? decodeRound(row) ?? refusedSocket(timed) : fromSummary(timed);
+    if (!round) return [];
+    if (timed.pending) round.reply = undefined;
+    return [{ ...timed, round, blind: lacksBody(timed) }];
+  }
+
+  /** What the sockets that have been silent since a time left unanswered. */
+  drain(since: number): ModelExchange[] {
+    return [...this.#sockets.entries()].filter(([, { last }]) => !(last.end > since))
+      .flatMap(([name, { decoder, last }]) => decoder.end().map((round) => exchangeOf(round, last, name)));
+  }
+
+  #readFrames(timed: TimedRow, wire: SocketWire): ModelExchange[] {
+    const { row, place } = timed;
+    const name = row.debug?.session_id ?? `${place.source}:${place.position}`;
+    const decoder = this.#sockets.get(name)?.decoder ?? wire.decoder(row.request?.url);
+    const frames = row.frames!;
+    this.#sockets.set(name, { decoder, last: { ...timed, end: timed.start + (frames.at(-1)?.ms ?? 0) } });
+    return frames.flatMap((frame) => decoder.feed(frame, timed.start + frame.ms))
+      .map((round) => exchangeOf(round, timed, name));
+  }
+}
+
+function exchangeOf(round: SocketRound, timed: TimedRow, socket: string): ModelExchange {
+  return {
+    ...timed,
+    start: round.startedAt,
+    end: round.endedAt,
+    pending: false,
+    round,
+    socket,
+    blind: false,
+  };
+}
+
+function refusedSocket({ row }: TimedRow): Round | undefined {
+  const wire = row.outcome === "error" && detectSocketWire(row.request);
+  if (!wire) return;
+  const error = { status: row.response?.status, message: row.error ?? "" };
+  return { ...bareRound(), wire: wire.name, reply: { ...emptyReply(), error } };
+}
+
+/** The Python lab's model log has names and ids, and no text. */
+function fromSummary({ row }: TimedRow): Round | undefined {
+  if (row.event !== DEFAULT_WIRE.name || !row.tool_names) return;
+  const { wire_messages: history, wire_assistant: said } = asObject(row);
+  const messages = asArray(history).map(asObject).map((message) => ({
+    ...messageOf(message.role === "tool" ? "tool" : message.role === "user" ? "user" : "assistant", ""),
+    calls: callsOf(message),
+    callId: asString(message.tool_call_id),
+  }));
+  if (messages.length === 0) messages.push({ ...messageOf("user", ""), callId: undefined });
+  Object.assign(messages.findLast(({ role }) => role === "user") ?? {}, { text: row.user ?? "" });
+  const tools = row.tool_names.map((name) => ({ name }));
+  return {
+    ...bareRound(),
+    tools,
+    messages,
+    reply: { ...emptyReply(), calls: callsOf(said), finish: "stop" },
+  };
+}
+
+function callsOf(message: unknown): ToolCall[] {
+  return asArray(asObject(message).tool_calls).map(asObject)
+    .map(({ id, name }) => ({ id: asString(id), name: asString(name) ?? "", arguments: "" }));
+}
+
+function bareRound(): Round {
+  return {
+    wire: DEFAULT_WIRE.name,
+    stream: false,
+    tools: [],
+    toolChoice: "auto",
+    messages: [],
+    structured: false,
+  };
+}

@@ -1,0 +1,65 @@
+import { asString } from "../../base/json.ts";
+import type { Connection } from "./connection.ts";
+import { relianceOn } from "./reliance.ts";
+import { mayMeet, paramsOf, type TimedRow } from "./timed-row.ts";
+import { promptOf, type Sent, type Turn } from "./turn.ts";
+
+/** What no turn has accounted for yet, oldest first. */
+export interface Unclaimed {
+  calls: Set<Sent>;
+  troubled: Set<Connection>;
+  observations: Set<TimedRow>;
+}
+
+const MAX_UNCLAIMED = 3000;
+export const RETRY_MS = 30_000;
+
+/** Makes a turn of its own of whatever ended before a time, and is still unclaimed. */
+export function takeLeftovers({ calls, troubled, observations }: Unclaimed, before: number): Turn[] {
+  const turns: Turn[] = [];
+  for (const sent of takeOld(calls, ({ end, pending }) => pending ? Infinity : end, before)) {
+    troubled.delete(sent.connection);
+    const earlier = turns.at(-1)?.strays;
+    if (earlier && repeats(sent, earlier.at(-1)!)) earlier.push(sent);
+    else turns.push({ ...turnOn(sent.connection), strays: [sent] });
+  }
+  for (const connection of takeOld(troubled, ({ last }) => last, before)) {
+    if (connection.trouble && !connection.used) turns.push(turnOn(connection));
+  }
+  for (const observation of takeOld(observations, ({ end }) => end, before)) {
+    turns.push({ steps: [], servers: [], strays: [], doubts: [], observation });
+  }
+  return turns;
+}
+
+function* takeOld<T>(items: Set<T>, endOf: (item: T) => number, before: number): Generator<T> {
+  for (const item of items) {
+    const end = endOf(item);
+    if (before === Infinity || end < before || items.size > MAX_UNCLAIMED) {
+      items.delete(item);
+      yield item;
+    } else if (end !== Infinity) return;
+  }
+}
+
+export function turnOn(connection: Connection): Turn {
+  return { steps: [], servers: [relianceOn(connection, [], Infinity)], strays: [], doubts: [] };
+}
+
+function repeats(sent: Sent, earlier: Sent): boolean {
+  const wasOpen = earlier.row.outcome === "error" || paramsOf(sent).inputResponses !== undefined;
+  return wasOpen && mayMeet(sent, earlier) && sent.row.tool === earlier.row.tool &&
+    sent.start - earlier.end < RETRY_MS &&
+    JSON.stringify(sent.row.arguments) === JSON.stringify(earlier.row.arguments);
+}
+
+/** Whether a browser's observation is of this turn. */
+export function observes(seen: TimedRow, { steps: [first] }: Turn): boolean {
+  const { exchange } = first!;
+  if (seen.chat !== undefined && seen.chat === exchange.chat) {
+    return !(exchange.start < seen.start && seen.end > seen.start);
+  }
+  const typed = asString(seen.row.meta?.prompt);
+  const during = !(exchange.start > seen.end) && (seen.end === seen.start || !(exchange.start < seen.start));
+  return during && !!typed && !!promptOf(exchange.round.messages)?.text.includes(typed);
+}

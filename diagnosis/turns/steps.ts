@@ -1,0 +1,49 @@
+import type { OfferedTool } from "../../wires/round.ts";
+import { offeredName } from "../signs/names.ts";
+import { promiseIn } from "../signs/promises.ts";
+import { promptedTools } from "../signs/prompt-mode.ts";
+import { isExample, writtenCalls } from "../signs/written-calls.ts";
+import type { ModelExchange } from "./exchanges.ts";
+import type { Call, Step } from "./turn.ts";
+
+const THINKING = /<(think|thinking)>([^]*?)(?:<\/\1>|$)/;
+
+/** `described` are the listed tools that the system prompt speaks of in prose. */
+export function stepOf(exchange: ModelExchange, described: OfferedTool[] = []): Step {
+  const { round } = exchange;
+  const inPrompt = promptedTools(round) ??
+    (round.tools.length === 0 && described.length > 0 ? described : undefined);
+  const tools = inPrompt ?? round.tools;
+  const made = (round.reply?.calls ?? []).map((call): Call => ({ ...call, sent: [] }));
+  return {
+    exchange,
+    tries: [],
+    tools,
+    prompted: inPrompt !== undefined,
+    calls: made.length > 0 ? made : written(exchange, tools, !!inPrompt),
+  };
+}
+
+/** What a reply says aloud, and what it thinks, whether in a field of its own or in tags. */
+export function speechOf({ round: { reply } }: ModelExchange): { text: string; reasoning: string } {
+  const { text = "", reasoning = "" } = reply ?? {};
+  return { text: text.replace(THINKING, "").trim(), reasoning: reasoning + (THINKING.exec(text)?.[2] ?? "") };
+}
+
+function written(exchange: ModelExchange, tools: OfferedTool[], prompted: boolean): Call[] {
+  if (tools.length === 0) return [];
+  const { text, reasoning } = speechOf(exchange);
+  // In prompt-based mode an invented name is a call too, which the client then drops.
+  const resolve = (name: string): string | undefined =>
+    prompted && text.includes("tool_calls") ? name : offeredName(name, tools);
+  const inText = isExample(text) && !prompted ? [] : writtenCalls(text, resolve);
+  // Models weigh calls in their reasoning. It counts only where nothing came of it.
+  const cameToNothing = inText.length === 0 && (text === "" || promiseIn(text, () => false) !== undefined);
+  const calls = cameToNothing ? writtenCalls(reasoning, resolve) : inText;
+  return calls.map((call) => ({
+    name: call.name,
+    arguments: call.arguments,
+    written: { ...call, inReasoning: cameToNothing },
+    sent: [],
+  }));
+}

@@ -1,0 +1,85 @@
+import type { JsonObject } from "../../base/json.ts";
+import type { Message, OfferedTool, ToolCall } from "../../wires/round.ts";
+import type { Finding } from "../finding.ts";
+import type { ListedTool } from "../signs/names.ts";
+import type { WrittenCall } from "../signs/written-calls.ts";
+import type { ModelExchange } from "./exchanges.ts";
+import type { Connection, Listing } from "./connection.ts";
+import type { TimedRow } from "./timed-row.ts";
+
+/** One prompt and all that followed from it, on both wires. */
+export interface Turn {
+  /** Empty where the turn failed before any model request, or that wire was not captured. */
+  steps: Step[];
+  servers: Reliance[];
+  /** Calls that the model was not seen to ask for. */
+  strays: Sent[];
+  /** What a browser saw of it. */
+  observation?: TimedRow;
+  /** Doubts that came up in putting it together. */
+  doubts: Finding[];
+}
+
+/** One request to the model, and the calls that its reply led to. */
+export interface Step {
+  exchange: ModelExchange;
+  /** Earlier tries of the same request, which failed. */
+  tries: ModelExchange[];
+  /** From the request's `tools`, or from its prompt. */
+  tools: OfferedTool[];
+  /** The tools are described in the prompt, and the client reads calls out of the text. */
+  prompted: boolean;
+  calls: Call[];
+}
+
+/** A call that the model made, or wrote out. */
+export interface Call extends ToolCall {
+  written?: WrittenCall & { inReasoning: boolean };
+  /** Each time that the client sent it, in order. */
+  sent: Sent[];
+}
+
+/** A `tools/call` on the MCP wire. */
+export interface Sent extends TimedRow {
+  connection: Connection;
+  reply?: JsonObject;
+  /** The client sent a cancellation for it. */
+  cancelled?: boolean;
+}
+
+/** A server as the turn found it. */
+export interface Reliance {
+  connection: Connection;
+  listing?: Listing;
+  /** The listed tool behind each offered name. */
+  paired: Map<string, ListedTool>;
+  /** What was wrong with the connection when the turn began. */
+  problem?: Finding;
+}
+
+/** The user's message that a request answers. What a client adds after a tool's result is not one. */
+export function promptOf(messages: readonly Message[]): Message | undefined {
+  return messages.findLast((message, i) => message.role === "user" && messages[i - 1]?.role !== "tool");
+}
+
+/** The model's last message in a request's history, and all that follows it. */
+export function tailOf(messages: readonly Message[]): { echoed: ToolCall[]; after: Message[] } {
+  const at = messages.findLastIndex(({ role }) => role === "assistant");
+  let start = at;
+  // Some clients replay parallel calls as a message each, with its result straight after it.
+  while (start > 0 && (messages[start - 1]!.role === "tool" || messages[start - 1]!.calls.length > 0)) {
+    start--;
+  }
+  const run = at !== -1 && messages[at]!.calls.length > 0 ? messages.slice(start) : messages.slice(at + 1);
+  return { echoed: run.flatMap(({ calls }) => calls), after: run.filter(({ role }) => role !== "assistant") };
+}
+
+export function listedAs(turn: Turn, name: string): { tool: ListedTool; server: Reliance } | undefined {
+  const server = turn.servers.find(({ paired }) => paired.has(name));
+  return server && { tool: server.paired.get(name)!, server };
+}
+
+/** What a turn began with. */
+export function openingOf({ steps: [first], strays, observation, servers }: Turn): TimedRow | Connection {
+  return first?.tries[0] ?? first?.exchange ?? strays[0] ?? observation ?? servers[0]!.connection;
+}

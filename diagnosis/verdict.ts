@@ -1,0 +1,143 @@
+import { clip, plural } from "../base/text.ts";
+import { parseCaptured } from "../base/captured.ts";
+import { timestamp } from "../trace/row.ts";
+import { ANTIPATTERNS } from "./catalog/antipatterns.ts";
+import { succeeded, toolOf } from "./checks/tracked-call.ts";
+import {
+  type CallResult,
+  type Diagnosis,
+  type Evidence,
+  type Stage,
+  type StageResult,
+  STAGES,
+} from "./diagnosis.ts";
+import type { Examination } from "./examine.ts";
+import { type Finding, listOf, type Place } from "./finding.ts";
+import { queryIn } from "./signs/prompt-mode.ts";
+import { evidenceOf, type Shown } from "./stage-evidence.ts";
+import { openingOf, promptOf, type Turn } from "./turns/turn.ts";
+
+const MAX_WARNINGS = 20;
+
+/** Sums an examination up. `severalSources` adds the file of each row to the evidence. */
+export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean): Diagnosis {
+  const evidence = (places: Place[]): Evidence => {
+    const unique = [...new Map(places.map((place) => [`${place.position} ${place.source}`, place])).values()];
+    const rows = unique.map(({ position }) => position);
+    return severalSources ? { rows, sources: unique.map(({ source }) => source) } : { rows };
+  };
+  const cause = exam.findings.find(({ coped }) => !coped);
+  const broken = cause && ANTIPATTERNS[cause.id].stage;
+  const shown = evidenceOf(turn, exam);
+  const stages = STAGES.map((stage, index): StageResult => {
+    if (stage === broken) return { stage, status: "broken", ...evidence(cause!.places) };
+    if (broken && index > STAGES.indexOf(broken)) return { stage, status: "not_reached", rows: [] };
+    return { stage, status: shown[stage].status, ...evidence(shown[stage].places) };
+  });
+  const warnings = [
+    ...new Map(exam.findings.filter(({ coped }) => coped).map((found) => [found.id + found.detail, found]))
+      .values(),
+  ]
+    .slice(0, MAX_WARNINGS)
+    .map(({ id, detail, places }) => ({
+      stage: ANTIPATTERNS[id].stage,
+      antipattern_id: id,
+      detail,
+      ...evidence(places),
+    }));
+  return {
+    ...cause ? blame(cause) : withoutBlame(turn, exam, shown),
+    stages,
+    warnings,
+    ...about(turn),
+    calls: callsOf(turn, exam),
+  };
+}
+
+type Verdict = Pick<Diagnosis, "verdict" | "stage" | "antipattern_id" | "detail" | "fix">;
+
+function blame({ id, detail, fix }: Finding): Verdict {
+  const { stage, fix: usual } = ANTIPATTERNS[id];
+  return { verdict: "ANTIPATTERN", stage, antipattern_id: id, detail, fix: fix ?? usual };
+}
+
+function withoutBlame(turn: Turn, { trackedCalls }: Examination, shown: Record<Stage, Shown>): Verdict {
+  // Tools that were offered or called prove the handshake and the listing, captured or not.
+  const unseen = STAGES.slice(STAGES.indexOf("offer")).find((stage) =>
+    shown[stage].status === "not_observed"
+  );
+  if (unseen) {
+    const [detail, fix] = missing(turn, unseen);
+    return { verdict: "INCONCLUSIVE", stage: unseen, antipattern_id: null, detail, fix };
+  }
+  const called = listOf([...new Set(trackedCalls.map(toolOf))]);
+  const detail = trackedCalls.length === 0
+    ? "The model had the tools, and answered without one."
+    : `The model made ${
+      plural(trackedCalls.length, "call")
+    } (${called}), and answered with the results in hand.`;
+  return { verdict: "PASS", stage: null, antipattern_id: null, detail, fix: null };
+}
+
+function missing({ steps, servers }: Turn, stage: Stage): [detail: string, fix: string] {
+  const both = "Capture both wires: toolcall-lab tap --mcp URL --model URL --log FILE.";
+  if (steps.length === 0) {
+    return ["Nothing failed in what was captured, and no request to the model goes with it.", both];
+  }
+  const last = steps.at(-1)!.exchange;
+  if (stage === "offer") {
+    return [
+      "The request to the model has no tools, and no MCP traffic goes with it. The server may not be selected, or the client may block its address.",
+      `Turn the server on for this chat. If it is on: ${both}`,
+    ];
+  }
+  if (stage === "dispatch") {
+    const why = servers.some(({ listing }) => listing?.tools)
+      ? "is in no captured listing"
+      : "would run on an MCP wire that was not captured";
+    return [`The model made a sound call to a tool that ${why}.`, both];
+  }
+  if (last.pending) {
+    return ["The model had not yet answered when the capture ended.", "Run why again when it has."];
+  }
+  return [
+    `The capture does not hold the text that ${stage} is judged by.`,
+    "Capture whole bodies, with tap or by saving the HAR with its content.",
+  ];
+}
+
+function about(turn: Turn): Omit<Diagnosis, keyof Verdict | "stages" | "warnings" | "calls"> {
+  const { steps: [first], servers } = turn;
+  const opening = openingOf(turn);
+  const asked = first && promptOf(first.exchange.round.messages)?.text;
+  const listings = servers.flatMap(({ listing }) => listing?.tools ? [listing.tools] : []);
+  return {
+    at: Number.isNaN(opening.start) ? null : timestamp(opening.start + 0.0005),
+    chat_id: opening.chat ?? opening.row.chat_id ?? null,
+    prompt: asked ? clip(first.prompted ? queryIn(asked) : asked, 500) : null,
+    model: first?.exchange.round.model ?? null,
+    listed: listings.length > 0 ? listings.reduce((sum, tools) => sum + tools.length, 0) : null,
+    offered: first?.tools.length ?? null,
+  };
+}
+
+function callsOf({ strays }: Turn, { trackedCalls, delivered }: Examination): CallResult[] {
+  const unasked = strays.slice(-1).map((sent) => ({
+    tool: sent.row.tool ?? "",
+    arguments: sent.row.arguments,
+    requested: false,
+    executed: succeeded(sent),
+    delivered: false,
+  }));
+  return [
+    ...unasked,
+    ...trackedCalls.map((tracked) => ({
+      tool: toolOf(tracked),
+      arguments: parseCaptured(tracked.call.arguments) ?? tracked.sent?.row.arguments ??
+        tracked.call.arguments,
+      requested: true,
+      executed: tracked.executed,
+      delivered: delivered.has(tracked),
+    })),
+  ];
+}

@@ -1,0 +1,34 @@
+import type { Section } from "../../base/markdown-sections.ts";
+import { type Draft, limited } from "../../wires/draft.ts";
+import type { Brain } from "../../wires/mock-api.ts";
+import { decide, draftOf } from "./decide.ts";
+import { listModels, modelEntry, quirkOf } from "./models.ts";
+import { TOOL_LIMIT } from "./quirks.ts";
+import type { Script } from "./script.ts";
+
+export interface BrainSettings {
+  name: string;
+  corpus?: readonly Section[];
+  /** Asked for each request, since mock files reload. */
+  script?(): Script;
+}
+
+/** Decides on a reply, and lets the quirk that the model's name asks for damage it. */
+export function brainOf({ name, corpus, script }: BrainSettings): Brain {
+  return {
+    list: () => listModels(name),
+    find(id): ReturnType<Brain["find"]> {
+      const quirk = quirkOf(id, name);
+      return { ...modelEntry(id, quirk), limitsTools: quirk === TOOL_LIMIT };
+    },
+    reply(asked, { parallel, json, stops = [], maxTokens, allowed }): Draft {
+      const quirk = quirkOf(asked.model ?? name, name);
+      const seen = quirk?.request?.(asked) ?? asked;
+      const round = allowed
+        ? { ...seen, tools: seen.tools.filter((tool) => allowed.includes(tool.name)) }
+        : seen;
+      const intent = decide(round, { parallel, json, corpus, script: script?.() });
+      return limited(quirk?.reply?.(intent, round) ?? draftOf(intent), stops, maxTokens);
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { parseCaptured, sseData } from "../../base/captured.ts";
+import { withoutKey } from "../../base/credentials.ts";
+import { UserError } from "../../base/errors.ts";
+import { asObject, asString } from "../../base/json.ts";
+import { oneLine, quote } from "../../base/text.ts";
+import { networkFault } from "../../mcp/client/http-faults.ts";
+import { BodyError, type WholeResponse } from "./fetch-whole.ts";
+
+/** No usable reply came. The message names the endpoint and says what to check. */
+export class ModelError extends UserError {
+  override name = "ModelError";
+
+  constructor(
+    readonly kind: "unreachable" | "timeout" | "refused" | "reply",
+    message: string,
+    readonly status?: number,
+    /** Why asking again is of no use, where the endpoint says so. */
+    readonly final?: "no_quota" | "no_retry",
+  ) {
+    super(message);
+  }
+}
+
+const CHECK_LOG = "Check the model server's log.";
+
+const NO_QUOTA =
+  "The quota is used up (insufficient_quota), so waiting will not help. Check the account's billing.";
+
+const ADVICE: Record<number, string> = {
+  401: "Check the key, which is read from the variable that --api-key-env names (OPENAI_API_KEY by default).",
+  403: "Check the key's rights, and which hosts the endpoint allows.",
+  404: "Check --model-name, and the path in --model.",
+  405: "Check the path in --model.",
+  413: "Offer fewer tools, or send a shorter history.",
+  429: "Check the quota, or try again later.",
+};
+
+/** Why no whole response came. `timeoutMs` is given where the time ran out. */
+export function explainSilence(label: string, error: unknown, timeoutMs?: number): ModelError {
+  if (timeoutMs !== undefined) {
+    const what = `Timed out: ${label} did not finish its reply within ${timeoutMs / 1000} s.`;
+    return new ModelError(
+      "timeout",
+      `${what} Check the model server's log, or allow more time with --timeout.`,
+    );
+  }
+  if (error instanceof BodyError) return new ModelError("reply", `${label} ${error.message}. ${CHECK_LOG}`);
+  return new ModelError("unreachable", networkFault(label, error).message);
+}
+
+/** The error in a body, or in an event of its stream. */
+export function statedError(text: string): unknown {
+  if (!text.includes('"error"')) return undefined;
+  return [text, ...sseData(text)].map((piece) => asObject(parseCaptured(piece)).error).find(Boolean);
+}
+
+/** Why a response is no reply. */
+export function explainResponse(label: string, response: WholeResponse, apiKey?: string): ModelError {
+  // An endpoint may echo the key that it refuses.
+  const shown = (text: string): string => oneLine(withoutKey(text, apiKey), 500).trim();
+  const { status, text } = response;
+  const body = asObject(parseCaptured(text));
+  const stated = statedError(text);
+  if (status >= 300 || stated) {
+    const said = shown(messageOf(stated ?? body.message ?? body.detail) ?? describeBody(text));
+    const how = status >= 300 ? `HTTP ${status}` : "an error";
+    const { code, type } = asObject(stated);
+    const noQuota = [code, type].includes("insufficient_quota");
+    const noRetry = response.headers.get("x-should-retry") === "false" ? "no_retry" : undefined;
+    const message = `${label} answered with ${how} (${said}). ${noQuota ? NO_QUOTA : advice(response)}`;
+    return new ModelError("refused", message, status, noQuota ? "no_quota" : noRetry);
+  }
+  return new ModelError("reply", `${label} answered with ${shown(describeBody(text))}. ${misfit(text)}`);
+}
+
+function messageOf(error: unknown): string | undefined {
+  if (error === undefined) return;
+  return asString(error) ?? asString(asObject(error).message) ?? quote(error, 2000);
+}
+
+function describeBody(text: string): string {
+  if (text.trim() === "") return "an empty body";
+  return /^\s*</.test(text) ? "an HTML page" : text;
+}
+
+function advice({ status, headers }: WholeResponse): string {
+  const location = headers.get("location")?.replace(/\?.*/s, "");
+  if (status < 400 && location) {
+    return `It redirects to ${oneLine(location, 200)}. If that is right, give that URL.`;
+  }
+  const isBadRequest = status >= 400 && status < 500;
+  return ADVICE[status] ?? (isBadRequest ? "--log FILE keeps the request that it refused." : CHECK_LOG);
+}
+
+function misfit(text: string): string {
+  if (/^data:/m.test(text)) return `That is not a well-formed reply to this request. ${CHECK_LOG}`;
+  if (text.includes('"choices"')) return "If it cannot stream, add --no-stream.";
+  return "Check that --model is an OpenAI-compatible endpoint, which often ends in /v1.";
+}

@@ -1,0 +1,32 @@
+import { parseCaptured } from "../base/captured.ts";
+import { asObject, asString, type JsonObject } from "../base/json.ts";
+import type { WireRequest, WireResponse } from "../mcp/exchange.ts";
+import { detectWire } from "./detect.ts";
+import { decodeReply } from "./reply-parts.ts";
+import { pathOf } from "./request-parts.ts";
+import type { Round } from "./round.ts";
+import type { Wire } from "./wire.ts";
+
+/** The round in a row or an exchange. Undefined for other traffic, and for a socket: see `SocketWire`. */
+export function decodeRound(exchange: { request?: WireRequest; response?: WireResponse }): Round | undefined {
+  const { request, response } = exchange;
+  if (!request) return undefined;
+  const body = bodyOf(request);
+  const replyText = asString(response?.body);
+  const wire = detectWire(request, body, replyText);
+  if (!wire) return undefined;
+  const round = wire.decodeRequest(body, request);
+  // Azure names the model in the path.
+  round.model ??= /\/deployments\/([^/]+)/.exec(pathOf(request.url))?.[1];
+  round.reply = decodeReply({ status: response?.status, body: replyText }, wire.readReply);
+  return round;
+}
+
+/** The model API that a request speaks, if any. */
+export function wireOf(request: WireRequest): Wire | undefined {
+  return detectWire(request, bodyOf(request));
+}
+
+function bodyOf({ body }: WireRequest): JsonObject {
+  return asObject(parseCaptured(asString(body)?.trimStart()));
+}

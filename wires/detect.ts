@@ -1,0 +1,34 @@
+import { asString, type JsonObject } from "../base/json.ts";
+import type { Frame, WireRequest } from "../mcp/exchange.ts";
+import { pathOf } from "./request-parts.ts";
+import type { SocketWire, Wire } from "./wire.ts";
+import { SOCKET_WIRES, WIRES } from "./wires.ts";
+
+/** Their bodies look like a round's, yet ask for no reply. */
+const OTHER_JOBS =
+  /[/:](?:count[-_]tokens|input_tokens|compact|tokenize|apply-template|embed(?:dings)?|moderations|speech)$/;
+
+/** By the path, else by the shape of the body, and of the reply where the request could be of several wires. */
+export function detectWire(request: WireRequest, body: JsonObject, reply = ""): Wire | undefined {
+  const path = pathOf(request.url);
+  const method = asString(request.method)?.toUpperCase() ?? "POST";
+  if (method !== "POST" || "jsonrpc" in body || OTHER_JOBS.test(path)) return undefined;
+  const named = WIRES.find((wire) => wire.path.test(path));
+  if (named) return named;
+  const shaped = WIRES.find((wire) => wire.hasShape(body, request));
+  if (!shaped && body.input === undefined) return undefined;
+  const start = reply.slice(0, 4000);
+  return WIRES.findLast((wire) => wire.replySign.test(start)) ?? shaped;
+}
+
+/** The API that a stretch of a WebSocket speaks, if it is a model's. */
+export function detectSocketWire(
+  request: WireRequest | undefined,
+  frames: Pick<Frame, "text">[] = [],
+): SocketWire | undefined {
+  return SOCKET_WIRES.find((wire) => wire.recognises(request, frames));
+}
+
+export function isModelList({ method, url }: WireRequest): boolean {
+  return method === "GET" && /\/(?:models(?:\/.+)?|api\/tags)$/.test(pathOf(url));
+}

@@ -1,0 +1,49 @@
+import { asArray, asObject, type JsonObject } from "../../base/json.ts";
+import type { WireRequest } from "../../mcp/exchange.ts";
+import { requestEdits, withToolChoice } from "../request-edits.ts";
+import { hasAny, hasMessages, pathOf } from "../request-parts.ts";
+import { mapUserMessages } from "../user-text.ts";
+import type { Wire } from "../wire.ts";
+import { CLIENT_TOOL, decodeMessagesRequest, readMessagesReply } from "./decode.ts";
+
+export const messages: Wire = {
+  name: "messages",
+  title: "Anthropic Messages",
+  provider: "anthropic",
+  path: /\/v1\/messages$/,
+  replySign: /"stop_reason"\s*:|"message_start"/,
+  hasShape,
+  decodeRequest: decodeMessagesRequest,
+  readReply: readMessagesReply,
+  emptyArguments: true,
+  mapUserText: mapUserMessages,
+  edits: { ...requestEdits(CLIENT_TOOL), forceCall: (body) => withToolChoice(body, { type: "any" }) },
+  address: {
+    suffix: /\/messages$/,
+    path: (base) => `${base}/messages`,
+    headers,
+    keyVariable: "ANTHROPIC_API_KEY",
+  },
+  client: async () => (await import("./client.ts")).client,
+};
+
+function hasShape(body: JsonObject, { url, headers }: WireRequest): boolean {
+  if (!hasMessages(body)) return false;
+  const blocks = asArray(body.messages).flatMap((message) => asArray(asObject(message).content)).map(
+    asObject,
+  );
+  return hasAny(body, "system", "anthropic_version") || Boolean(headers?.["anthropic-version"]) ||
+    pathOf(url).endsWith("/messages") || asArray(body.tools).some((tool) => asObject(tool).input_schema) ||
+    blocks.some(({ type }) => type === "tool_use" || type === "tool_result");
+}
+
+/** No other header of a capture is sent, so no credential is, redacted or not. */
+function headers(key: string | undefined, captured: Record<string, string> = {}): Record<string, string> {
+  const replayed = Object.entries(captured)
+    .filter(([name, value]) => /^anthropic-(?:version|beta)$/.test(name) && /^[\w ,.-]+$/.test(value));
+  return {
+    "anthropic-version": "2023-06-01",
+    ...Object.fromEntries(replayed),
+    ...key && { "x-api-key": key },
+  };
+}

@@ -1,0 +1,33 @@
+import { asArray, asObject } from "../../base/json.ts";
+import { requestEdits, withToolChoice } from "../request-edits.ts";
+import { bearer, hasAny } from "../request-parts.ts";
+import { mapUserMessages } from "../user-text.ts";
+import type { Wire } from "../wire.ts";
+import { decodeResponsesRequest, readResponsesReply } from "./decode.ts";
+
+export const responses: Wire = {
+  name: "responses",
+  title: "OpenAI Responses",
+  provider: "openai",
+  path: /\/responses$/,
+  replySign: /"object"\s*:\s*"response"|"type"\s*:\s*"response\./,
+  hasShape: (body) =>
+    body.input !== undefined && !Array.isArray(body.messages) &&
+    (asArray(body.input).map(asObject).some((item) => item.role || item.call_id) ||
+      hasAny(body, "tools", "instructions", "previous_response_id")),
+  decodeRequest: decodeResponsesRequest,
+  readReply: readResponsesReply,
+  mapUserText: mapUserMessages,
+  edits: {
+    ...requestEdits(),
+    forceCall: (body) => withToolChoice(body, "required"),
+    unrepeatable: ({ conversation }) =>
+      conversation ? "The request would add to a conversation that the provider stores." : undefined,
+  },
+  address: {
+    suffix: /\/responses$/,
+    path: (base) => `${base}/responses`,
+    headers: bearer,
+    keyVariable: "OPENAI_API_KEY",
+  },
+};

@@ -1,0 +1,99 @@
+import type { JsonObject } from "../base/json.ts";
+
+/** One request to a model and its reply, in a form that is the same for every provider. */
+export interface Round {
+  /** The name of its API. */
+  wire: string;
+  model?: string;
+  stream: boolean;
+  /** The functions that the client would have to run. A provider's own tools, such as web search, are left out. */
+  tools: OfferedTool[];
+  toolChoice: "auto" | "none" | "required" | { name: string };
+  /** The system prompt and the history, as far as this request shows them. */
+  messages: Message[];
+  /** The id of an earlier reply whose history the provider holds, so that `messages` has only what is new. */
+  continues?: string;
+  /** The request demands JSON of a given form, as background jobs and judges do. */
+  structured: boolean;
+  /** Absent where nothing came back. */
+  reply?: Reply;
+}
+
+export interface OfferedTool {
+  name: string;
+  description?: string;
+  parameters?: JsonObject;
+  /** The Responses namespace that holds it. */
+  namespace?: string;
+}
+
+export interface Message {
+  role: "system" | "user" | "assistant" | "tool";
+  /** The text parts, joined. */
+  text: string;
+  /** How many images, sounds and files it holds. */
+  media: number;
+  /** On an assistant message. */
+  calls: ToolCall[];
+  /** On a tool message. Ollama has the name alone. */
+  callId?: string;
+  toolName?: string;
+}
+
+export interface ToolCall {
+  id?: string;
+  name: string;
+  /** The arguments as text, whether or not it parses. Where the wire had an object, its JSON. */
+  arguments: string;
+}
+
+export interface Reply {
+  id?: string;
+  /** For speech, its transcript. */
+  text: string;
+  reasoning: string;
+  /** Whether it holds sound or an image, so that no text is not no answer. */
+  media: boolean;
+  /** The calls that the model meant, however odd their envelope. */
+  calls: ToolCall[];
+  /** Absent where the reply broke off before it gave a reason. */
+  finish?: "stop" | "tool_calls" | "length" | "filtered";
+  usage?: { input?: number; output?: number };
+  /** A refusal: an HTTP error, or an error inside a 200 or a stream. */
+  error?: { status?: number; message: string; code?: string; param?: string };
+  oddities: Oddity[];
+}
+
+/** What joining a stream hides, and what only some clients cope with. */
+export type Oddity =
+  | "delta_without_index"
+  | "index_reused"
+  | "call_without_id"
+  | "call_id_reused"
+  | "call_without_name"
+  | "name_repeated"
+  | "stop_finish"
+  | "finish_without_calls"
+  | "arguments_not_text"
+  | "unreadable_chunk"
+  | "unfinished_stream";
+
+/** A round on a WebSocket. `messages` is the conversation as it stood when the response was created. */
+export interface SocketRound extends Round {
+  /**
+   * `session_refused`: an error in answer to `session.update`, with the tools that it tried to declare.
+   * `error`: any other error outside a response.
+   * `unanswered`: input or tool outputs that no response followed. It has no reply.
+   */
+  kind: "response" | "session_refused" | "error" | "unanswered";
+  /** On the clock of the times that the decoder was fed. */
+  startedAt: number;
+  endedAt: number;
+  toolsFrom: "session" | "response";
+  /** False where the session's tools had been sent, and the server had not confirmed them. */
+  acknowledged: boolean;
+  /** Tools declared after this response was created. It can grow until the next response is created. */
+  lateTools: string[];
+  /** The client, or the user by speaking, stopped the response. */
+  cancelled?: boolean;
+}
