@@ -1,7 +1,7 @@
-import { createApp } from "./app.ts";
+import { createApp } from "./app/lab.ts";
 import type { ChatOptions, DirectOptions } from "./mock/chat/send.ts";
 import type { ChatTurn } from "./mock/chat/types.ts";
-import { checkSettings, LAB_SETTINGS, type LabOptions } from "./settings.ts";
+import { checkSettings, LAB_SETTINGS, type LabOptions } from "./app/settings.ts";
 import { type ReadOptions, readTrace as readEntries } from "./trace/read/read-trace.ts";
 import type { DiagnoseOptions } from "./diagnosis/diagnoser.ts";
 import type { Diagnosis } from "./diagnosis/diagnosis.ts";

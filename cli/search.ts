@@ -3,7 +3,7 @@ import { UserError } from "../base/errors.ts";
 import { asObject, asString } from "../base/json.ts";
 import { oneLine, plural, quote } from "../base/text.ts";
 import type { Target } from "../mcp/client/connect.ts";
-import { checkSettings, LAB_SETTINGS } from "../settings.ts";
+import { checkSettings, LAB_SETTINGS } from "../app/settings.ts";
 import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from "../tools/search/budget.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "../tools/search/names.ts";
 import { type Searchable, ToolIndex } from "../tools/search/rank.ts";
@@ -74,7 +74,7 @@ async function servedTools(files: string[], flags: SearchFlags): Promise<Searcha
   const named = flags.tools?.flatMap((list) => list.split(",")).map((name) => name.trim());
   const tools = named ?? (files.length === 0 && inventory === undefined ? DEFAULT_CATALOGS : undefined);
   const settings = checkSettings(LAB_SETTINGS, { files, inventory, tools, quiet: true }, (key) => `--${key}`);
-  const app = await (await import("../app.ts")).createApp(settings);
+  const app = await (await import("../app/lab.ts")).createApp(settings);
   await app.close();
   return app.server.served.catalog.tools.map(({ definition }) => definition);
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import * as z from "zod";
 import { UserError } from "../base/errors.ts";
 import { asArray } from "../base/json.ts";
-import { checkSettings } from "../settings.ts";
+import { checkSettings } from "../app/settings.ts";
 import { kebab, variableInUse, variablesOf } from "./variables.ts";
 
 const PLACEHOLDER: Record<string, string> = { number: " <n>", array: " <list>", boolean: "" };

@@ -5,8 +5,8 @@ import { dirname, join, relative } from "node:path";
 const LAYERS = [
   ["main.ts", "cli", "scripts", "examples"],
   ["mod.ts"],
-  ["app.ts", "tap-app.ts", "catalog-app.ts"],
-  ["web", "settings.ts"],
+  ["app"],
+  ["web"],
   ["experiments"],
   ["mock"],
   ["diagnosis"],

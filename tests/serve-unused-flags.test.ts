@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { unusedFlags } from "../cli/serve/unused-settings.ts";
-import { LAB_SETTINGS } from "../settings.ts";
+import { LAB_SETTINGS } from "../app/settings.ts";
 import { ROOT, runCli, tempDir } from "./support/process.ts";
 
 const FIXTURE = `${ROOT}fixtures/wikipedia/yokohama_extract.json`;

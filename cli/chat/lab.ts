@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import type { TapeOptions } from "../../mock/chat/tape.ts";
 import { createHandler, type LabHandler } from "../../mod.ts";
-import { FRONT_SETTINGS, LAB_SETTINGS, mebibytes } from "../../settings.ts";
+import { FRONT_SETTINGS, LAB_SETTINGS, mebibytes } from "../../app/settings.ts";
 import { LogFile } from "../../trace/log-file.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";
 import { warn } from "../target.ts";

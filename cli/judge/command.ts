@@ -10,7 +10,7 @@ import { askAll } from "../../experiments/judge/run.ts";
 import { readSet } from "../../experiments/judge/set.ts";
 import { checkFiles } from "../../experiments/results/files.ts";
 import example from "../../fixtures/judge/routing.json" with { type: "json" };
-import { LAB_SETTINGS } from "../../settings.ts";
+import { LAB_SETTINGS } from "../../app/settings.ts";
 import { redacted } from "../../trace/redact.ts";
 import { openLog } from "../chat/lab.ts";
 import type { Register } from "../command.ts";

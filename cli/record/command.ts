@@ -6,7 +6,7 @@ import { OutFile } from "../../mock/server/record/out-file.ts";
 import { Recording, recordRows } from "../../mock/server/record/recording.ts";
 import { renderMock } from "../../mock/server/record/render.ts";
 import { secretsIn, secretsInHeaders } from "../../mock/server/record/secrets.ts";
-import { FRONT_SETTINGS } from "../../settings.ts";
+import { FRONT_SETTINGS } from "../../app/settings.ts";
 import { readTraces } from "../../trace/read/read-trace.ts";
 import type { Row } from "../../trace/row.ts";
 import { type ExitCode, printJson, type Register } from "../command.ts";

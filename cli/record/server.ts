@@ -6,7 +6,7 @@ import { CODE } from "../../mcp/jsonrpc.ts";
 import { LIST_NAMES } from "../../mock/server/record/listings.ts";
 import type { OutFile } from "../../mock/server/record/out-file.ts";
 import type { Recording } from "../../mock/server/record/recording.ts";
-import { startTap, TAP_SETTINGS } from "../../tap-app.ts";
+import { startTap, TAP_SETTINGS } from "../../app/tap.ts";
 import type { Sink } from "../../trace/recorder.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
 import { readSettings } from "../settings-flags.ts";

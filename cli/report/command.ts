@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
-import { createApp } from "../../app.ts";
+import { createApp } from "../../app/lab.ts";
 import { UserError } from "../../base/errors.ts";
 import { plural, printable } from "../../base/text.ts";
-import { checkSettings, LAB_SETTINGS } from "../../settings.ts";
+import { checkSettings, LAB_SETTINGS } from "../../app/settings.ts";
 import { writeSite } from "../../web/report/folder.ts";
 import { readRuns } from "../../web/report/runs.ts";
 import { buildSite } from "../../web/report/site.ts";

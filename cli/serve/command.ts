@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { type App, createApp } from "../../app.ts";
+import { type App, createApp } from "../../app/lab.ts";
 import { UserError } from "../../base/errors.ts";
 import { plural, printable } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { FAULT_KINDS } from "../../mock/server/faults/kinds.ts";
-import { LAB_SETTINGS } from "../../settings.ts";
+import { LAB_SETTINGS } from "../../app/settings.ts";
 import { isLoopback } from "../../web/door.ts";
 import { listen } from "../../web/listen.ts";
 import type { Register } from "../command.ts";

@@ -1,5 +1,5 @@
 // What differs on Deno Deploy, where nobody passes a flag.
-import type { LabSettings } from "../../settings.ts";
+import type { LabSettings } from "../../app/settings.ts";
 
 function onDeploy(): boolean {
   return Deno.env.get("DENO_DEPLOY") === "true";

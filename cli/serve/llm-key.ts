@@ -1,5 +1,5 @@
 import { llmWire } from "../../mock/server/llm/model.ts";
-import type { LabSettings } from "../../settings.ts";
+import type { LabSettings } from "../../app/settings.ts";
 import { readKey } from "../model-flags.ts";
 
 /** Each provider's variable is read only for an endpoint that speaks its API. */

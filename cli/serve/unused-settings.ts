@@ -1,7 +1,7 @@
 // Which of serve's flags do nothing in the combination that they were given in.
 import { isStateless } from "../../mcp/revisions.ts";
 import type { Mock } from "../../mock/server/mock.ts";
-import type { LabSettings } from "../../settings.ts";
+import type { LabSettings } from "../../app/settings.ts";
 import { kebab } from "../variables.ts";
 
 type Serving = LabSettings & { stdio?: boolean };

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { printable, quote } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
-import { startStdioTap, startTap, TAP_SETTINGS, type TapSettings } from "../../tap-app.ts";
+import { startStdioTap, startTap, TAP_SETTINGS, type TapSettings } from "../../app/tap.ts";
 import type { Sink } from "../../trace/recorder.ts";
 import { displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";

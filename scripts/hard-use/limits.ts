@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { connect } from "node:net";
 import { gzipSync, zstdCompressSync } from "node:zlib";
-import { mebibytes } from "../../settings.ts";
+import { mebibytes } from "../../app/settings.ts";
 import { prepare } from "../bench/load.ts";
 import type { Section } from "../bench/report.ts";
 import { Checks } from "./checks.ts";

@@ -1,7 +1,7 @@
-import { createApp } from "../../app.ts";
+import { createApp } from "../../app/lab.ts";
 import { textResult } from "../../mcp/catalog.ts";
 import { Served } from "../../mcp/served.ts";
-import { checkSettings, LAB_SETTINGS } from "../../settings.ts";
+import { checkSettings, LAB_SETTINGS } from "../../app/settings.ts";
 import { listen } from "../../web/listen.ts";
 import { eventually } from "./process.ts";
 import { handshake, post, stateless, traceOf } from "./wire.ts";

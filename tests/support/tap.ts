@@ -2,8 +2,8 @@
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { checkSettings } from "../../settings.ts";
-import { startTap, TAP_SETTINGS } from "../../tap-app.ts";
+import { checkSettings } from "../../app/settings.ts";
+import { startTap, TAP_SETTINGS } from "../../app/tap.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
 import { eventually } from "./process.ts";
 

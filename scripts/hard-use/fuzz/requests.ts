@@ -1,9 +1,9 @@
 // What clients send to a running lab.
-import { createApp } from "../../../app.ts";
+import { createApp } from "../../../app/lab.ts";
 import { asObject, tryParse } from "../../../base/json.ts";
 import { StdioConnection } from "../../../mcp/stdio.ts";
 import { createHandler, type LabHandler } from "../../../mod.ts";
-import { checkSettings, LAB_SETTINGS } from "../../../settings.ts";
+import { checkSettings, LAB_SETTINGS } from "../../../app/settings.ts";
 import { mutateText } from "./mutate.ts";
 import { BUILT_IN_CALLS, INITIALIZE, json, MOCK, MODEL_REQUESTS, read, REQUESTS } from "./seeds.ts";
 import { ROOT, rpc, RULES } from "./seeds.ts";

@@ -1,8 +1,8 @@
 // Raw HTTP to a lab and a tap, and the replies that the lab's own clients get. Every socket is this process's own.
 import { Buffer } from "node:buffer";
 import { connect } from "node:net";
-import { checkSettings } from "../../../settings.ts";
-import { startTap, TAP_SETTINGS } from "../../../tap-app.ts";
+import { checkSettings } from "../../../app/settings.ts";
+import { startTap, TAP_SETTINGS } from "../../../app/tap.ts";
 import { parseUpstreams } from "../../../trace/tap/upstreams.ts";
 import { listen } from "../../../web/listen.ts";
 import { mutate, mutateText } from "./mutate.ts";

@@ -1,24 +1,24 @@
 // The wiring of `tap`: settings in, a running tap out.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import * as z from "zod";
-import { openTracing } from "./app.ts";
-import { secretsInUrl } from "./base/credentials.ts";
-import { UserError } from "./base/errors.ts";
-import { NAME, VERSION } from "./base/version.ts";
+import { openTracing } from "./lab.ts";
+import { secretsInUrl } from "../base/credentials.ts";
+import { UserError } from "../base/errors.ts";
+import { NAME, VERSION } from "../base/version.ts";
 import { FRONT_SETTINGS, type FrontSettings, mebibytes } from "./settings.ts";
-import { MemoryRows } from "./store/memory-rows.ts";
-import type { Rows } from "./store/store.ts";
-import type { Sink } from "./trace/recorder.ts";
-import { HttpTap } from "./trace/tap/http-tap.ts";
-import { listenRaw, respond } from "./trace/tap/node-server.ts";
-import { isOwn } from "./trace/tap/router.ts";
-import { type StdioEnds, type StdioTap, tapStdio } from "./trace/tap/stdio-tap.ts";
-import { displayUrl, type Upstream } from "./trace/tap/upstreams.ts";
-import type { Tracing } from "./trace/tracing.ts";
-import { Door, isLoopback } from "./web/door.ts";
-import type { Listening } from "./web/listen.ts";
-import { refusalResponse } from "./web/refuse.ts";
-import { routeOf } from "./web/route.ts";
+import { MemoryRows } from "../store/memory-rows.ts";
+import type { Rows } from "../store/store.ts";
+import type { Sink } from "../trace/recorder.ts";
+import { HttpTap } from "../trace/tap/http-tap.ts";
+import { listenRaw, respond } from "../trace/tap/node-server.ts";
+import { isOwn } from "../trace/tap/router.ts";
+import { type StdioEnds, type StdioTap, tapStdio } from "../trace/tap/stdio-tap.ts";
+import { displayUrl, type Upstream } from "../trace/tap/upstreams.ts";
+import type { Tracing } from "../trace/tracing.ts";
+import { Door, isLoopback } from "../web/door.ts";
+import type { Listening } from "../web/listen.ts";
+import { refusalResponse } from "../web/refuse.ts";
+import { routeOf } from "../web/route.ts";
 
 /** How long calls that await a reply get when the tap stops. */
 const GRACE_MS = 3000;
@@ -53,7 +53,9 @@ export async function startTap(
   let pages: Promise<(request: Request) => Promise<Response>> | undefined;
 
   async function servePage(request: Request): Promise<Response> {
-    pages ??= import("./web/pages/traces/alone.ts").then(({ tracesAlone }) => tracesAlone(rows, "tap", door));
+    pages ??= import("../web/pages/traces/alone.ts").then(({ tracesAlone }) =>
+      tracesAlone(rows, "tap", door)
+    );
     return await (await pages)(request);
   }
 
@@ -127,7 +129,7 @@ async function serveOwn(request: Request, door: Door, rows: Rows): Promise<Respo
   const refusal = path === "/health" ? door.checkHost(header) : door.checkPrivate(header);
   if (refusal) return refusalResponse(refusal);
   if (path === "/health") return Response.json({ ok: true, server: NAME, version: VERSION, mode: "tap" });
-  const { adminRoutes } = await import("./web/admin.ts");
+  const { adminRoutes } = await import("../web/admin.ts");
   return await adminRoutes(rows).fetch(request, { scope });
 }
 

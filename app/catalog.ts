@@ -1,14 +1,14 @@
 // The wiring of what a lab serves: settings in, a mock or a fixed catalog out.
 import { fileURLToPath } from "node:url";
-import { UserError } from "./base/errors.ts";
-import { printable } from "./base/text.ts";
-import { type Catalog, mergeCatalogs } from "./mcp/catalog.ts";
-import type { LiveMock } from "./mock/server/live.ts";
-import type { Answerer } from "./mock/server/mock.ts";
+import { UserError } from "../base/errors.ts";
+import { printable } from "../base/text.ts";
+import { type Catalog, mergeCatalogs } from "../mcp/catalog.ts";
+import type { LiveMock } from "../mock/server/live.ts";
+import type { Answerer } from "../mock/server/mock.ts";
 import { type LabSettings, mebibytes } from "./settings.ts";
-import type { Store } from "./store/store.ts";
-import { BUILT_IN, type BuiltInOptions } from "./tools/built-in.ts";
-import type { SearchFront } from "./tools/search/front.ts";
+import type { Store } from "../store/store.ts";
+import { BUILT_IN, type BuiltInOptions } from "../tools/built-in.ts";
+import type { SearchFront } from "../tools/search/front.ts";
 
 /** Without a mock, none of its code is loaded. */
 export async function openMock(settings: LabSettings, { state }: Store): Promise<LiveMock | undefined> {
@@ -25,7 +25,7 @@ export async function openMock(settings: LabSettings, { state }: Store): Promise
     if (strategy === undefined) return undefined;
     throw new UserError(`The strategy ${strategy} needs a mock file. Give one, or --schema FILE.`);
   }
-  const { LiveMock } = await import("./mock/server/live.ts");
+  const { LiveMock } = await import("../mock/server/live.ts");
   const builtIn = await builtInCatalog(settings);
   return await LiveMock.open({
     paths,
@@ -52,7 +52,7 @@ export async function openEmptyMock(settings: LabSettings, store: Store): Promis
 }
 
 async function openLlm(settings: LabSettings, state: Store["state"]): Promise<Answerer> {
-  const { llmAnswerer } = await import("./mock/server/llm/answerer.ts");
+  const { llmAnswerer } = await import("../mock/server/llm/answerer.ts");
   const { model: url, llmModel: name, llmApiKey: apiKey, saveFixtures: saveTo } = settings;
   return await llmAnswerer({ url, name, apiKey, saveTo, state, warn: (text) => print(`Warning: ${text}`) });
 }
@@ -62,7 +62,7 @@ export function print(line: string): void {
 }
 
 async function openSearch({ search, searchOnly: only }: LabSettings): Promise<SearchFront | undefined> {
-  return search || only ? new (await import("./tools/search/front.ts")).SearchFront({ only }) : undefined;
+  return search || only ? new (await import("../tools/search/front.ts")).SearchFront({ only }) : undefined;
 }
 
 export async function fixedCatalog(settings: LabSettings): Promise<Catalog> {

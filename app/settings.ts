@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { UserError } from "./base/errors.ts";
-import { DEFAULT_MAX_DEPTH } from "./base/json.ts";
-import { didYouMean, quote } from "./base/text.ts";
-import { REVISIONS } from "./mcp/revisions.ts";
-import { BUILT_IN_NAMES } from "./tools/built-in.ts";
+import { UserError } from "../base/errors.ts";
+import { DEFAULT_MAX_DEPTH } from "../base/json.ts";
+import { didYouMean, quote } from "../base/text.ts";
+import { REVISIONS } from "../mcp/revisions.ts";
+import { BUILT_IN_NAMES } from "../tools/built-in.ts";
 
 function number(min: number, max: number): z.ZodNumber {
   const error = `expected a number from ${min} to ${max}`;

@@ -1,26 +1,26 @@
 import { resolve as absolute } from "node:path";
-import { reasonOf } from "./base/errors.ts";
-import { NAME, VERSION } from "./base/version.ts";
-import { fixedCatalog, openEmptyMock, openMock, print, wikipediaOptions } from "./catalog-app.ts";
-import { McpEndpoint } from "./mcp/http/endpoint.ts";
-import { type ConnectionInfo, IncomingRequest } from "./mcp/http/incoming-request.ts";
-import { REVISIONS } from "./mcp/revisions.ts";
-import { McpServer } from "./mcp/server.ts";
-import type { ModelSettings } from "./mock/model/endpoint.ts";
-import type { LiveMock } from "./mock/server/live.ts";
-import type { Mock } from "./mock/server/mock.ts";
+import { reasonOf } from "../base/errors.ts";
+import { NAME, VERSION } from "../base/version.ts";
+import { fixedCatalog, openEmptyMock, openMock, print, wikipediaOptions } from "./catalog.ts";
+import { McpEndpoint } from "../mcp/http/endpoint.ts";
+import { type ConnectionInfo, IncomingRequest } from "../mcp/http/incoming-request.ts";
+import { REVISIONS } from "../mcp/revisions.ts";
+import { McpServer } from "../mcp/server.ts";
+import type { ModelSettings } from "../mock/model/endpoint.ts";
+import type { LiveMock } from "../mock/server/live.ts";
+import type { Mock } from "../mock/server/mock.ts";
 import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
-import { MemoryRows } from "./store/memory-rows.ts";
-import { MemoryState } from "./store/memory-state.ts";
-import type { Rows, Store } from "./store/store.ts";
-import { Tracing } from "./trace/tracing.ts";
-import type { Admin } from "./web/admin-client.ts";
-import { Door } from "./web/door.ts";
-import type { Service } from "./web/listen.ts";
-import { isPage, nothingAt } from "./web/pages/paths.ts";
-import type { Pages } from "./web/pages/routes.ts";
-import { refusalResponse, refuseIncoming } from "./web/refuse.ts";
-import { type Route, routeOf } from "./web/route.ts";
+import { MemoryRows } from "../store/memory-rows.ts";
+import { MemoryState } from "../store/memory-state.ts";
+import type { Rows, Store } from "../store/store.ts";
+import { Tracing } from "../trace/tracing.ts";
+import type { Admin } from "../web/admin-client.ts";
+import { Door } from "../web/door.ts";
+import type { Service } from "../web/listen.ts";
+import { isPage, nothingAt } from "../web/pages/paths.ts";
+import type { Pages } from "../web/pages/routes.ts";
+import { refusalResponse, refuseIncoming } from "../web/refuse.ts";
+import { type Route, routeOf } from "../web/route.ts";
 
 /** How long running calls get when the lab stops. Deno Deploy kills an instance after five seconds. */
 const GRACE_MS = 3000;
@@ -65,7 +65,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   live?.watch(server);
   const endpoint = new McpEndpoint(server);
   const door = new Door(settings);
-  let modelModule: Promise<typeof import("./mock/model/endpoint.ts")> | undefined;
+  let modelModule: Promise<typeof import("../mock/model/endpoint.ts")> | undefined;
   let adminRoutes: Promise<Admin> | undefined;
   let pages: Promise<Pages> | undefined;
 
@@ -86,8 +86,8 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
     { scope, path }: Route,
     info?: ConnectionInfo,
   ): Promise<Response> {
-    const loaded = await (modelModule ??= import("./mock/model/endpoint.ts"));
-    const judge = path === "/v1/systemone" ? await import("./mock/judge/endpoint.ts") : undefined;
+    const loaded = await (modelModule ??= import("../mock/model/endpoint.ts"));
+    const judge = path === "/v1/systemone" ? await import("../mock/judge/endpoint.ts") : undefined;
     const incoming = new IncomingRequest(
       request,
       "model",
@@ -103,7 +103,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   }
 
   async function openPages(): Promise<Pages> {
-    const { labPages } = await import("./web/pages/routes.ts");
+    const { labPages } = await import("../web/pages/routes.ts");
     const wikipedia = wikipediaOptions(settings);
     return labPages({ handler, server, model, store, wikipedia, token: settings.token }, door);
   }
@@ -152,7 +152,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
 async function openStore({ database, traceMb, retentionDays }: LabSettings): Promise<Store> {
   const maxBytes = mebibytes(traceMb);
   if (!database) return { state: new MemoryState(), rows: new MemoryRows(maxBytes) };
-  const { openPostgres } = await import("./store/postgres/open.ts");
+  const { openPostgres } = await import("../store/postgres/open.ts");
   const retention = { maxBytes, maxAgeMs: retentionDays * 86_400_000 };
   return await openPostgres(database, retention, (text) => print(`Warning: ${text}`));
 }
@@ -180,8 +180,8 @@ async function openAdmin(
   server: McpServer,
   live?: LiveMock,
 ): Promise<Admin> {
-  const { adminRoutes } = await import("./web/admin.ts");
-  const { Control } = await import("./mock/server/control.ts");
+  const { adminRoutes } = await import("../web/admin.ts");
+  const { Control } = await import("../mock/server/control.ts");
   // The built-in tools pay for rules and faults only once a test asks for them.
   async function serveEmptyMock(): Promise<LiveMock> {
     const empty = await openEmptyMock(settings, store);
@@ -195,6 +195,6 @@ async function openAdmin(
 
 async function modelSettings(settings: LabSettings): Promise<ModelSettings> {
   const { modelName: name, maxModelRequestMb, maxDepth, corpus: folder } = settings;
-  const corpus = folder ? await (await import("./mock/model/corpus.ts")).loadCorpus(folder) : undefined;
+  const corpus = folder ? await (await import("../mock/model/corpus.ts")).loadCorpus(folder) : undefined;
   return { name, maxRequestBytes: mebibytes(maxModelRequestMb), maxDepth, corpus };
 }
