@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { failureIn } from "../experiments/retest/failure.ts";
 import { planFor, retest } from "../experiments/retest/retest.ts";
-import { urlFor } from "../experiments/retest/send.ts";
+import { baseUrl, urlBelow } from "../wires/client/url.ts";
+import { wireNamed } from "../wires/wires.ts";
 import { QUIRKS } from "../mock/model/quirks.ts";
 import { createHandler, sendViaChat } from "../mod.ts";
 import { diagnoseEntries } from "../diagnosis/diagnoser.ts";
@@ -199,6 +200,7 @@ Deno.test("a request whose words are masked, or that writes to a stored conversa
 });
 
 Deno.test("an origin, a base and a whole URL all lead to the wire's path", () => {
+  const urlFor = (url, wire) => urlBelow(baseUrl(url), wireNamed(wire).address.path);
   for (
     const given of ["", "/", "/v1", "/v1/chat/completions", "/v1/messages", "/v1/responses", "/api/chat"]
   ) {

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { decodeChatRequest, decodeRound, wireOf } from "./decode.ts";
+import { decodeChatRequest } from "./chat-completions/decode.ts";
+import { decodeRound, wireOf } from "./decode.ts";
+import { detectSocketWire } from "./detect.ts";
 
 const sse = (...events: unknown[]) => events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("");
 const replyTo = (body: string, status = 200, url = "/v1/chat/completions") =>
@@ -109,14 +111,14 @@ Deno.test("errors are read at any status, in any framing", () => {
 
 Deno.test("a wire is known by its path, else by its body, and other traffic has none", () => {
   const of = (url: string, body: object, method = "POST") =>
-    wireOf({ method, url, body: JSON.stringify(body) });
+    wireOf({ method, url, body: JSON.stringify(body) })?.name;
   const messages = [{ role: "user", content: "Hi" }];
   assert.equal(of("/api/chat/completions/", {}), "chat.completions");
   assert.equal(of("/x", { messages }), "chat.completions");
   assert.equal(of("/x", { messages, options: {} }), "ollama.chat");
   assert.equal(of("/x", { messages, anthropic_version: "v" }), "messages");
   assert.equal(of("/x", { input: messages }), "responses");
-  assert.equal(of("ws://h/v1/realtime?model=m", {}, "GET"), "realtime");
+  assert.equal(detectSocketWire({ url: "ws://h/v1/realtime?model=m" })?.name, "realtime");
   assert.equal(of("/v1/messages/count_tokens", { messages }), undefined);
   assert.equal(of("/v1/messages?sessionId=1", { jsonrpc: "2.0" }), undefined);
   assert.equal(of("/v1/embeddings", { model: "m", input: "Hi" }), undefined);

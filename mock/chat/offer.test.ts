@@ -11,7 +11,7 @@ Deno.test("every tool gets a legal name of its own that leads back to it, and a 
     fc.property(fc.array(name, { maxLength: 30 }), (names) => {
       const offer = offerOf(...names);
       assert.deepEqual([...offer.names.values()], [...new Set(names)]);
-      assert.deepEqual(offer.functions.map((tool) => tool.function.name), [...offer.names.keys()]);
+      assert.deepEqual(offer.functions.map((tool) => tool.name), [...offer.names.keys()]);
       for (const [legal, original] of offer.names) {
         assert.match(legal, /^[\w-]{1,64}$/);
         if (/^[\w-]{1,64}$/.test(original)) assert.equal(legal, original);
@@ -23,7 +23,7 @@ Deno.test("every tool gets a legal name of its own that leads back to it, and a 
 
 Deno.test("a tool choice takes the server's name, and a wrong one gets a suggestion", () => {
   const offer = offerOf("files.read");
-  assert.deepEqual(toolChoiceOf("files.read", offer), { type: "function", function: { name: "files_read" } });
+  assert.deepEqual(toolChoiceOf("files.read", offer), { name: "files_read" });
   assert.throws(() => toolChoiceOf("requird", offer), /Did you mean "required"/);
   assert.throws(() => toolChoiceOf("required", offerOf()), /no tool to offer/);
 });

@@ -59,7 +59,7 @@ function readCompletion(completion: unknown): ModelReply | undefined {
 }
 
 /** Joins a stream by the `index` of its deltas alone. Undefined where no chunk held a choice. */
-export function joinChunks(chunks: unknown[]): ModelReply | undefined {
+function joinChunks(chunks: unknown[]): ModelReply | undefined {
   const reply: ModelReply = { text: "", refusal: "", calls: [], dropped: [] };
   const deltas: JsonObject[] = [];
   let chosen = false;

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Pacer } from "../../experiments/eval/retry.ts";
 import { events, says, scriptedModel } from "../../tests/support/scripted-model.ts";
 import { openModel } from "./model.ts";
 import { baseUrl } from "./url.ts";
@@ -89,12 +90,14 @@ Deno.test("a stream that stays open after [DONE] is a whole reply", async () => 
   assert.equal((await model.complete(ASK)).text, "hi");
 });
 
-Deno.test("a 429 is tried again only on request, and each attempt is a row", async () => {
+Deno.test("a 429 is tried again only by a pacer, and each attempt is a row", async () => {
   const busy = () => new Response("Slow down", { status: 429, headers: { "retry-after-ms": "1" } });
   const once = await openModel(scriptedModel([busy(), says("hi")]));
   await assert.rejects(once.complete(ASK), { kind: "refused", status: 429 });
-  const patient = await openModel({ ...scriptedModel([busy(), says("hi")]), retries: 1 });
-  const tape = new Tape();
-  assert.equal((await patient.complete(ASK, { watcher: tape })).text, "hi");
+  const [patient, tape] = [await openModel(scriptedModel([busy(), says("hi")])), new Tape()];
+  assert.equal(
+    (await new Pacer({ retries: 1 }).send(() => patient.complete(ASK, { watcher: tape }))).text,
+    "hi",
+  );
   assert.deepEqual(tape.rows.map((row) => row.response.status), [429, 200]);
 });
