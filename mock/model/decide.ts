@@ -8,7 +8,7 @@ import { backgroundReply } from "./background.ts";
 import { closeAnswer, exactAnswer, missAnswer } from "./corpus.ts";
 import { asNative } from "./open-webui.ts";
 import { type Call, nextCalls } from "./plan.ts";
-import { flatten, sample } from "./schema.ts";
+import { flatten, sample } from "../../schema/sample.ts";
 import { type Script, scriptedReply } from "./script.ts";
 import { stepBySearch } from "./searching.ts";
 import { turnOf } from "./turn.ts";

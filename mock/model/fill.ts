@@ -2,7 +2,7 @@ import { asArray, type JsonObject, spelled } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { type Mention, mentionsIn, NAMING, withoutQuotes } from "./mentions.ts";
 import type { RankedTool } from "./rank.ts";
-import { accepts, isNumeric, sample } from "./schema.ts";
+import { accepts, isNumeric, sample } from "../../schema/sample.ts";
 import { fit, type Slot, slotsOf, valueFor } from "./slots.ts";
 import { terms } from "./words.ts";
 

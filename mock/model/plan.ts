@@ -5,7 +5,7 @@ import type { Round } from "../../wires/round.ts";
 import { read, type Reading, toArguments, type Values } from "./fill.ts";
 import { mentionsIn } from "./mentions.ts";
 import { type RankedTool, Ranking } from "./rank.ts";
-import { accepts } from "./schema.ts";
+import { accepts } from "../../schema/sample.ts";
 import type { Slot } from "./slots.ts";
 import { type ChatState, isFailure, recordsOf, type Result } from "./turn.ts";
 import { isLookup, type Wish, wishesIn } from "./wishes.ts";

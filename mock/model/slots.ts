@@ -1,6 +1,6 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { type Kind, type Mention, NAMING } from "./mentions.ts";
-import { accepts, flatten, isNumeric, requiredOf } from "./schema.ts";
+import { accepts, flatten, isNumeric, requiredOf } from "../../schema/sample.ts";
 import { romanized, terms } from "./words.ts";
 
 /** One parameter of a tool. Those of a required object are slots of their own. */

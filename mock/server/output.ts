@@ -55,7 +55,7 @@ export function structureOf(output: unknown, schema: JsonObject): unknown {
 }
 
 async function seeded(tool: MockTool, schema: JsonObject, args: JsonObject): Promise<unknown> {
-  const { seededData } = await import("./seeded.ts");
+  const { seededData } = await import("../../schema/seeded.ts");
   return await seededData(schema, tool.definition.name + JSON.stringify(args, withSortedKeys), args);
 }
 

@@ -1,6 +1,6 @@
 import { asArray, asObject, isObject, type JsonObject, spelled, tryParse } from "../../../base/json.ts";
 import { dataResult, textResult, type ToolResult } from "../../../mcp/catalog.ts";
-import { seededData } from "../seeded.ts";
+import { seededData } from "../../../schema/seeded.ts";
 import { withIncludedExamples } from "./example-refs.ts";
 import type { Operation } from "./operations.ts";
 import { resolve, Unsupported } from "./refs.ts";

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import RandExp from "randexp";
 import { RE2JS } from "re2js";
-import { asArray, asObject, asString, isObject, type JsonObject, valueAt } from "../../base/json.ts";
-import { seededRandom } from "../../base/random.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, valueAt } from "../base/json.ts";
+import { seededRandom } from "../base/random.ts";
 
 /** Bounds on what a schema from a request can make the model build. */
 const MAX_SIZE = 1000;

@@ -1,5 +1,5 @@
 import { type JsonObject, valueAt } from "../base/json.ts";
-import { branchesOf } from "../schema/branches.ts";
+import { branchesOf } from "./branches.ts";
 
 export { branchesOf };
 

@@ -1,8 +1,8 @@
-import { asArray, asObject, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
-import { type Random, seededRandom } from "../../base/random.ts";
-import { checkerFor } from "../../schema/validate.ts";
-import { plainSchema } from "../../schema/plain.ts";
-import { accepts, bound, flatten, isNumeric, requiredOf, sampleScalar } from "../model/schema.ts";
+import { asArray, asObject, isObject, type JsonObject, spelled, valueAt } from "../base/json.ts";
+import { type Random, seededRandom } from "../base/random.ts";
+import { checkerFor } from "./validate.ts";
+import { plainSchema } from "./plain.ts";
+import { accepts, bound, flatten, isNumeric, requiredOf, sampleScalar } from "./sample.ts";
 
 type Path = (string | number)[];
 
