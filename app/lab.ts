@@ -168,7 +168,9 @@ export function openTracing(settings: FrontSettings, rows: Rows, secrets?: strin
   return new Tracing({
     rows,
     quiet,
-    omitUserText,
+    omitAllBut: omitUserText
+      ? import("../clients/templates.ts").then((all) => all.TEMPLATE_MARKERS)
+      : undefined,
     secrets,
     log: log === undefined ? undefined : { path: log, maxBytes, keep: logKeep },
   });

@@ -1,13 +1,10 @@
 import { UserError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
-import { claudeDesktopConfig } from "../mock/chat/config/claude-desktop.ts";
-import { libreChatConfig } from "../mock/chat/config/librechat.ts";
-import { openWebUiConfig } from "../mock/chat/config/open-webui.ts";
-import { systemPrompt } from "../mock/chat/config/system-prompt.ts";
-import type { ClientConfig, Wiring } from "../mock/chat/config/wiring.ts";
+import type { ClientWith } from "../clients/client.ts";
+import { clientIds, clientNamed, clientsWith } from "../clients/clients.ts";
+import { systemPrompt, type Wiring } from "../clients/config.ts";
 import { baseUrl } from "../wires/client/url.ts";
-import type { ClientName } from "../diagnosis/clients.ts";
-import { readClientName, readUrl } from "./client-flags.ts";
+import { readUrl } from "./client-flags.ts";
 import { printJson, type Register } from "./command.ts";
 import { readKey } from "./model-flags.ts";
 import { thisProgram } from "./this-program.ts";
@@ -24,12 +21,9 @@ interface Flags {
   json?: boolean;
 }
 
-const CONFIGS: Record<ClientName, (wiring: Wiring) => ClientConfig> = {
-  openwebui: openWebUiConfig,
-  librechat: libreChatConfig,
-  "claude-desktop": claudeDesktopConfig,
-};
-const NAMES = Object.keys(CONFIGS) as ClientName[];
+const PROMPT_BASED = clientsWith("config").filter(({ templates }) => templates?.promptedTools).map(({ id }) =>
+  id
+);
 const DEFAULT_URL = "http://127.0.0.1:8000";
 
 const HELP = `
@@ -39,39 +33,36 @@ Examples:
   toolcall-lab config claude-desktop`;
 
 export const register: Register = (command) => {
-  command.argument("<client>", NAMES.join(", "))
+  command.argument("<client>", clientIds("config").join(", "))
     .option("--url <url>", `the lab or tap, as the client reaches it (default: ${DEFAULT_URL})`)
     .option("--mcp <url>", "the MCP endpoint (default: /mcp under --url)")
     .option("--model <url>", "the model's endpoint (default: /v1 under --url)")
     .option("--model-name <name>", "the model of a new chat (default: lab-model)")
     .option("--api-key-env <name>", "the variable that holds the model's key, which is then printed")
     .option("--token <token>", "the token of the lab or tap")
-    .option("--prompt-based", "Open WebUI's prompt-based tool calls, in place of native ones")
+    .option("--prompt-based", `prompt-based tool calls, in place of native ones (${PROMPT_BASED.join(", ")})`)
     .option("--system-prompt", "print only the strict tool-selection system prompt")
     .option("--json", "print {client, file, settings, system_prompt}")
     .addHelpText("after", HELP)
-    .action((given: string, flags: Flags) => {
-      const client = readClientName(given, NAMES);
+    .action(async (given: string, flags: Flags) => {
+      const client = clientNamed(given, "config");
       refuseMisfits(client, flags);
-      const { file, settings, text } = CONFIGS[client](readWiring(flags));
+      const { file, settings, text } = await client.config.write(readWiring(flags));
       const prompt = systemPrompt(client, flags.promptBased);
-      if (flags.json) printJson({ client, file, settings, system_prompt: prompt });
+      if (flags.json) printJson({ client: client.id, file, settings, system_prompt: prompt });
       else console.log("%s", flags.systemPrompt ? prompt : text);
     });
 };
 
-function refuseMisfits(client: ClientName, flags: Flags): void {
-  if (flags.promptBased && client !== "openwebui") {
-    throw new UserError("--prompt-based is only for openwebui.");
+function refuseMisfits({ id, product, config }: ClientWith<"config">, flags: Flags): void {
+  if (flags.promptBased && !PROMPT_BASED.includes(id)) {
+    throw new UserError(`--prompt-based is only for ${PROMPT_BASED.join(", ")}.`);
   }
-  if (client !== "claude-desktop") return;
-  if ((flags.model ?? flags.modelName ?? flags.apiKeyEnv) !== undefined) {
-    throw new UserError(
-      "Claude Desktop has its own model. Leave out --model, --model-name and --api-key-env.",
-    );
+  if (config.hasOwnModel && (flags.model ?? flags.modelName ?? flags.apiKeyEnv) !== undefined) {
+    throw new UserError(`${product} has its own model. Leave out --model, --model-name and --api-key-env.`);
   }
-  if (flags.token !== undefined && (flags.url ?? flags.mcp) === undefined) {
-    throw new UserError("--token needs --url or --mcp. Without them, Claude Desktop starts the lab itself.");
+  if (config.startsServer && flags.token !== undefined && (flags.url ?? flags.mcp) === undefined) {
+    throw new UserError(`--token needs --url or --mcp. Without them, ${product} starts the lab itself.`);
   }
 }
 

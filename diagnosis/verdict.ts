@@ -13,7 +13,7 @@ import {
 } from "./diagnosis.ts";
 import type { Examination } from "./examine.ts";
 import { type Finding, listOf, type Place } from "./finding.ts";
-import { queryIn } from "./signs/prompt-mode.ts";
+import { queryIn } from "../clients/templates.ts";
 import { evidenceOf, type Shown } from "./stage-evidence.ts";
 import { openingOf, promptOf, type Turn } from "./turns/turn.ts";
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { configSchema } from "librechat-data-provider";
 import { parse } from "yaml";
-import { libreChatConfig } from "../mock/chat/config/librechat.ts";
+import { libreChat } from "../clients/librechat.ts";
 import { runCli } from "./support/process.ts";
 
 function check(text) {
@@ -11,12 +11,12 @@ function check(text) {
   return data;
 }
 
-function allowedFor(root) {
+async function allowedFor(root) {
   const wiring = { mcp: new URL(`${root}/mcp`), model: new URL(`${root}/v1`), modelName: "m", token: "t" };
-  return check(libreChatConfig(wiring).text).mcpSettings.allowedAddresses;
+  return check((await libreChat.config.write(wiring)).text).mcpSettings.allowedAddresses;
 }
 
-Deno.test("LibreChat accepts the file for each kind of URL, with only what may be private listed", () => {
+Deno.test("LibreChat accepts the file for each kind of URL, with only what may be private listed", async () => {
   const cases = {
     "http://203.0.113.7:8000": [],
     "https://203.0.113.7": [],
@@ -30,10 +30,10 @@ Deno.test("LibreChat accepts the file for each kind of URL, with only what may b
     "http://host.docker.internal:443": ["host.docker.internal:443"],
     "https://Lab.Example.org:443/scope/a": ["lab.example.org:443"],
   };
-  for (const [url, allowed] of Object.entries(cases)) assert.deepEqual(allowedFor(url), allowed, url);
+  for (const [url, allowed] of Object.entries(cases)) assert.deepEqual(await allowedFor(url), allowed, url);
 });
 
-Deno.test("at the edges of the private ranges, an address is listed exactly where LibreChat lets it be", () => {
+Deno.test("at the edges of the private ranges, an address is listed exactly where LibreChat lets it be", async () => {
   const edges = {
     0: [1],
     1: [0],
@@ -60,7 +60,7 @@ Deno.test("at the edges of the private ranges, an address is listed exactly wher
   );
   for (const entry of [...v4, ...v6, "[::]"].map((host) => `${host}:8000`)) {
     const { success } = configSchema.safeParse({ version: "1", mcpSettings: { allowedAddresses: [entry] } });
-    assert.deepEqual(allowedFor(`http://${entry}`), success ? [entry] : []);
+    assert.deepEqual(await allowedFor(`http://${entry}`), success ? [entry] : []);
   }
 });
 

@@ -6,7 +6,7 @@ import {
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { createHandler } from "../mod.ts";
-import { clientNamed } from "../diagnosis/clients.ts";
+import { clientNamed } from "../clients/clients.ts";
 import { formatReport } from "../diagnosis/doctor/format.ts";
 import { reportOn } from "../diagnosis/doctor/report.ts";
 import { examineServer } from "../diagnosis/doctor/server.ts";
@@ -24,7 +24,7 @@ const status = (code, headers) => new Response(null, { status: code, headers });
 const ids = ({ findings }) => [...new Set(findings.map(({ id }) => id))];
 
 async function doctor(fetch, { client: name, headers, ...audience } = {}) {
-  const client = name && clientNamed(name);
+  const client = name && clientNamed(name, "doctor");
   const patient = await examineServer({ url: URL_ }, { fetch, headers, timeoutMs: 20_000 }, client);
   return await reportOn(patient, { client, serverName: "lab", ...audience });
 }

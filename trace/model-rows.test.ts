@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { TEMPLATE_MARKERS } from "../clients/templates.ts";
 import type { Exchange } from "../mcp/exchange.ts";
 import { rowsOf } from "./model-rows.ts";
 import { Recorder } from "./recorder.ts";
@@ -13,7 +14,11 @@ const PRIVATE = "My diagnosis is 糖尿病, tell nobody";
 
 function record(exchange: Partial<Exchange>, omitUserText = false): Row {
   const lines: string[] = [];
-  new Recorder([(line) => void lines.push(line)], assert.fail, (one) => rowsOf(one, omitUserText))
+  new Recorder(
+    [(line) => void lines.push(line)],
+    assert.fail,
+    (one) => rowsOf(one, omitUserText ? TEMPLATE_MARKERS : undefined),
+  )
     .finished({ wire: "model", startedAt: 0, request: {}, ...exchange });
   return JSON.parse(lines[0]!);
 }

@@ -12,11 +12,13 @@ import type { Reply, Round } from "../wires/round.ts";
 
 const MAX_USER_LENGTH = 200;
 
-/** The rows of an exchange on either wire, not yet redacted. */
-export function rowsOf(exchange: Exchange, withoutUserText = false): Row[] {
+/** The rows of an exchange on either wire, not yet redacted. With `omitAllBut`, users' text is left out. */
+export function rowsOf(exchange: Exchange, omitAllBut?: RegExp[]): Row[] {
   if (exchange.wire !== "model") return mcpRows(exchange);
   return [
-    withoutUserText ? { ...modelRow(omitUserText(exchange)), user_text_omitted: true } : modelRow(exchange),
+    omitAllBut
+      ? { ...modelRow(omitUserText(exchange, omitAllBut)), user_text_omitted: true }
+      : modelRow(exchange),
   ];
 }
 

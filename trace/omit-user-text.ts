@@ -11,21 +11,13 @@ import type { SocketWire } from "../wires/wire.ts";
 const SALT = randomBytes(32);
 const MAX_PIECES = 1000;
 
-/** Fixed phrases of clients' templates, which tell a background job or a prompt-based call from a real turn. */
-const MARKERS = new RegExp(
-  "(" + [
-    String.raw`^### (?:Task|Guidelines|Output|Chat History):`,
-    String.raw`(?<=^### Task:\n[^\n]{0,80})\b(?:title|tags|follow-up|search queries|autocompletion)\b`,
-    String.raw`^(?:Query|History|Available Tools|USER|ASSISTANT):`,
-    String.raw`</?(?:context|source|user_query|chat_history)\b>?`,
-  ].join("|") + ")",
-  "m",
-);
-
-/** A copy of a model exchange in which users' words and media are placeholders of the same length. */
-export function omitUserText(exchange: Exchange): Exchange {
+/**
+ * A copy of a model exchange in which users' words and media are placeholders of the same length. `markers` are
+ * kept: the fixed phrases of clients' templates, which tell a background job or a prompt-based call from a real turn.
+ */
+export function omitUserText(exchange: Exchange, markers: RegExp[]): Exchange {
   const { request, response, frames } = exchange;
-  const omission = new Omission();
+  const omission = new Omission(new RegExp(`(${markers.map(({ source }) => source).join("|")})`, "m"));
   if (frames) {
     const wire = detectSocketWire(request, frames);
     return { ...exchange, frames: frames.map((frame) => omission.frame(frame, wire)) };
@@ -48,6 +40,8 @@ export function omitUserText(exchange: Exchange): Exchange {
 
 class Omission {
   readonly #pieces = new Set<string>();
+
+  constructor(private readonly markers: RegExp) {}
 
   frame(frame: Frame, wire: SocketWire | undefined): Frame {
     if (frame.text === undefined) return frame;
@@ -75,7 +69,7 @@ class Omission {
 
   /** Line by line, so that a question is still the same question inside a client's template. */
   text(text: string): string {
-    const parts = text.split(MARKERS, MAX_PIECES);
+    const parts = text.split(this.markers, MAX_PIECES);
     const tooMany = parts.length === MAX_PIECES || text.split("\n", MAX_PIECES).length === MAX_PIECES;
     if (tooMany) return this.#line(text);
     return parts.map((part, i) =>

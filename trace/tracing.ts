@@ -13,7 +13,8 @@ export interface TracingOptions {
   log?: { path: string } & Rotation;
   /** Leaves out the line for each exchange. Warnings are still printed. */
   quiet: boolean;
-  omitUserText?: boolean;
+  /** Leaves users' text out, but for these markers of clients' templates. */
+  omitAllBut?: Promise<RegExp[]>;
   /** Credentials that no request shows, but that a reply may quote. */
   secrets?: readonly string[];
 }
@@ -28,7 +29,7 @@ export class Tracing {
   #unprinted: string[] = [];
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor({ rows, log, quiet, omitUserText, secrets }: TracingOptions) {
+  constructor({ rows, log, quiet, omitAllBut, secrets }: TracingOptions) {
     const warn = (text: string): void => this.print(`Warning: ${printable(text)}`);
     const file = this.#file = log && new LogFile(log.path, log, warn);
     const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
@@ -38,8 +39,8 @@ export class Tracing {
     this.recorder = new Recorder(guarded, warn, mcpRows);
     let both: Promise<Recorder> | undefined;
     this.recorderOfBothWires = (): Promise<Recorder> =>
-      both ??= import("./model-rows.ts").then(({ rowsOf }) =>
-        new Recorder(guarded, warn, (exchange) => rowsOf(exchange, omitUserText))
+      both ??= Promise.all([import("./model-rows.ts"), omitAllBut]).then(([{ rowsOf }, markers]) =>
+        new Recorder(guarded, warn, (exchange) => rowsOf(exchange, markers))
       );
   }
 

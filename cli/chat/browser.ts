@@ -3,11 +3,12 @@ import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
+import { clientIds, clientNamed } from "../../clients/clients.ts";
 import type { Observation, PageVisit } from "../../mock/chat/browser/observe.ts";
 import { redacted } from "../../trace/redact.ts";
 import { line } from "./hops.ts";
 import { openLog } from "./lab.ts";
-import { readClientName, readUrl } from "../client-flags.ts";
+import { readUrl } from "../client-flags.ts";
 import { type ExitCode, printJson } from "../command.ts";
 import { warn } from "../target.ts";
 
@@ -25,7 +26,7 @@ export interface BrowserFlags {
 }
 
 const OWN_FLAGS = {
-  "--client <name>": "type the prompt into a real client's page: openwebui or librechat",
+  "--client <name>": `type the prompt into a real client's page: ${clientIds("page").join(" or ")}`,
   "--url <url>": "the client's page",
   "--email <email>": "the account, if the page asks for a login",
   "--password <password>": "its password",
@@ -50,7 +51,9 @@ export function checkMode(command: Command, hasServer: boolean): void {
     const what = misfit?.long ?? "A server's command";
     throw new UserError(`${what} cannot go with --client, which uses the client's own model and servers.`);
   }
-  if (misfit) throw new UserError(`${misfit.long} needs --client openwebui or --client librechat.`);
+  if (misfit) {
+    throw new UserError(`${misfit.long} needs --client ${clientIds("page").join(" or --client ")}.`);
+  }
 }
 
 export async function chatInBrowser(client: string, prompt: string, flags: BrowserFlags): Promise<ExitCode> {
@@ -77,7 +80,7 @@ function readVisit(
   prompt: string,
   flags: BrowserFlags,
 ): Omit<PageVisit, "screenshots" | "warn"> {
-  const client = readClientName(name, ["openwebui", "librechat"]);
+  const client = clientNamed(name, "page").id;
   const { url, email, password, expect, timeout } = flags;
   if (url === undefined) throw new UserError("Give the client's page, such as --url http://127.0.0.1:8080.");
   if ((email === undefined) !== (password === undefined)) {

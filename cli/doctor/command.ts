@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { printable, quote } from "../../base/text.ts";
-import { clientNamed, CLIENTS } from "../../diagnosis/clients.ts";
+import { clientIds, clientNamed } from "../../clients/clients.ts";
 import { formatReport } from "../../diagnosis/doctor/format.ts";
 import { type Report, reportOn } from "../../diagnosis/doctor/report.ts";
 import { examineServer } from "../../diagnosis/doctor/server.ts";
@@ -30,7 +30,7 @@ export const register: Register = (command, finish) => {
     .usage(`${command.usage()}\n       toolcall-lab doctor [options] FILE…`)
     .option(
       "--client <name>",
-      `check the tools as this client passes them on: ${Object.keys(CLIENTS).join(", ")}`,
+      `check the tools as this client passes them on: ${clientIds("doctor").join(", ")}`,
     )
     .option("--server-name <name>", "what the client's settings call the server (default: its own name)")
     .option("--provider <name>", `check only for this one (repeatable): ${PROVIDERS.join(", ")}`, addProvider)
@@ -44,7 +44,7 @@ export const register: Register = (command, finish) => {
 };
 
 async function examine(command: Command, flags: DoctorFlags): Promise<Report> {
-  const client = flags.client === undefined ? undefined : clientNamed(flags.client);
+  const client = flags.client === undefined ? undefined : clientNamed(flags.client, "doctor");
   if (flags.serverName !== undefined && !client) throw new UserError("--server-name needs --client.");
   const audienceFor = (own?: string): Audience => ({
     client,

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { statOf } from "../../base/file-identity.ts";
 import { oneLine, quote } from "../../base/text.ts";
+import { SUFFIX_DELIMITERS } from "../../clients/clients.ts";
 import { withoutEnded } from "../../trace/read/ended.ts";
 import { find } from "../../trace/read/find.ts";
 import { ID_KINDS } from "../../trace/read/id-kinds.ts";
@@ -76,7 +77,8 @@ function passes(row: Row, { chat, tool, errors }: Flags): boolean {
 
 /** Clients put the server's name before or after a tool's. */
 function isNameFor(name: string, tool: string): boolean {
-  return name === tool || name.endsWith(`_${tool}`) || name.startsWith(`${tool}_mcp_`);
+  return name === tool || name.endsWith(`_${tool}`) ||
+    SUFFIX_DELIMITERS.some((delimiter) => name.startsWith(tool + delimiter));
 }
 
 /** `trace.jsonl:12` names its own source. */

@@ -59,7 +59,7 @@ function writtenOut(
   const coped = sent !== undefined || ran;
   const { text } = speechOf(step.exchange);
   if (step.prompted) {
-    // Open WebUI reads from the first brace to the last.
+    // Such a client reads from the first brace to the last.
     if (tryParse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)) !== undefined) return;
     const detail = `The model's call to ${name} is not one JSON object: ${cite(text, 160)}.`;
     return { id: "PROMPTED_CALL_UNREADABLE", detail, places, coped };

@@ -1,5 +1,5 @@
 import type { Exchange } from "../../mcp/exchange.ts";
-import type { ClientRules } from "../clients.ts";
+import type { ClientWith } from "../../clients/client.ts";
 import type { ServerOptions } from "./eras.ts";
 import { type DoctorFinding, found } from "./finding.ts";
 import { probe } from "./probe.ts";
@@ -10,7 +10,7 @@ const METADATA = "/.well-known/oauth-protected-resource";
 export async function* checkChallenge(
   seen: Exchange,
   options: ServerOptions,
-  client?: ClientRules,
+  client?: ClientWith<"doctor">,
 ): AsyncGenerator<DoctorFinding> {
   const url = seen.request.url!;
   let { status, headers } = { status: seen.response?.status, headers: new Headers(seen.response?.headers) };
@@ -35,7 +35,7 @@ export async function* checkChallenge(
     "oauth_metadata_missing",
     "WWW-Authenticate",
     message,
-    client?.probesForOAuth ? { severity: "warning" } : {},
+    client?.doctor.probesForOAuth ? { severity: "warning" } : {},
   );
 }
 

@@ -1,5 +1,5 @@
 import { oneLine, plural, quote } from "../../base/text.ts";
-import { CLIENTS } from "../clients.ts";
+import { clientNamed } from "../../clients/clients.ts";
 import type { DoctorFinding, Severity } from "./finding.ts";
 import { providerSummary } from "./provider-summary.ts";
 import type { Report } from "./report.ts";
@@ -40,7 +40,7 @@ function heading(report: Report): string[] {
   if (!tokens) return lines;
   const largest = tokens.largest.map(({ tool, tokens }) => `${oneLine(tool, 60)} ${tokens}`).join(", ");
   const through = client
-    ? `through ${CLIENTS[client.id].product} as ${oneLine(quote(client.server_name), 90)}`
+    ? `through ${clientNamed(client.id, "doctor").product} as ${oneLine(quote(client.server_name), 90)}`
     : "as listed";
   return [
     lines[0]!,

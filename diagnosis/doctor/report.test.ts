@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { clientNamed } from "../clients.ts";
+import { clientNamed } from "../../clients/clients.ts";
 import { reportOn } from "./report.ts";
 
 Deno.test("a fault that a client's newer releases get past is a warning that names the release", async () => {
@@ -10,7 +10,7 @@ Deno.test("a fault that a client's newer releases get past is a warning that nam
   }];
   async function finding(name: string) {
     const patient = { tools, findings: [], revisions: [], pages: 1 };
-    return (await reportOn(patient, { client: clientNamed(name), serverName: "lab" })).findings[0]!;
+    return (await reportOn(patient, { client: clientNamed(name, "doctor"), serverName: "lab" })).findings[0]!;
   }
   const [mended, other] = [await finding("openwebui"), await finding("librechat")];
   assert.deepEqual([mended.id, mended.severity, other.severity], ["name_too_long", "warning", "error"]);

@@ -1,5 +1,4 @@
 import { plural } from "../../base/text.ts";
-import type { ClientName } from "../clients.ts";
 import type { Provider } from "../../wires/providers/providers.ts";
 import { type DoctorFinding, found } from "./finding.ts";
 import { checkHeaderAnnotations } from "./header-annotations.ts";
@@ -12,7 +11,7 @@ export interface Report {
   ok: boolean;
   server: { name: string | null; version: string | null };
   revisions: string[];
-  client: { id: ClientName; server_name: string } | null;
+  client: { id: string; server_name: string } | null;
   providers: readonly Provider[];
   tools: number | null;
   pages: number | null;
@@ -67,7 +66,7 @@ export async function reportOn(patient: Patient, audience: Audience): Promise<Re
 
 /** What the client's present release gets past is no error, and still matters to those who run an older one. */
 function dated(finding: DoctorFinding, { client }: Audience): DoctorFinding {
-  const release = client?.mendedIn?.[finding.id];
+  const release = client?.doctor.mendedIn?.[finding.id];
   if (!release) return finding;
   return {
     ...finding,

@@ -4,7 +4,7 @@ import type { Target } from "../../mcp/client/connect.ts";
 import { ServerError } from "../../mcp/client/errors.ts";
 import { labelOf } from "../../mcp/client/http-faults.ts";
 import { isStateless } from "../../mcp/revisions.ts";
-import type { ClientRules } from "../clients.ts";
+import type { ClientWith } from "../../clients/client.ts";
 import { listOf } from "../finding.ts";
 import { checkChallenge } from "./auth.ts";
 import { checkNegotiation, meetInEachEra, type ServerOptions } from "./eras.ts";
@@ -37,7 +37,7 @@ const NOBODY_THERE = [404, 405, 502, 503, 504];
 export async function examineServer(
   target: Target,
   options: ServerOptions,
-  client?: ClientRules,
+  client?: ClientWith<"doctor">,
 ): Promise<Patient> {
   const meetings = await meetInEachEra(target, options);
   const findings = meetings.flatMap((meeting) => [
@@ -110,7 +110,7 @@ function* checkTransport({ heard, noise, connection }: Meeting): Generator<Docto
   yield found("redirect", "POST", message);
 }
 
-function* checkListing(meeting: Meeting, client?: ClientRules): Generator<DoctorFinding> {
+function* checkListing(meeting: Meeting, client?: ClientWith<"doctor">): Generator<DoctorFinding> {
   const { listing, connection } = meeting;
   if (!listing) return;
   const pages = pagesOf(meeting).map(({ reply }) => asObject(reply!.result));
@@ -126,16 +126,16 @@ function* checkListing(meeting: Meeting, client?: ClientRules): Generator<Doctor
       "The server lists tools, and does not declare them.",
     );
   }
-  const read = pages.slice(0, client?.maxPages ?? 1).flatMap(({ tools }) =>
+  const read = pages.slice(0, client?.doctor.maxPages ?? 1).flatMap(({ tools }) =>
     Array.isArray(tools) ? tools : []
   );
-  if (read.length >= listing.items.length || (client && !client.maxPages)) return;
+  if (read.length >= listing.items.length || (client && !client.doctor.maxPages)) return;
   const share = `${read.length} of ${plural(listing.items.length, "tool")}`;
   yield client
     ? found(
       "pages_unread",
       path,
-      `${client.product} reads ${plural(client.maxPages!, "page")}, and so sees ${share}.`,
+      `${client.product} reads ${plural(client.doctor.maxPages!, "page")}, and so sees ${share}.`,
     )
     : found("pages_unread", path, `A client that reads only the first page sees ${share}.`, {
       severity: "note",

@@ -10,7 +10,7 @@ import {
 import { quote } from "../../base/text.ts";
 import { checkerFor } from "../../schema/validate.ts";
 import { plainSchema } from "../../schema/plain.ts";
-import type { ClientName, ClientRules } from "../clients.ts";
+import type { ClientWith } from "../../clients/client.ts";
 import { PROVIDER_NAMES } from "../../wires/providers/providers.ts";
 import { checkTools } from "../../wires/providers/check.ts";
 import type { Provider } from "../../wires/providers/providers.ts";
@@ -19,7 +19,7 @@ import { type DoctorFinding, found, type Severity } from "./finding.ts";
 
 /** Who is to get the tools. */
 export interface Audience {
-  client?: ClientRules & { id: ClientName };
+  client?: ClientWith<"doctor">;
   /** What the client's settings call the server. */
   serverName: string;
   /** Without it: all that the client can use. */
@@ -50,7 +50,7 @@ export function offeredName(name: string, { client, serverName }: Audience): str
 }
 
 export function providersOf({ providers, client }: Audience): readonly Provider[] {
-  return providers ?? client?.providers ?? PROVIDERS;
+  return providers ?? client?.doctor.providers ?? PROVIDERS;
 }
 
 /** What is wrong with the tools themselves, and what providers would refuse once the client has changed them. */
@@ -68,15 +68,15 @@ export async function checkCatalog(entries: CheckedTool[], audience: Audience): 
 function* checkLabels(
   entry: CheckedTool,
   earlier: number | undefined,
-  client?: ClientRules,
+  client?: ClientWith<"doctor">,
 ): Generator<DoctorFinding> {
   const { name, tool } = entry;
   if (earlier !== undefined) {
     yield found("tool_repeated", pathIn(entry, ["name"]), `It is listed already, as tools[${earlier}].`);
   }
-  if (client?.legalName && !client.legalName.test(name)) {
+  if (client?.doctor.legalName && !client.doctor.legalName.test(name)) {
     const message = `${client.product} refuses all of a server's tools for one name that does not match ` +
-      `${client.legalName.source}.`;
+      `${client.doctor.legalName.source}.`;
     yield found("name_refused", pathIn(entry, ["name"]), message);
   }
   if (asObject(tool.execution).taskSupport === "required") {
@@ -130,7 +130,7 @@ function checkProviders(entries: CheckedTool[], audience: Audience): DoctorFindi
     const offered = entries.map(({ name, tool: { inputSchema } }) => ({
       name: offeredName(name, audience),
       parameters: isObject(inputSchema)
-        ? audience.client?.schemaFor(inputSchema, provider) ?? inputSchema
+        ? audience.client?.doctor.schemaFor?.(inputSchema, provider) ?? inputSchema
         : undefined,
     }));
     for (const { rule, tool, path: [field, ...rest], message, fix } of checkTools(provider, offered)) {

@@ -1,3 +1,4 @@
+import { readTemplate } from "../../clients/templates.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { promptOf } from "./turn.ts";
 
@@ -8,13 +9,9 @@ const ASKS_FOR_LABEL =
 export function isBackgroundJob({ round, row }: ModelExchange): boolean {
   if (round.tools.length > 0 && round.toolChoice === "auto") return false;
   if (round.messages.at(-1)?.role === "tool") return false;
-  const task = row.request?.headers?.["x-task"]?.trim() ?? "";
-  if (/_generation$|^autocomplete/i.test(task)) return true;
   const text = promptOf(round.messages)?.text ?? "";
-  // Open WebUI's template for retrieved context begins the same way.
-  if (text.startsWith("### Task:")) {
-    return !/<\/context>|<source\b/.test(text) || /<\/chat_history>\s*$/.test(text);
-  }
+  const known = readTemplate((client) => client.isJob?.(text, row.request?.headers ?? {}));
+  if (known !== undefined) return known;
   const system = round.messages.find(({ role }) => role === "system")?.text ?? "";
   return [text.slice(0, 600), text.slice(-400), system.slice(0, 400)].some((part) =>
     ASKS_FOR_LABEL.test(part)

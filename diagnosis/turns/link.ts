@@ -1,7 +1,7 @@
 import { asObject } from "../../base/json.ts";
 import type { Message, ToolCall } from "../../wires/round.ts";
 import { coverage, textOf } from "../signs/coverage.ts";
-import { promptedTools, queryIn } from "../signs/prompt-mode.ts";
+import { promptedTools, queryIn } from "../../clients/templates.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { isBackgroundJob } from "./background.ts";
 import type { Pool } from "./pool.ts";

@@ -1,7 +1,7 @@
 import type { OfferedTool } from "../../wires/round.ts";
 import { offeredName } from "../signs/names.ts";
 import { promiseIn } from "../signs/promises.ts";
-import { promptedTools } from "../signs/prompt-mode.ts";
+import { promptedTools } from "../../clients/templates.ts";
 import { isExample, writtenCalls } from "../signs/written-calls.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import type { Call, Step } from "./turn.ts";

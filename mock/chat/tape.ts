@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.ts";
 import { mintId } from "../../base/ids.ts";
 import { quote } from "../../base/text.ts";
+import { TEMPLATE_MARKERS } from "../../clients/templates.ts";
 import { within } from "../../mcp/client/link.ts";
 import { type Exchange, preciseNow, type Watcher } from "../../mcp/exchange.ts";
 import { rowsOf } from "../../trace/model-rows.ts";
@@ -36,7 +37,8 @@ export class Tape implements Watcher {
     const keep: Sink = (line, row) => {
       if (row.event !== "pending") this.#rows.push(JSON.parse(line));
     };
-    this.#recorder = new Recorder(sink ? [keep, sink] : [keep], warn, (one) => rowsOf(one, omitUserText));
+    const markers = omitUserText ? TEMPLATE_MARKERS : undefined;
+    this.#recorder = new Recorder(sink ? [keep, sink] : [keep], warn, (one) => rowsOf(one, markers));
   }
 
   /** The finished exchanges, in the order in which they began. */

@@ -1,17 +1,6 @@
 import type { JsonObject } from "../../base/json.ts";
+import { readTemplate } from "../../clients/templates.ts";
 import type { Round } from "../../wires/round.ts";
-
-/** The key that a job's prompt asks for in its JSON, and a value for it. */
-const JOBS: Record<string, (topic: string) => unknown> = {
-  title: titleOf,
-  tags: () => ["General"],
-  follow_ups: (
-    topic,
-  ) => [`Tell me more about ${titleOf(topic)}`, "Which tools can you use?", "Summarize that."],
-  queries: (topic) => [topic],
-  prompt: (topic) => topic,
-  text: () => "",
-};
 
 const ASKS_FOR_TITLE =
   /\b(?:generate|provide|write|create|give|suggest)\b[^.]{0,160}\btitle\b[^.]{0,60}\b(?:conversation|chat)\b|\bconversation\b[^!?]{0,120}\bconcise title\b/i;
@@ -19,13 +8,10 @@ const ASKS_FOR_TITLE =
 /** The reply to a job that a chat client runs by itself, such as naming the chat. Undefined for a real prompt. */
 export function backgroundReply({ messages, tools }: Round): string | JsonObject | undefined {
   const last = messages.findLast((message) => message.role === "user")?.text ?? "";
+  const job = readTemplate((client) => client.jobReply?.(last));
+  if (job) return job(topicOf(last), titleOf(topicOf(last)));
   const system = messages.find((message) => message.role === "system")?.text ?? "";
   const task = last.slice(0, 4000).split(/^<chat_history>$/m)[0]!;
-  if (task.startsWith("### Task:") && !last.includes("</context>")) {
-    const key = Object.keys(JOBS).find((name) => task.includes(`"${name}"`));
-    if (key) return { [key]: JOBS[key]!(topicOf(last)) };
-    if (/\btitle\b/i.test(task)) return { title: titleOf(topicOf(last)) };
-  }
   const asksForTitle = [task, system.slice(0, 400), last.slice(-400)].some((text) =>
     ASKS_FOR_TITLE.test(text)
   );

@@ -1,12 +1,12 @@
 import { mintId } from "../../base/ids.ts";
 import { asObject, type JsonObject, tryParse } from "../../base/json.ts";
 import type { Section } from "../../base/markdown-sections.ts";
+import { promptedTools, queryIn } from "../../clients/templates.ts";
 import type { Draft } from "../../wires/draft.ts";
 import type { Round } from "../../wires/round.ts";
 import { answerFrom, withoutCall } from "./answer.ts";
 import { backgroundReply } from "./background.ts";
 import { closeAnswer, exactAnswer, missAnswer } from "./corpus.ts";
-import { asNative } from "./open-webui.ts";
 import { type Call, nextCalls } from "./plan.ts";
 import { flatten, sample } from "../../schema/sample.ts";
 import { type Script, scriptedReply } from "./script.ts";
@@ -61,6 +61,16 @@ export function draftOf({ text, calls }: Intent): Draft {
     })),
     finish: calls.length > 0 ? "tool_calls" : "stop",
   };
+}
+
+/** A client's prompt-based mode lists the tools in the system prompt. This is that request, as a native one. */
+function asNative(round: Round): Round | undefined {
+  const system = round.messages.find((message) => message.role === "system")?.text ?? "";
+  const user = round.messages.findLast((message) => message.role === "user");
+  if (!user) return;
+  const query = queryIn(user.text);
+  const tools = query !== user.text || system.includes("tool_calls") ? promptedTools(round) : undefined;
+  return tools && { ...round, tools, toolChoice: "auto", messages: [{ ...user, text: query }] };
 }
 
 function converse(round: Round, { parallel = true, corpus, script }: DecideOptions): Intent {

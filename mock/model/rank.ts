@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { asArray, asObject, asString } from "../../base/json.ts";
+import { SUFFIX_DELIMITERS } from "../../clients/clients.ts";
 import type { OfferedTool } from "../../wires/round.ts";
 import { GENERIC, synonymsOf, terms } from "./words.ts";
 
@@ -88,9 +89,11 @@ function presence(held: Set<string>, term: string): number {
   return synonymsOf(term).some((other) => held.has(other)) ? WEIGHTS.synonym : 0;
 }
 
+const MCP_MARKER = new RegExp(`^mcp__.+?__|(?<=.)(?:${SUFFIX_DELIMITERS.join("|")}).+$`);
+
 /** The terms of each name without what a client added: an MCP marker, or words that every name has. */
 function ownNames(tools: readonly OfferedTool[]): Set<string>[] {
-  const names = tools.map(({ name }) => known.memo(name.replace(/^mcp__.+?__|(?<=.)_mcp_.+$/, "")));
+  const names = tools.map(({ name }) => known.memo(name.replace(MCP_MARKER, "")));
   if (names.length < 2) return names;
   const shared = names.reduce((common, name) => common.intersection(name));
   return names.map((name, index) => {

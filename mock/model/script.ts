@@ -1,3 +1,4 @@
+import { SUFFIX_DELIMITERS } from "../../clients/clients.ts";
 import type { Round, ToolCall } from "../../wires/round.ts";
 import { matches } from "../server/match.ts";
 import { MAX_TOOL_NAME } from "../tool-name.ts";
@@ -11,8 +12,8 @@ export interface Script {
   tools: { has(name: string): boolean };
 }
 
-/** What clients add after a name: LibreChat's server name, and the method of an OpenAPI bridge. */
-const SUFFIX = /_mcp_.+$|_post$/;
+/** What clients add after a name: the server's name, and the method of an OpenAPI bridge. */
+const SUFFIX = new RegExp(`(?:${SUFFIX_DELIMITERS.join("|")}).+$|_post$`);
 
 /**
  * The first reply of the script that fits, or undefined. Each is given once a turn. The model keeps no state, so it

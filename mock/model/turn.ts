@@ -1,6 +1,6 @@
 import { asObject, isObject, type JsonObject, nestsDeeperThan, tryParse } from "../../base/json.ts";
+import { splitSources } from "../../clients/templates.ts";
 import type { Message } from "../../wires/round.ts";
-import { splitSources } from "./open-webui.ts";
 
 /** A call, and what came back from it. */
 export interface Result {

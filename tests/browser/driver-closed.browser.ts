@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { drive } from "../../mock/chat/browser/drive.ts";
 import { launchBrowser } from "../../mock/chat/browser/launch.ts";
-import { CLIENTS } from "../../diagnosis/clients.ts";
+import { openWebUi } from "../../clients/open-webui.ts";
 import { servePage } from "./driver-pages.ts";
 
 Deno.test({
@@ -13,7 +13,7 @@ Deno.test({
     await using browser = await launchBrowser({ searchPath: Deno.env.get("PATH") });
     const page = await browser.newPage();
     const task = {
-      rules: CLIENTS.openwebui.page,
+      rules: openWebUi.page,
       url: new URL(site.url),
       prompt: "Hello",
       timeoutMs: 60_000,

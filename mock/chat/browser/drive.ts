@@ -1,7 +1,7 @@
 import type { Locator, Page } from "playwright-core";
 import { UserError } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
-import type { PageRules } from "../../../diagnosis/clients.ts";
+import type { PageRules } from "../../../clients/client.ts";
 import { causeOf } from "./launch.ts";
 import { PageWatch, type View } from "./watch.ts";
 

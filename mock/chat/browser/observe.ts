@@ -2,13 +2,13 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { clip, quote } from "../../../base/text.ts";
 import { preciseNow } from "../../../mcp/exchange.ts";
-import { CLIENTS } from "../../../diagnosis/clients.ts";
+import { clientNamed } from "../../../clients/clients.ts";
 import { roundMs, type Row, timestamp } from "../../../trace/row.ts";
 import { type Drive, drive, type Failure } from "./drive.ts";
 import { causeOf } from "./launch.ts";
 
 export interface PageVisit extends Omit<Drive, "rules"> {
-  client: "openwebui" | "librechat";
+  client: string;
   /** The folder for the screenshot of a failure. */
   screenshots: string;
   warn(message: string): void;
@@ -34,8 +34,9 @@ const SCREENSHOT_MS = 15_000;
 /** Runs one turn in a client's page, and gives the row that says what the page showed. */
 export async function observe(page: Page, visit: PageVisit): Promise<Observation> {
   const { client, prompt, expect } = visit;
+  const rules = clientNamed(client, "page").page;
   const startedAt = preciseNow();
-  const { failure, reply, notices } = await drive(page, { ...visit, rules: CLIENTS[client].page });
+  const { failure, reply, notices } = await drive(page, { ...visit, rules });
   const durationMs = preciseNow() - startedAt;
   const said = failure && notices.length > 0 ? ` The page says ${quote(notices.join(" / "), 300)}.` : "";
   const detail = (failure?.detail ?? `The reply ${expect ? `holds ${quote(expect)}` : "is on the page"}.`) +
@@ -47,7 +48,7 @@ export async function observe(page: Page, visit: PageVisit): Promise<Observation
     outcome: failure ? "error" : "success",
     duration_ms: roundMs(durationMs),
     error: failure && `${failure.id}: ${detail}`,
-    chat_id: chatIdIn(page.url()),
+    chat_id: rules.chatPath.exec(new URL(page.url()).pathname)?.[1],
     meta: {
       client,
       prompt,
@@ -60,12 +61,6 @@ export async function observe(page: Page, visit: PageVisit): Promise<Observation
       screenshot: failure ? await saveScreenshot(page, visit, startedAt) : null,
     },
   };
-}
-
-/** Both clients keep a chat at /c/ID. LibreChat has /c/new until the first message is accepted. */
-function chatIdIn(url: string): string | undefined {
-  const id = /.*\/c\/([^/]+)/.exec(new URL(url).pathname)?.[1];
-  return id === "new" ? undefined : id;
 }
 
 async function saveScreenshot(page: Page, visit: PageVisit, startedAt: number): Promise<string | null> {

@@ -2,7 +2,7 @@ import type { Page } from "playwright-core";
 import { UserError } from "../../../base/errors.ts";
 import { sleep } from "../../../base/sleep.ts";
 import { within } from "../../../mcp/client/link.ts";
-import type { PageRules } from "../../../diagnosis/clients.ts";
+import type { PageRules } from "../../../clients/client.ts";
 
 /** What a client's page shows at one moment. */
 export interface View {

@@ -1,4 +1,5 @@
-import { systemPrompt } from "../../../mock/chat/config/system-prompt.ts";
+import { systemPrompt } from "../../../clients/config.ts";
+import { openWebUi } from "../../../clients/open-webui.ts";
 import { summary } from "../summary.ts";
 import MEASURED from "./measured.json" with { type: "json" };
 
@@ -34,7 +35,7 @@ export function* wiringProblemsOf({ stage, prompt, promptBased }, seen, rows) {
   if (![...asks, ...calls].every(({ chat_id }) => chat_id === seen.chat_id)) {
     yield "A row lacks the page's chat id.";
   }
-  if (!sent(systemPrompt("openwebui", promptBased))) yield "The system prompt never reached the model.";
+  if (!sent(systemPrompt(openWebUi, promptBased))) yield "The system prompt never reached the model.";
   if (!sent(prompt)) yield "The prompt was changed on its way.";
   if (asks.some(({ tool_names }) => tool_names?.length > 0) === promptBased) {
     yield "The mode is the wrong one.";

@@ -1,17 +1,9 @@
 import { html } from "hono/html";
-import { claudeDesktopConfig } from "../../../mock/chat/config/claude-desktop.ts";
-import { libreChatConfig } from "../../../mock/chat/config/librechat.ts";
-import { openWebUiConfig } from "../../../mock/chat/config/open-webui.ts";
-import type { ClientConfig, Wiring } from "../../../mock/chat/config/wiring.ts";
-import { type ClientName, CLIENTS } from "../../../diagnosis/clients.ts";
+import type { ClientWith } from "../../../clients/client.ts";
+import { clientsWith } from "../../../clients/clients.ts";
+import type { Wiring } from "../../../clients/config.ts";
 import type { Lab } from "../lab.ts";
 import type { Html } from "../shell.ts";
-
-const CONFIGS: Record<ClientName, (wiring: Wiring) => ClientConfig> = {
-  openwebui: openWebUiConfig,
-  librechat: libreChatConfig,
-  "claude-desktop": claudeDesktopConfig,
-};
 
 /** The page may be on a shared screen, so it never holds the real token. */
 const TOKEN_PLACEHOLDER = "YOUR_TOKEN";
@@ -24,7 +16,7 @@ export function connectSection({ model, token }: Lab, root: string): Html {
     modelName: model.name,
     token: token && TOKEN_PLACEHOLDER,
   };
-  const clients = (Object.keys(CONFIGS) as ClientName[]).map((id) => settings(id, CONFIGS[id](wiring)));
+  const clients = clientsWith("config").map((client) => settings(client, wiring));
   return html`
     <section class="stack">
       <h2>Connect your client</h2>
@@ -53,10 +45,14 @@ function endpoint(id: string, name: string, note: string, url: URL): Html {
   `;
 }
 
-function settings(id: ClientName, { file, text }: ClientConfig): Html {
+async function settings(
+  { id, product, config }: ClientWith<"config">,
+  wiring: Wiring,
+): Promise<Awaited<Html>> {
+  const { file, text } = await config.write(wiring);
   return html`
     <details name="client">
-      <summary><strong>${CLIENTS[id].product}</strong> <code class="muted">${file}</code></summary>
+      <summary><strong>${product}</strong> <code class="muted">${file}</code></summary>
       <div class="stack settings">
         ${copyButton(`settings-${id}`)}
         <pre id="settings-${id}">${text}</pre>

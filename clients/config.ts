@@ -1,9 +1,36 @@
-import { type ClientName, CLIENTS } from "../../../diagnosis/clients.ts";
-import { SERVER_NAME } from "./wiring.ts";
+import type { Client } from "./client.ts";
+
+/** What a client is to be connected to. */
+export interface Wiring {
+  mcp: URL;
+  /** The command of a stdio server, for a client that would rather start one than be given `mcp`. */
+  command?: string[];
+  model: URL;
+  modelName: string;
+  apiKey?: string;
+  token?: string;
+  promptBased?: boolean;
+}
+
+export interface ClientConfig {
+  /** The usual name of the file that `text` goes in. */
+  file: string;
+  settings: Record<string, unknown>;
+  text: string;
+}
+
+export const SERVER_NAME = "lab";
+
+/** Clients refuse an empty key, also for an endpoint that wants none. */
+export const NO_KEY = "none";
+
+/** The token is never the API key, since a tap would pass that on to the provider. */
+export function withToken(headers: Record<string, string>, { token }: Wiring): Record<string, string> {
+  return { ...headers, ...token !== undefined && { "X-Lab-Token": token } };
+}
 
 /** A system prompt that holds a model to the tools on offer, under the names that this client gives them. */
-export function systemPrompt(client: ClientName, promptBased = false): string {
-  const { product, toolName } = CLIENTS[client];
+export function systemPrompt({ product, toolName }: Client, promptBased = false): string {
   const name = toolName(SERVER_NAME, "TOOL");
   const form = name === "TOOL" ? "" : ` They have the form ${name}: keep the whole of it.`;
   const rules = [

@@ -1,7 +1,18 @@
-import { type ClientConfig, SERVER_NAME, type Wiring } from "./wiring.ts";
+import type { Client } from "./client.ts";
+import { type ClientConfig, SERVER_NAME, type Wiring } from "./config.ts";
+
+export const claudeDesktop: Client = {
+  id: "claude-desktop",
+  product: "Claude Desktop",
+  aliases: ["claude"],
+  // What it sends on to the model cannot be seen. It is known to check the name as listed.
+  toolName: (_server, tool) => tool,
+  config: { write: writeConfig, hasOwnModel: true, startsServer: true },
+  doctor: { providers: ["anthropic"], legalName: /^[a-zA-Z0-9_-]{1,64}$/ },
+};
 
 /** Its file names only programs to start, so a URL is reached through the mcp-remote bridge. */
-export function claudeDesktopConfig(wiring: Wiring): ClientConfig {
+function writeConfig(wiring: Wiring): ClientConfig {
   const [command, ...args] = wiring.command ?? bridge(wiring);
   const settings = { mcpServers: { [SERVER_NAME]: { command, args } } };
   return { file: "claude_desktop_config.json", settings, text: JSON.stringify(settings, null, 2) };

@@ -1,0 +1,35 @@
+import { UserError } from "../base/errors.ts";
+import { didYouMean, quote } from "../base/text.ts";
+import { claudeDesktop } from "./claude-desktop.ts";
+import type { Client, ClientPart, ClientWith } from "./client.ts";
+import { libreChat } from "./librechat.ts";
+import { openWebUi } from "./open-webui.ts";
+
+export const CLIENTS: readonly Client[] = [openWebUi, libreChat, claudeDesktop];
+
+export const SUFFIX_DELIMITERS: string[] = CLIENTS.flatMap((client) => client.suffixDelimiter ?? []);
+
+export function clientsWith<Part extends ClientPart>(part: Part): ClientWith<Part>[] {
+  return CLIENTS.filter((client): client is ClientWith<Part> => client[part] !== undefined);
+}
+
+export function clientIds(part: ClientPart): string[] {
+  return clientsWith(part).map(({ id }) => id);
+}
+
+/** The client that a user means by a name, among those that have a part. */
+export function clientNamed<Part extends ClientPart>(name: string, part: Part): ClientWith<Part> {
+  const client = clientsWith(part).find(({ id, aliases = [] }) =>
+    [id, ...aliases].map(squash).includes(squash(name))
+  );
+  if (client) return client;
+  const ids = clientIds(part);
+  throw new UserError(
+    `There is no client ${quote(name)} for this command.${didYouMean(name, ids)} ` +
+      `The clients are: ${ids.join(", ")}.`,
+  );
+}
+
+function squash(name: string): string {
+  return name.toLowerCase().replace(/[\s._-]/g, "");
+}
