@@ -95,3 +95,19 @@ Deno.test("a reply that only looks like a call passes with a warning, and other 
   assert.deepEqual(await warnings('{"name": "Yokohama"}'), ["PASS"]);
   assert.deepEqual(await warnings('{"name": "find_stations", "description": "Finds them."}'), ["PASS"]);
 });
+
+Deno.test("a client is not blamed for hiding a tool that the server keeps from the model", async () => {
+  const tool = (name, visibility) => ({
+    name,
+    inputSchema: { type: "object" },
+    _meta: { ui: { visibility } },
+  });
+  const [shown, hidden] = [tool("get_time", ["model", "app"]), tool("refresh_panel", ["app"])];
+  for (const tools of [[shown, hidden], [hidden]]) {
+    await using lab = await startLab({ mock: { tools } });
+    const { rows } = await sendViaChat({ lab, prompt: "Get the time" });
+    assert.doesNotMatch(JSON.stringify(await only(rows)), /TOOLS_PARTLY_OFFERED|MCP_PICKER_OFF/);
+    const [expecting] = await diagnose(rows, { expectTool: hidden.name });
+    assert.match(expecting.detail, /The server keeps .*refresh_panel.* from the model/);
+  }
+});

@@ -1,5 +1,6 @@
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
+import { isForModel } from "../../mcp/visibility.ts";
 import { branchesOf } from "../../schema/branches.ts";
 import type { OfferedTool, Round } from "../../wires/round.ts";
 import { cite, type Finding, listOf } from "../finding.ts";
@@ -50,7 +51,7 @@ function lateTools({ steps, servers }: Turn, trackedCalls: TrackedCall[]): Findi
     return { id: "TOOLS_TOO_LATE", detail, places: [exchange.place], coped: coped || tools.length > 0 };
   }
   const late = servers.find(({ listing, paired }) =>
-    paired.size === 0 && listing?.tools?.length && listing.end > exchange.start
+    paired.size === 0 && listing?.tools?.some(isForModel) && listing.end > exchange.start
   );
   if (!late) return;
   const detail = `The model was asked ${
@@ -65,14 +66,21 @@ function* missingTools(
   expectTool: string | undefined,
 ): Generator<Finding> {
   const { exchange, tools } = steps[0]!;
-  const listed = servers.flatMap(({ listing }) => listing?.tools ?? []);
+  const all = servers.flatMap(({ listing }) => listing?.tools ?? []);
+  const listed = all.filter(isForModel);
   const offered = new Set(servers.flatMap(({ paired }) => [...paired.values()]));
   const missing = listed.filter((tool) => !offered.has(tool)).map(({ name }) => name);
   const places = [...servers.flatMap(({ listing }) => listing?.places ?? []), exchange.place];
   const lacksExpected = expectTool !== undefined && exchange.round.kind !== "session_refused" &&
     !steps.some((step) => step.tools.some(({ name }) => wraps(name, expectTool))) &&
     ![...offered].some(({ name }) => name === expectTool);
-  if (offered.size === 0 && (missing.length > 0 || (lacksExpected && tools.length === 0))) {
+  const named = all.filter(({ name }) => name === expectTool);
+  if (lacksExpected && named.length > 0 && !named.some(isForModel)) {
+    const detail = `The server keeps ${
+      cite(expectTool)
+    } from the model: its _meta.ui.visibility lacks "model".`;
+    yield { id: "TOOLS_PARTLY_OFFERED", detail, places, tools: [expectTool] };
+  } else if (offered.size === 0 && (missing.length > 0 || (lacksExpected && tools.length === 0))) {
     const had = tools.length > 0 ? `only others (${listOf(tools.map(({ name }) => name), 3)})` : "none";
     const detail = `${
       missing.length > 0 ? `The server listed ${plural(missing.length, "tool")}, and the` : "The"

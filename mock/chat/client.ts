@@ -3,10 +3,11 @@ import { asObject, asString } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
 import { connect, type Connection, type ConnectOptions, type Target } from "../../mcp/client/connect.ts";
 import type { Listing } from "../../mcp/client/pages.ts";
+import { isForModel } from "../../mcp/visibility.ts";
 import type { ToolSource } from "./join-servers.ts";
 import { Loop, type TurnOptions } from "./loop.ts";
 import { captureOptions, onTape } from "./mcp-capture.ts";
-import { isForModel, type ListedTool } from "./offer.ts";
+import type { ListedTool } from "./offer.ts";
 import { Tape, type TapeOptions } from "./tape.ts";
 import type { ChatTurn } from "./types.ts";
 

@@ -1,7 +1,7 @@
 import { asObject, asString } from "../../base/json.ts";
 import type { Connection } from "../../mcp/client/connect.ts";
 import type { Listing } from "../../mcp/client/pages.ts";
-import { isForModel } from "./offer.ts";
+import { isForModel } from "../../mcp/visibility.ts";
 
 /** What a chat needs of one server, or of several as one. */
 export type ToolSource = Pick<Connection, "revision" | "listTools" | "callTool" | "closed" | "close">;

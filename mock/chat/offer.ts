@@ -1,5 +1,5 @@
 import { UserError } from "../../base/errors.ts";
-import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { asString, isObject, type JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import type { Round } from "../../wires/round.ts";
 import { MAX_TOOL_NAME } from "../tool-name.ts";
@@ -14,12 +14,6 @@ export interface Offer {
   names: Map<string, string>;
   /** By the server's name, for the tools that have one. */
   outputSchemas: Map<string, JsonObject>;
-}
-
-/** MCP Apps lets a server keep a tool for its own page. A host must not show that one to the model. */
-export function isForModel(tool: unknown): boolean {
-  const { visibility } = asObject(asObject(asObject(tool)._meta).ui);
-  return !Array.isArray(visibility) || visibility.includes("model");
 }
 
 /** Offers the tools in their order. Of several with one name, the first counts. */
