@@ -1,6 +1,24 @@
+import { type Advice, CHAT_ADVICE, type Hint } from "./advice.ts";
+
 /** Bad usage, bad input or nothing reachable. The command line prints the message alone and exits 2. */
 export class UserError extends Error {
   override name = "UserError";
+  readonly #problem: string;
+  readonly #hint: Hint;
+
+  /** The message is the problem, and then the hint. */
+  constructor(problem: string, { hint = "", ...options }: ErrorOptions & { hint?: Hint } = {}) {
+    super(problem, options);
+    [this.#problem, this.#hint] = [problem, hint];
+    this.advise(CHAT_ADVICE);
+  }
+
+  /** Words the hint for a front end. */
+  advise(advice: Advice): this {
+    const hint = typeof this.#hint === "string" ? this.#hint : this.#hint(advice);
+    this.message = hint ? `${this.#problem} ${hint.trimStart()}` : this.#problem;
+    return this;
+  }
 }
 
 /** The cause of a failure in a few words, without the runtime's decoration. */

@@ -6,6 +6,8 @@ import { mintId } from "./ids.ts";
 
 const CHUNK_LENGTH = 2 ** 16;
 
+export class WriteError extends UserError {}
+
 /** An earlier file stays whole until the new one is. A device or a pipe is written as it is. */
 export async function writeWhole(
   path: string,
@@ -25,7 +27,7 @@ export async function writeWhole(
     if (draft) Deno.renameSync(draft, target);
   } catch (error) {
     if (draft) Deno.removeSync(draft);
-    throw error instanceof UserError ? error : new UserError(`Cannot write ${path}: ${reasonOf(error)}.`);
+    throw error instanceof UserError ? error : new WriteError(`Cannot write ${path}: ${reasonOf(error)}.`);
   }
 }
 

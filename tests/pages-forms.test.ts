@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { connect } from "../mcp/client/connect.ts";
 import { startLab } from "../mod.ts";
-import { withoutFlagAdvice } from "../web/pages/flag-advice.ts";
+import { PAGE_ADVICE } from "../web/pages/advice.ts";
 import { ask, open, PROMPT } from "./support/pages.ts";
 
 const CALL = "/?tool=find_municipalities";
@@ -89,10 +89,9 @@ Deno.test("errors on a page name the lab's own address, and advise no flag", asy
 Deno.test("a timeout on a page does not advise --timeout", async () => {
   await using lab = await startLab();
   await lab.addFaults({ fault: "hang", method: "server/discover" });
-  const { message } = await connect({ url: lab.mcpUrl }, { timeoutMs: 50, revision: "2026-07-28" }).catch((
-    error,
-  ) => error);
-  assert.match(withoutFlagAdvice(message), /^Timed out.*Check the server's log\.$/);
+  const options = { timeoutMs: 50, revision: "2026-07-28", advice: PAGE_ADVICE };
+  const { message } = await connect({ url: lab.mcpUrl }, options).catch((error) => error);
+  assert.match(message, /^Timed out.*Check the server's log\.$/);
 });
 
 Deno.test("a message of spaces leads back to the chat, with the model that was picked", async () => {

@@ -1,3 +1,4 @@
+import { type Advice, CHAT_ADVICE } from "../../base/advice.ts";
 import { UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { Line } from "../../experiments/eval/attempt.ts";
@@ -23,7 +24,11 @@ interface Options extends RetryOptions {
 /** What a dry run calls a model whose name only its endpoint knows. */
 export const UNNAMED = /^model \d+$/;
 
-const KEY_ADVICE = "A model with its own url gets only the key in the variable that its apiKeyEnv names.";
+const OWN_URL_ADVICE: Advice = {
+  ...CHAT_ADVICE,
+  checkKey: "A model with its own url gets only the key in the variable that its apiKeyEnv names.",
+  skipList: "",
+};
 
 /** The suite's models, or the one that the flags give. */
 export async function openModels(
@@ -49,9 +54,11 @@ export async function openModels(
   const lines = new Map<Contestant, Line>();
   for (const [index, endpoint] of endpoints.entries()) {
     const { label, url, params }: SuiteModel = entries[index]!;
-    const pacer = new Pacer({ ...options, fetch: endpoint.fetch, keyAdvice: url && KEY_ADVICE });
+    const pacer = new Pacer(options);
     const name = endpoint.name ?? (options.dryRun ? `model ${index + 1}` : undefined);
-    const model = await pacer.send(() => openModel({ ...endpoint, name, fetch: pacer.fetch }));
+    const model = await pacer.send(() =>
+      openModel({ ...endpoint, name, advice: url ? OWN_URL_ADVICE : undefined })
+    );
     const contestant = {
       label: label ?? model.name,
       name: model.name,

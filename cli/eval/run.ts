@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { UserError } from "../../base/errors.ts";
 import { sameFile } from "../../base/file-identity.ts";
 import { oneLine, plural } from "../../base/text.ts";
+import { WriteError } from "../../base/write-whole.ts";
 import {
   type Experiment,
   fingerprintOf,
@@ -103,7 +104,7 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
       `Stopped after ${missing > 0 ? trials.length : jobs.length - open} of ${plural(jobs.length, "trial")}.`,
     );
   } catch (error) {
-    keep ||= !(error instanceof UserError) || error.message.startsWith("Cannot write");
+    keep ||= !(error instanceof UserError) || error instanceof WriteError;
     throw error;
   } finally {
     // A finished run must not stand in for the next one.

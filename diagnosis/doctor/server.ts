@@ -87,7 +87,7 @@ function checkFailure({ failure, connection, heard }: Meeting): DoctorFinding[] 
     return [found(connection ? "auth_after_handshake" : "auth_required", path, message)];
   }
   if (connection) return [found("list_failed", path, message)];
-  if (message.includes("old HTTP+SSE")) return [found("old_transport", path, message)];
+  if (kind === "old_transport") return [found("old_transport", path, message)];
   if (status >= 300 && status < 400) return [found("redirect", path, message, { severity: "error" })];
   const refusedNotice = heard.some(({ method, http }) =>
     method === "notifications/initialized" && http?.response?.status === status

@@ -1,21 +1,17 @@
+import pRetry from "p-retry";
 import { sleep } from "../../base/sleep.ts";
 import { ModelError } from "../../wires/client/errors.ts";
-import { fetchUnpooled } from "../../wires/client/fetch-unpooled.ts";
-import type { Fetch } from "../../mcp/capture.ts";
 
 /** A longer wait means that a quota is used up. */
 const MAX_WAIT_MS = 5 * 60_000;
-const FIRST_WAIT_MS = 500;
-const MAX_BACKOFF_MS = 30_000;
+/** Without the jitter, requests that were refused together would come back together. */
+const BACKOFF = { minTimeout: 300, maxTimeout: 30_000, randomize: true };
 const RETRIES_AFTER_A_FAULT = 2;
 
 export interface RetryOptions {
   /** Further attempts after a 429. Other passing faults get at most two. */
   retries: number;
-  /** Replaces the advice on a refused key. */
-  keyAdvice?: string;
   onWait?: (ms: number) => void;
-  fetch?: Fetch;
 }
 
 interface SendOptions {
@@ -37,46 +33,48 @@ export class Pacer {
     return this.#quota.signal.reason;
   }
 
-  /** For the endpoint to send with, since its errors do not carry the headers. */
-  readonly fetch: Fetch = async (request) => {
-    const response = await (this.options.fetch ?? fetchUnpooled)(request);
-    const wait = [429, 503].includes(response.status) ? retryAfterMs(response.headers) : undefined;
-    if (wait !== undefined) this.#notBefore = Math.max(this.#notBefore, Date.now() + wait);
-    return response;
-  };
-
-  async send<T>(attempt: () => Promise<T>, { signal, mayRetry }: SendOptions = {}): Promise<T> {
-    const { retries, onWait, keyAdvice } = this.options;
+  send<T>(attempt: () => Promise<T>, { signal, mayRetry }: SendOptions = {}): Promise<T> {
+    const { retries, onWait } = this.options;
     const endsWait = AbortSignal.any([this.#quota.signal, ...signal ? [signal] : []]);
-    for (let [failures, faults] = [0, 0];; failures++) {
+    // p-retry drops an answer that comes after its signal aborts, so its own can abort only during a backoff.
+    const backoff = new AbortController();
+    const endBackoff = (): void => backoff.abort(endsWait.reason);
+    let faults = 0;
+    return pRetry(async () => {
+      endsWait.removeEventListener("abort", endBackoff);
       await this.#waitForTurn(endsWait);
-      try {
-        return await attempt();
-      } catch (error) {
-        if (!(error instanceof ModelError)) throw error;
-        if (keyAdvice && error.status === 401) {
-          error.message = error.message.replace(/Check the key.*/, keyAdvice);
-        }
-        if (error.final === "no_quota") this.#quota.abort(error);
-        if (error.final || error.kind === "timeout" || !mayPass(error)) throw error;
-        if (error.status !== 429) faults++;
-        if (failures >= retries || faults > RETRIES_AFTER_A_FAULT || await mayRetry?.(error) === false) {
-          throw error;
-        }
-      }
-      if (this.#notBefore > Date.now()) continue;
-      // Without the jitter, requests that were refused together would come back together.
-      const ms = Math.min(FIRST_WAIT_MS * 2 ** failures, MAX_BACKOFF_MS) * (1 - Math.random() / 4);
-      onWait?.(ms);
-      await sleep(ms, endsWait);
-    }
+      return await attempt().catch((error) => this.#heed(error));
+    }, {
+      ...BACKOFF,
+      retries,
+      signal: backoff.signal,
+      // A Retry-After takes the place of the backoff.
+      shouldConsumeRetry: () => this.#notBefore <= Date.now(),
+      async shouldRetry({ error, attemptNumber, retryDelay }): Promise<boolean> {
+        if (!(error instanceof ModelError) || !mayPass(error) || attemptNumber > retries) return false;
+        if (error.status !== 429 && ++faults > RETRIES_AFTER_A_FAULT) return false;
+        if (await mayRetry?.(error) === false) return false;
+        if (retryDelay > 0) onWait?.(retryDelay);
+        endsWait.throwIfAborted();
+        endsWait.addEventListener("abort", endBackoff);
+        return true;
+      },
+    });
+  }
+
+  #heed(error: unknown): never {
+    const { final, retryAfterMs = 0 } = error instanceof ModelError ? error.details : {};
+    if (final === "no_quota") this.#quota.abort(error);
+    this.#notBefore = Math.max(this.#notBefore, Date.now() + retryAfterMs);
+    throw error;
   }
 
   async #waitForTurn(signal?: AbortSignal): Promise<void> {
     for (let ms; (ms = this.#notBefore - Date.now()) > 0;) {
       if (ms > MAX_WAIT_MS) {
         const wait = `The endpoint asks for a wait of ${Math.ceil(ms / 60_000)} minutes.`;
-        throw new ModelError("refused", `${wait} Check the quota, or run this again later.`, 429);
+        const hint = "Check the quota, or run this again later.";
+        throw new ModelError("refused", wait, 429, { hint, final: "no_retry" });
       }
       this.options.onWait?.(ms);
       await sleep(ms, signal);
@@ -85,16 +83,7 @@ export class Pacer {
 }
 
 /** Whether the same request may well get a reply later. */
-function mayPass({ kind, status = 0 }: ModelError): boolean {
+function mayPass({ kind, status = 0, details }: ModelError): boolean {
+  if (details.final || kind === "timeout") return false;
   return kind !== "refused" || status >= 500 || [408, 409, 429].includes(status);
-}
-
-/** Seconds or a date, or OpenAI's header in milliseconds. */
-export function retryAfterMs(headers: Headers, now: number = Date.now()): number | undefined {
-  const [exact, stated] = [headers.get("retry-after-ms") ?? "", headers.get("retry-after") ?? ""];
-  const isNumber = /^\d+(\.\d+)?$/;
-  if (isNumber.test(exact)) return Number(exact);
-  if (isNumber.test(stated)) return Number(stated) * 1000;
-  const date = /GMT$/.test(stated) ? Date.parse(stated) : NaN;
-  return Number.isNaN(date) ? undefined : Math.max(0, date - now);
 }

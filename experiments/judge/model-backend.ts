@@ -26,8 +26,8 @@ const TASKS = {
 
 /** Any OpenAI-compatible model. Its figures are never repaired, since they are what is measured. */
 export async function modelBackend(endpoint: EndpointOptions): Promise<Backend> {
-  const pacer = new Pacer({ retries: 2, fetch: fetchAsJob });
-  const model = await pacer.send(() => openModel({ ...endpoint, fetch: pacer.fetch }));
+  const pacer = new Pacer({ retries: 2 });
+  const model = await pacer.send(() => openModel({ ...endpoint, fetch: fetchAsJob }));
   return {
     name: "model",
     model: model.name,

@@ -1,4 +1,5 @@
 import type { StandardSchemaV1, Tool } from "@modelcontextprotocol/client";
+import type { Advice } from "../../base/advice.ts";
 import { secretsInRequest, withoutEchoes } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
@@ -17,6 +18,8 @@ import { openStdio, type StdioListener } from "./stdio.ts";
 export type Target = { url: string | URL } | { command: readonly string[] };
 
 export interface ConnectOptions {
+  /** How the hints of errors are worded. */
+  advice?: Advice;
   /** Gets every HTTP request, and its responses are read as they are. */
   fetch?: Fetch;
   /** What `fetch` is to HTTP: called for each child process, to watch its lines. */
@@ -79,7 +82,8 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
     link = open();
   };
 
-  function withoutCredentials(error: unknown): unknown {
+  function forUser(error: unknown): unknown {
+    if (error instanceof UserError && options.advice) error.advise(options.advice);
     if (!(error instanceof UserError && "url" in target)) return error;
     error.message = withoutEchoes(error.message, secretsInRequest(target.url, new Headers(options.headers)));
     return error;
@@ -95,14 +99,14 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
     }),
   ]).catch(async (error) => {
     await close();
-    throw withoutCredentials(error);
+    throw forUser(error);
   });
 
   async function exchange(method: string, send: () => Promise<unknown>): Promise<unknown> {
     try {
       if (!closing) return unseal(await send());
     } catch (error) {
-      if (!closing) throw withoutCredentials(explain(error, link, method, timeoutMs));
+      if (!closing) throw forUser(explain(error, link, method, timeoutMs));
     }
     return closed.promise;
   }

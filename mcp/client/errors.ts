@@ -1,3 +1,4 @@
+import type { Hint } from "../../base/advice.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
@@ -7,12 +8,21 @@ export class ConnectionError extends UserError {
   override name = "ConnectionError";
 
   constructor(
-    readonly kind: "unreachable" | "status" | "reply" | "exit" | "timeout" | "revision" | "closed",
+    readonly kind:
+      | "unreachable"
+      | "status"
+      | "reply"
+      | "exit"
+      | "timeout"
+      | "revision"
+      | "old_transport"
+      | "closed",
     message: string,
     /** The HTTP status, where that is the fault. */
     readonly status?: number,
+    hint?: Hint,
   ) {
-    super(message);
+    super(message, { hint });
   }
 }
 

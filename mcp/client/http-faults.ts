@@ -1,3 +1,4 @@
+import type { Hint } from "../../base/advice.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { asObject, isObject, tryParse } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
@@ -52,17 +53,17 @@ export function networkFault(label: string, error: unknown): ConnectionError {
 export function badStatus(label: string, asked: Asked, response: Response, body: string): ConnectionError {
   const said = summarize(body).replace(/\.+$/, "");
   const fault = `${label} answered ${asked.method} with HTTP ${response.status}${said && ` (${said})`}.`;
-  const check = response.status === 401 ? loginAdvice(asked, response, said) : advice(asked, response);
-  return new ConnectionError("status", `${fault} ${check}`, response.status);
+  const hint = response.status === 401 ? loginHint(asked, response, said) : statusHint(asked, response);
+  return new ConnectionError("status", fault, response.status, hint);
 }
 
 /** For a successful status, or an event, that holds no answer to the request. */
 export function badReply(label: string, body: string, response?: Response): ConnectionError {
-  const reply = (what: string, check: string): ConnectionError =>
-    new ConnectionError("reply", `${label} answered with ${what}. ${check}`);
+  const reply = (what: string, hint: Hint): ConnectionError =>
+    new ConnectionError("reply", `${label} answered with ${what}.`, undefined, hint);
   const endpoint = "Check that the URL is the MCP endpoint, which often ends in /mcp.";
   if (isHtml(body)) {
-    return reply(`${summarize(body)}, not MCP`, `${endpoint} A login page needs a token (-H).`);
+    return reply(`${summarize(body)}, not MCP`, (advice) => endpoint + advice.loginPage);
   }
   if (body.trim() === "") return reply(`HTTP ${response?.status} and an empty body`, endpoint);
   const parsed = tryParse(body);
@@ -81,7 +82,7 @@ export function badReply(label: string, body: string, response?: Response): Conn
 
 export function oldTransport(label: string): ConnectionError {
   return new ConnectionError(
-    "reply",
+    "old_transport",
     `${label} speaks the old HTTP+SSE transport, which this client does not. ` +
       "Use the server's Streamable HTTP endpoint (often /mcp in place of /sse), or run it over stdio.",
   );
@@ -108,7 +109,7 @@ export async function speaksOldTransport(fetch: Fetch, { url, headers }: Asked):
   return found === true;
 }
 
-function advice({ url, headers, method }: Asked, { status, headers: got }: Response): string {
+function statusHint({ url, headers, method }: Asked, { status, headers: got }: Response): Hint {
   const location = URL.parse(got.get("location") ?? "", url);
   if (status < 400 && got.has("location") && location) {
     return `It redirects to ${
@@ -133,16 +134,16 @@ function advice({ url, headers, method }: Asked, { status, headers: got }: Respo
     return `Try again later${got.has("retry-after") ? ` (Retry-After: ${got.get("retry-after")})` : ""}.`;
   }
   if (status >= 502 && status <= 504) return "Check that the server behind the proxy is running.";
-  if (method === "server/discover") return "It may speak only older revisions: try without --revision.";
+  if (method === "server/discover") return (advice) => advice.unpinRevision;
   if (status === 500 && method === "initialize") {
-    return "Check the server's log. If server/discover crashed it, restart it and pin an older --revision.";
+    return (advice) => `Check the server's log.${advice.pinRevision}`;
   }
   if (status >= 500 || method !== "initialize") return "Check the server's log.";
   return "Check the server's log, and that the URL is a Streamable HTTP MCP endpoint.";
 }
 
 /** Leaves out what the server has said already. */
-function loginAdvice({ headers }: Asked, response: Response, said: string): string {
+function loginHint({ headers }: Asked, response: Response, said: string): Hint {
   const challenge = response.headers.get("www-authenticate") ?? "";
   const asks = /^(bearer)?$/i.test(challenge) ? "" : ` It asks for: ${oneLine(challenge, 200)}`;
   const namesHeader = /authorization: /i.test(said);
@@ -150,8 +151,7 @@ function loginAdvice({ headers }: Asked, response: Response, said: string): stri
     const what = namesHeader ? "its value" : "the Authorization header";
     return `Check that ${what} is right and has not expired.${asks}`;
   }
-  if (namesHeader) return `Add that header with -H.${asks}`;
-  return `Send credentials, such as -H "Authorization: Bearer TOKEN".${asks}`;
+  return (advice) => (namesHeader ? advice.addHeader : advice.sendCredentials) + asks;
 }
 
 function isHtml(body: string): boolean {

@@ -37,7 +37,7 @@ export function openHttp(url: URL, fetch: Fetch, headers: HeadersInit | undefine
     start: () => started,
     close: () => Promise.resolve(),
     setProtocolVersion: (version) => inner.setProtocolVersion(version),
-    silenceHint: () => "Check the server's log, or allow more time with --timeout.",
+    silenceHint: (advice) => `Check the server's log${advice.moreTime}.`,
     async send(message, options) {
       const id = requestId(message);
       if (id !== undefined) open.set(String(id), cutShort(label));

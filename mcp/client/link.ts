@@ -1,4 +1,5 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import type { Advice } from "../../base/advice.ts";
 import { sleep } from "../../base/sleep.ts";
 import { formatBytes } from "../../base/text.ts";
 import { ConnectionError } from "./errors.ts";
@@ -8,7 +9,7 @@ export interface Link extends Transport {
   /** How messages name the server. */
   readonly label: string;
   /** What to check when the server stays silent. */
-  silenceHint(): string;
+  silenceHint: (advice: Advice) => string;
   /** The SDK calls `close` when a handshake fails, but a link may be tried again. Only `end` ends it. */
   end(): Promise<void>;
 }
@@ -23,12 +24,8 @@ export function tooLarge(label: string): ConnectionError {
 }
 
 export function timedOut(link: Link, method: string, ms: number): ConnectionError {
-  return new ConnectionError(
-    "timeout",
-    `Timed out: ${link.label} did not answer ${method} within ${
-      Math.round(ms) / 1000
-    } s. ${link.silenceHint()}`,
-  );
+  const problem = `Timed out: ${link.label} did not answer ${method} within ${Math.round(ms) / 1000} s.`;
+  return new ConnectionError("timeout", problem, undefined, link.silenceHint);
 }
 
 /** Ends one pending request of the SDK with a local error, which `explain` takes out again. */

@@ -102,7 +102,7 @@ export function openStdio(
     label,
     start: () => Promise.resolve(),
     close: () => Promise.resolve(),
-    silenceHint: () => `Check that it speaks MCP on stdio, or allow more time with --timeout.${evidence()}`,
+    silenceHint: (advice) => `Check that it speaks MCP on stdio${advice.moreTime}.${evidence()}`,
     send(message) {
       if (fault) return Promise.reject(fault);
       const id = requestId(message);

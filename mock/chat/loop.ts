@@ -1,3 +1,4 @@
+import { type Advice, CHAT_ADVICE } from "../../base/advice.ts";
 import { asString, type JsonObject } from "../../base/json.ts";
 import { plural, quote } from "../../base/text.ts";
 import { type Answerable, runCall, sortCalls } from "./calls.ts";
@@ -32,6 +33,7 @@ export interface TurnOptions {
   params?: JsonObject;
   chatId?: string;
   traceId?: string;
+  advice?: Advice;
   onHop?: (hop: Hop) => void;
   /** Ends a wait for the model at once, and the turn before its next call. */
   signal?: AbortSignal;
@@ -66,12 +68,12 @@ export class Loop {
   }
 
   async run(): Promise<Omit<ChatTurn, "rows">> {
-    const { maxRounds = DEFAULT_MAX_ROUNDS } = this.options;
+    const { maxRounds = DEFAULT_MAX_ROUNDS, advice = CHAT_ADVICE } = this.options;
     try {
       while (this.#turn.rounds < maxRounds) {
         if (await this.#round() === "ended") return this.#turn;
       }
-      const limit = `${plural(maxRounds, "round")} (--max-rounds)`;
+      const limit = plural(maxRounds, "round") + advice.roundsFlag;
       this.note({ kind: "round_limit", message: `The model was still calling tools after ${limit}.` });
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;

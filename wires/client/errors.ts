@@ -1,3 +1,4 @@
+import type { Advice, Hint } from "../../base/advice.ts";
 import { parseCaptured, sseData } from "../../base/captured.ts";
 import { withoutKey } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
@@ -5,6 +6,14 @@ import { asObject, asString } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
 import { networkFault } from "../../mcp/client/http-faults.ts";
 import { BodyError, type WholeResponse } from "./fetch-whole.ts";
+
+interface ModelErrorDetails {
+  hint?: Hint;
+  /** Why asking again is of no use, where the endpoint says so. */
+  final?: "no_quota" | "no_retry";
+  /** How long a busy endpoint asks to be left alone. */
+  retryAfterMs?: number;
+}
 
 /** No usable reply came. The message names the endpoint and says what to check. */
 export class ModelError extends UserError {
@@ -14,10 +23,9 @@ export class ModelError extends UserError {
     readonly kind: "unreachable" | "timeout" | "refused" | "reply",
     message: string,
     readonly status?: number,
-    /** Why asking again is of no use, where the endpoint says so. */
-    readonly final?: "no_quota" | "no_retry",
+    readonly details: ModelErrorDetails = {},
   ) {
-    super(message);
+    super(message, details);
   }
 }
 
@@ -26,11 +34,11 @@ const CHECK_LOG = "Check the model server's log.";
 const NO_QUOTA =
   "The quota is used up (insufficient_quota), so waiting will not help. Check the account's billing.";
 
-const ADVICE: Record<number, string> = {
-  401: "Check the key, which is read from the variable that --api-key-env names (OPENAI_API_KEY by default).",
+const HINTS: Record<number, Hint> = {
+  401: (advice) => advice.checkKey,
   403: "Check the key's rights, and which hosts the endpoint allows.",
-  404: "Check --model-name, and the path in --model.",
-  405: "Check the path in --model.",
+  404: (advice) => advice.checkName,
+  405: (advice) => advice.checkPath,
   413: "Offer fewer tools, or send a shorter history.",
   429: "Check the quota, or try again later.",
 };
@@ -39,10 +47,8 @@ const ADVICE: Record<number, string> = {
 export function explainSilence(label: string, error: unknown, timeoutMs?: number): ModelError {
   if (timeoutMs !== undefined) {
     const what = `Timed out: ${label} did not finish its reply within ${timeoutMs / 1000} s.`;
-    return new ModelError(
-      "timeout",
-      `${what} Check the model server's log, or allow more time with --timeout.`,
-    );
+    const hint: Hint = (advice) => `Check the model server's log${advice.moreTime}.`;
+    return new ModelError("timeout", what, undefined, { hint });
   }
   if (error instanceof BodyError) return new ModelError("reply", `${label} ${error.message}. ${CHECK_LOG}`);
   return new ModelError("unreachable", networkFault(label, error).message);
@@ -67,10 +73,14 @@ export function explainResponse(label: string, response: WholeResponse, apiKey?:
     const { code, type } = asObject(stated);
     const noQuota = [code, type].includes("insufficient_quota");
     const noRetry = response.headers.get("x-should-retry") === "false" ? "no_retry" : undefined;
-    const message = `${label} answered with ${how} (${said}). ${noQuota ? NO_QUOTA : advice(response)}`;
-    return new ModelError("refused", message, status, noQuota ? "no_quota" : noRetry);
+    return new ModelError("refused", `${label} answered with ${how} (${said}).`, status, {
+      hint: noQuota ? NO_QUOTA : statusHint(response),
+      final: noQuota ? "no_quota" : noRetry,
+      retryAfterMs: [429, 503].includes(status) ? retryAfterMs(response.headers) : undefined,
+    });
   }
-  return new ModelError("reply", `${label} answered with ${shown(describeBody(text))}. ${misfit(text)}`);
+  const hint: Hint = (advice) => misfit(text, advice);
+  return new ModelError("reply", `${label} answered with ${shown(describeBody(text))}.`, undefined, { hint });
 }
 
 function messageOf(error: unknown): string | undefined {
@@ -83,17 +93,26 @@ function describeBody(text: string): string {
   return /^\s*</.test(text) ? "an HTML page" : text;
 }
 
-function advice({ status, headers }: WholeResponse): string {
+function statusHint({ status, headers }: WholeResponse): Hint {
   const location = headers.get("location")?.replace(/\?.*/s, "");
   if (status < 400 && location) {
     return `It redirects to ${oneLine(location, 200)}. If that is right, give that URL.`;
   }
   const isBadRequest = status >= 400 && status < 500;
-  return ADVICE[status] ?? (isBadRequest ? "--log FILE keeps the request that it refused." : CHECK_LOG);
+  return HINTS[status] ?? (isBadRequest ? (advice) => advice.keepRequest : CHECK_LOG);
 }
 
-function misfit(text: string): string {
+function misfit(text: string, advice: Advice): string {
   if (/^data:/m.test(text)) return `That is not a well-formed reply to this request. ${CHECK_LOG}`;
-  if (text.includes('"choices"')) return "If it cannot stream, add --no-stream.";
-  return "Check that --model is an OpenAI-compatible endpoint, which often ends in /v1.";
+  return text.includes('"choices"') ? advice.noStream : advice.checkApi;
+}
+
+/** Seconds or a date, or OpenAI's header in milliseconds. */
+export function retryAfterMs(headers: Headers, now: number = Date.now()): number | undefined {
+  const [exact, stated] = [headers.get("retry-after-ms") ?? "", headers.get("retry-after") ?? ""];
+  const isNumber = /^\d+(\.\d+)?$/;
+  if (isNumber.test(exact)) return Number(exact);
+  if (isNumber.test(stated)) return Number(stated) * 1000;
+  const date = /GMT$/.test(stated) ? Date.parse(stated) : NaN;
+  return Number.isNaN(date) ? undefined : Math.max(0, date - now);
 }

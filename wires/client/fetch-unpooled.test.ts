@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { Pacer } from "../../experiments/eval/retry.ts";
 import { openModel } from "./model.ts";
 
 const BODY = 'data: {"choices":[{"delta":{"content":"hi"},"finish_reason":"stop"}]}\n\ndata: [DONE]\n\n';
@@ -25,11 +24,9 @@ for (const [answer, bytes] of Object.entries(SECOND_REQUEST)) {
     }).listen(0, "127.0.0.1");
     await once(server, "listening");
     const url = `http://127.0.0.1:${server.address().port}`;
-    for (const fetch of [undefined, new Pacer({ retries: 0 }).fetch]) {
-      const model = await openModel({ url, name: "m", fetch });
-      for (let round = 0; round < 3; round++) {
-        assert.equal((await model.complete({ messages: [], stream: true })).text, "hi");
-      }
+    const model = await openModel({ url, name: "m" });
+    for (let round = 0; round < 3; round++) {
+      assert.equal((await model.complete({ messages: [], stream: true })).text, "hi");
     }
   });
 }

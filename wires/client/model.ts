@@ -1,3 +1,4 @@
+import { type Advice, CHAT_ADVICE } from "../../base/advice.ts";
 import { parseCaptured } from "../../base/captured.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject } from "../../base/json.ts";
@@ -23,6 +24,8 @@ export interface EndpointOptions {
   fetch?: Fetch;
   /** For one attempt, up to the last byte of its reply. */
   timeoutMs?: number;
+  /** How the hints of errors are worded. */
+  advice?: Advice;
 }
 
 export type RequestOptions = Pick<SendOptions, "chatId" | "watcher" | "signal">;
@@ -39,7 +42,8 @@ export interface Model {
 /** `listing` is for the request that finds the model's name, which is made only where none is given. */
 export async function openModel(options: EndpointOptions, listing: RequestOptions = {}): Promise<Model> {
   const { wire = DEFAULT_WIRE, apiKey, fetch, timeoutMs = DEFAULT_MODEL_TIMEOUT_MS } = options;
-  const base = baseUrl(options.url);
+  const { advice = CHAT_ADVICE } = options;
+  const base = baseUrl(options.url, advice);
   const label = base.origin + base.pathname.replace(/\/$/, "");
   checkKey(apiKey);
   const [client, address] = [await wire.client!(), wire.address!];
@@ -51,9 +55,12 @@ export async function openModel(options: EndpointOptions, listing: RequestOption
     request: RequestOptions,
     read: (text: string) => T | undefined,
   ): Promise<T> {
-    const response = await send(url, address.headers(apiKey), body, { ...request, fetch, timeoutMs });
+    const response = await send(url, address.headers(apiKey), body, { ...request, fetch, timeoutMs })
+      .catch((error) => Promise.reject(error instanceof ModelError ? error.advise(advice) : error));
     const result = response.status < 300 && !statedError(response.text) ? read(response.text) : undefined;
-    if (result === undefined) throw explainResponse(url.origin + url.pathname, response, apiKey);
+    if (result === undefined) {
+      throw explainResponse(url.origin + url.pathname, response, apiKey).advise(advice);
+    }
     return result;
   }
 
@@ -62,6 +69,7 @@ export async function openModel(options: EndpointOptions, listing: RequestOption
     async ({ path, read }) =>
       await exchange(urlBelow(base, path), undefined, listing, (text) => read(asObject(parseCaptured(text)))),
     client.models,
+    advice,
   );
   return {
     name,
@@ -82,11 +90,12 @@ async function defaultName(
   label: string,
   fetchList: (list: ModelList) => Promise<NonNullable<ReturnType<ModelList["read"]>>>,
   list: ModelList | undefined,
+  { nameFlag, skipList }: Advice,
 ): Promise<string> {
-  if (!list) throw new UserError(`Name a model of ${label} with --model-name.`);
+  if (!list) throw new UserError(`Name a model of ${label} with ${nameFlag}.`);
   const listed = await fetchList(list).catch((error) => {
     if (!(error instanceof ModelError) || !["refused", "reply"].includes(error.kind)) throw error;
-    error.message += " With --model-name no list is needed.";
+    error.message += skipList;
     throw error;
   });
   // A lab lists its plain model first, and may have been told to call it something else.
@@ -94,8 +103,8 @@ async function defaultName(
   const names = (own ? [own] : listed).flatMap(({ name }) => name || []);
   if (names.length === 1) return names[0]!;
   if (names.length === 0) {
-    throw new UserError(`${label} lists no model. Load one, or name one with --model-name.`);
+    throw new UserError(`${label} lists no model. Load one, or name one with ${nameFlag}.`);
   }
   const all = oneLine(names.join(", "), 2000);
-  throw new UserError(`${label} lists ${names.length} models. Choose one with --model-name: ${all}`);
+  throw new UserError(`${label} lists ${names.length} models. Choose one with ${nameFlag}: ${all}`);
 }

@@ -1,10 +1,11 @@
+import { CHAT_ADVICE } from "../../base/advice.ts";
 import { UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { Wire } from "../wire.ts";
 import { WIRES } from "../wires.ts";
 
 /** The part of a model's URL that each API's own path is appended to. A path that names no version gets /v1. */
-export function baseUrl(given: string | URL): URL {
+export function baseUrl(given: string | URL, { nameFlag } = CHAT_ADVICE): URL {
   const text = String(given).trim();
   const url = URL.parse(text);
   if (url?.username || url?.password) {
@@ -13,7 +14,7 @@ export function baseUrl(given: string | URL): URL {
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new UserError(
       `${quote(text)} is not an http:// or https:// URL. --model takes an endpoint, such as ` +
-        "http://127.0.0.1:11434/v1, and --model-name the name of a model.",
+        `http://127.0.0.1:11434/v1, and ${nameFlag} the name of a model.`,
     );
   }
   const path = url.pathname.replace(/\/+$/, "");

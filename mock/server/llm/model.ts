@@ -1,3 +1,4 @@
+import { type Advice, CHAT_ADVICE } from "../../../base/advice.ts";
 import { UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import { type Model, openModel } from "../../../wires/client/model.ts";
@@ -19,6 +20,18 @@ export type Complete = (messages: ChatMessage[], signal: AbortSignal) => Promise
 
 const DEFAULT = { url: "https://api.anthropic.com/v1/messages", name: "claude-haiku-4-5-20251001" };
 
+/** `serve` lacks some flags of `chat`, and its --model-name names the mock model. */
+const advice: Advice = {
+  ...CHAT_ADVICE,
+  nameFlag: "--llm-model",
+  checkName: "Check --llm-model, and the path in --model.",
+  skipList: " With --llm-model no list is needed.",
+  checkKey: "Check the key, which is read from the variable that --api-key-env names " +
+    "(by default OPENAI_API_KEY, or ANTHROPIC_API_KEY for Anthropic's API).",
+  moreTime: "",
+  keepRequest: "",
+};
+
 export function llmWire(url: string = DEFAULT.url): Wire {
   const wire = wireAt(url);
   return wire?.client ? wire : DEFAULT_WIRE;
@@ -32,34 +45,14 @@ export function completerFor({ url, name, apiKey }: LlmEndpoint): Complete {
     );
   }
   checkKey(apiKey);
-  try {
-    baseUrl(url ??= DEFAULT.url);
-  } catch (error) {
-    throw forServe(error as UserError);
-  }
+  baseUrl(url ??= DEFAULT.url, advice);
   const wire = llmWire(url);
   const endpoint = { url, wire, apiKey, name: name ?? (wire === llmWire() ? DEFAULT.name : undefined) };
   let model: Model | undefined;
   return async (messages, signal) => {
-    try {
-      model ??= await openModel(endpoint, { signal });
-      const { text, refusal, finish } = await model.complete({ messages }, { signal });
-      if (finish !== "length") return text || refusal;
-      throw new UserError(`${oneLine(model.name, 200)} was cut off at the limit on output tokens.`);
-    } catch (error) {
-      throw error instanceof UserError ? forServe(error) : error;
-    }
+    model ??= await openModel({ ...endpoint, advice }, { signal });
+    const { text, refusal, finish } = await model.complete({ messages }, { signal });
+    if (finish !== "length") return text || refusal;
+    throw new UserError(`${oneLine(model.name, 200)} was cut off at the limit on output tokens.`);
   };
-}
-
-/** The shared messages advise the flags of `chat`, some of which `serve` lacks or uses for the mock model. */
-function forServe({ message }: UserError): UserError {
-  return new UserError(
-    message.replaceAll("--model-name", "--llm-model")
-      .replace(/, or allow more time with --timeout| --log FILE keeps the request that it refused\./, "")
-      .replace(
-        "(OPENAI_API_KEY by default)",
-        "(by default OPENAI_API_KEY, or ANTHROPIC_API_KEY for Anthropic's API)",
-      ),
-  );
 }

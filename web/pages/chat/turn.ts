@@ -6,7 +6,7 @@ import { ChatClient } from "../../../mock/chat/client.ts";
 import { openModel } from "../../../wires/client/model.ts";
 import type { ChatCall, ChatTurn, Hop } from "../../../mock/chat/types.ts";
 import type { ChatMessage } from "../../../wires/client/types.ts";
-import { withoutFlagAdvice } from "../flag-advice.ts";
+import { PAGE_ADVICE as advice } from "../advice.ts";
 import { endpointOf, type Lab, type Visitor } from "../lab.ts";
 import { watchRows } from "../own-rows.ts";
 import { keepTurn, type KeptTurn, readHistory, type ShownHop } from "./history.ts";
@@ -48,8 +48,7 @@ export async function playTurn(lab: Lab, visitor: Visitor, asked: Asked): Promis
   const kept: KeptTurn = {
     prompt,
     model,
-    // The mock model repeats the error of a call that failed.
-    answer: turn?.answer ? clip(withoutFlagAdvice(turn.answer), MAX_TEXT_LENGTH) : null,
+    answer: turn?.answer ? clip(turn.answer, MAX_TEXT_LENGTH) : null,
     case: byCorpus ? (heading ? "HEADING_HIT" : "HEADING_MISS") : caseOf(turn),
     hops: hops.slice(0, MAX_HOPS).map((hop) => ({ ...hop, text: clip(hop.text, MAX_HOP_LENGTH) })),
     // The page shows the calls as hops, and their arguments may be of any size.
@@ -71,19 +70,20 @@ async function converse(
 ): Promise<ChatTurn | undefined> {
   const { url, fetch } = endpointOf(lab, visitor, "/mcp", messageId);
   try {
-    await using client = await ChatClient.connect({ url }, { fetch, chatId });
+    await using client = await ChatClient.connect({ url }, { fetch, chatId, advice });
     const listed = `${plural(client.tools.length, "tool")}, revision ${client.connection.revision}`;
     hops.push({ route: "server → client", text: listed });
     return await client.turn({
       prompt,
       history,
-      model: await openModel({ ...endpointOf(lab, visitor, "/v1", messageId), name }),
+      model: await openModel({ ...endpointOf(lab, visitor, "/v1", messageId), name, advice }),
+      advice,
       toolChoice: quirkIn(name)?.needs?.includes("forced tool_choice") ? "required" : undefined,
       onHop: (hop) => hops.push(shown(hop)),
     });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    hops.push({ route: "client", text: withoutFlagAdvice(error.message), failed: true });
+    hops.push({ route: "client", text: error.message, failed: true });
   }
 }
 
@@ -111,7 +111,7 @@ function shown(hop: Hop): ShownHop {
       return { route: "server → client", text, failed: outcome !== "success", ms: hop.ms };
     }
     case "finding":
-      return { route: "client", text: withoutFlagAdvice(hop.finding.message), failed: true };
+      return { route: "client", text: hop.finding.message, failed: true };
   }
 }
 

@@ -1,7 +1,7 @@
 import { UserError } from "../../../base/errors.ts";
 import type { ToolDefinition } from "../../../mcp/catalog.ts";
 import type { State } from "../../../store/store.ts";
-import { withoutFlagAdvice } from "../flag-advice.ts";
+import { PAGE_ADVICE as advice } from "../advice.ts";
 import { endpointOf, type Lab, tracePath, type Visitor } from "../lab.ts";
 import { argumentsOf, fieldsOf } from "./fields.ts";
 import { resultText } from "./result-text.ts";
@@ -33,13 +33,13 @@ export async function tryTool(
   try {
     const args = argumentsOf(fieldsOf(inputSchema), form);
     judge = watchRows(lab.store.rows, visitor.scope, chatId);
-    const connection = await connect({ url }, { fetch, headers: { "x-chat-id": chatId } });
+    const connection = await connect({ url }, { fetch, advice, headers: { "x-chat-id": chatId } });
     const result = await connection.callTool(tool, args, { chat_id: chatId, source: "direct" })
       .finally(() => connection.close());
     outcome = { kind: result.isError ? "error" : "result", text: resultText(result) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    outcome = { kind: "none", text: withoutFlagAdvice(error.message) };
+    outcome = { kind: "none", text: error.message };
   }
   const trace = judge && tracePath(visitor.scope, chatId, (await judge())?.row);
   return { tool, fields: [...form], trace, outcome };
