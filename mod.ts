@@ -1,4 +1,4 @@
-import { createApp } from "./app/lab.ts";
+import { createApp, createHandler, type LabHandler } from "./app/lab.ts";
 import type { ChatOptions, DirectOptions } from "./mock/chat/send.ts";
 import type { ChatTurn } from "./mock/chat/types.ts";
 import { checkSettings, LAB_SETTINGS, type LabOptions } from "./app/settings.ts";
@@ -8,24 +8,16 @@ import type { Diagnosis } from "./diagnosis/diagnosis.ts";
 import type { Row } from "./trace/row.ts";
 import type { CallFilter, LabCall } from "./web/admin-calls.ts";
 import { type Fault, type LabScope, labScope, type Rule } from "./web/admin-client.ts";
-import { type Handler, listen, type Listening } from "./web/listen.ts";
+import { listen, type Listening } from "./web/listen.ts";
 
-export type { CallFilter, Fault, LabCall, LabScope, Row, Rule };
+export { createHandler };
+export type { CallFilter, Fault, LabCall, LabHandler, LabScope, Row, Rule };
 export type { ChatOptions, ChatTurn, DiagnoseOptions, Diagnosis, DirectOptions, LabOptions };
-
-/** The whole lab as a fetch handler. Closing it ends its streams and its log. */
-export type LabHandler = Handler & AsyncDisposable & { close(): Promise<void> };
 
 /** A lab that listens on a port. */
 export interface Lab extends Listening, LabScope {
   /** A part of the lab with its own URLs, state and calls, so that parallel tests do not meet. */
   scope(name: string): LabScope;
-}
-
-/** The lab without a socket, for `Deno.serve` or for calling directly. It reads no environment variable. */
-export async function createHandler(options: LabOptions = {}): Promise<LabHandler> {
-  const { handler, close } = await createApp(checkSettings(LAB_SETTINGS, { quiet: true, ...options }));
-  return Object.assign(handler, { close, [Symbol.asyncDispose]: close });
 }
 
 /** Starts a lab, by default on a free loopback port. It reads no environment variable. */

@@ -1,26 +1,30 @@
 import { resolve as absolute } from "node:path";
 import { reasonOf } from "../base/errors.ts";
 import { NAME, VERSION } from "../base/version.ts";
+import { AccessChecks } from "./access.ts";
+import { dispatch } from "./dispatch.ts";
+import { LAB_MOUNTS } from "./mounts.ts";
 import { fixedCatalog, openEmptyMock, openMock, print, wikipediaOptions } from "./catalog.ts";
 import { McpEndpoint } from "../mcp/http/endpoint.ts";
-import { type ConnectionInfo, IncomingRequest } from "../mcp/http/incoming-request.ts";
 import { REVISIONS } from "../mcp/revisions.ts";
 import { McpServer } from "../mcp/server.ts";
 import type { ModelSettings } from "../mock/model/endpoint.ts";
 import type { LiveMock } from "../mock/server/live.ts";
 import type { Mock } from "../mock/server/mock.ts";
-import { type FrontSettings, type LabSettings, mebibytes } from "./settings.ts";
+import {
+  checkSettings,
+  type FrontSettings,
+  LAB_SETTINGS,
+  type LabOptions,
+  type LabSettings,
+  mebibytes,
+} from "./settings.ts";
 import { MemoryRows } from "../store/memory-rows.ts";
 import { MemoryState } from "../store/memory-state.ts";
 import type { Rows, Store } from "../store/store.ts";
 import { Tracing } from "../trace/tracing.ts";
 import type { Admin } from "../web/admin-client.ts";
-import { Door } from "../web/door.ts";
-import type { Service } from "../web/listen.ts";
-import { isPage, nothingAt } from "../web/pages/paths.ts";
-import type { Pages } from "../web/pages/routes.ts";
-import { refusalResponse, refuseIncoming } from "../web/refuse.ts";
-import { type Route, routeOf } from "../web/route.ts";
+import type { Handler, Service } from "../web/listen.ts";
 
 /** How long running calls get when the lab stops. Deno Deploy kills an instance after five seconds. */
 const GRACE_MS = 3000;
@@ -31,6 +35,15 @@ export interface App extends Service {
   admin: Admin;
   /** The mock files as they were at the start. */
   mock?: Mock;
+}
+
+/** The whole lab as a fetch handler. Closing it ends its streams and its log. */
+export type LabHandler = Handler & AsyncDisposable & { close(): Promise<void> };
+
+/** The lab without a socket, for `Deno.serve` or for calling directly. It reads no environment variable. */
+export async function createHandler(options: LabOptions = {}): Promise<LabHandler> {
+  const { handler, close } = await createApp(checkSettings(LAB_SETTINGS, { quiet: true, ...options }));
+  return Object.assign(handler, { close, [Symbol.asyncDispose]: close });
 }
 
 /** The wiring: settings in, fetch handler out. */
@@ -64,71 +77,27 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   const modelTracing = apart ? openTracing({ ...settings, log: modelLog }, store.rows) : tracing;
   live?.watch(server);
   const endpoint = new McpEndpoint(server);
-  const door = new Door(settings);
-  let modelModule: Promise<typeof import("../mock/model/endpoint.ts")> | undefined;
   let adminRoutes: Promise<Admin> | undefined;
-  let pages: Promise<Pages> | undefined;
-
-  async function admin(request: Request, scope: string): Promise<Response> {
-    return await (await (adminRoutes ??= openAdmin(settings, store, server, live)))(request, scope);
-  }
-
-  function serveMcp(request: Request, { scope }: Route, info?: ConnectionInfo): Promise<Response> {
-    const incoming = new IncomingRequest(request, "mcp", scope, tracing.recorder, info);
-    const refusal = door.checkService((name) => incoming.headers[name]);
-    if (refusal) refuseIncoming(incoming, refusal);
-    else endpoint.serve(incoming);
-    return incoming.response;
-  }
-
-  async function serveModel(
-    request: Request,
-    { scope, path }: Route,
-    info?: ConnectionInfo,
-  ): Promise<Response> {
-    const loaded = await (modelModule ??= import("../mock/model/endpoint.ts"));
-    const judge = path === "/v1/systemone" ? await import("../mock/judge/endpoint.ts") : undefined;
-    const incoming = new IncomingRequest(
-      request,
-      "model",
-      scope,
-      await modelTracing.recorderOfBothWires(),
-      info,
-    );
-    const refusal = door.checkService((name) => incoming.headers[name]);
-    if (refusal) refuseIncoming(incoming, refusal);
-    else if (judge) judge.serveJudge(incoming, { ...model, state: store.state, mock: live?.mock });
-    else loaded.serveModel(incoming, path, model);
-    return await incoming.response;
-  }
-
-  async function openPages(): Promise<Pages> {
-    const { labPages } = await import("../web/pages/routes.ts");
-    const wikipedia = wikipediaOptions(settings);
-    return labPages({ handler, server, model, store, wikipedia, token: settings.token }, door);
-  }
-
-  async function serveOwn(request: Request, route: Route, info?: ConnectionInfo): Promise<Response> {
-    const { scope, path } = route;
-    if (!URL.canParse(request.url)) {
-      return refusalResponse({ status: 400, message: "The Host header is not a valid host name." });
-    }
-    if (isPage(request, path)) return await (await (pages ??= openPages()))(request, route, info);
-    const header = (name: string): string | null => request.headers.get(name);
-    const isAdmin = /^\/_lab(\/|$)/.test(path);
-    const refusal = isAdmin ? door.checkPrivate(header) : door.checkHost(header);
-    if (refusal) return refusalResponse(refusal);
-    if (isAdmin) return await admin(request, scope);
-    if (path === "/health" || path === "/") return await health(store);
-    return refusalResponse(nothingAt(path));
-  }
-
-  function handler(request: Request, info?: ConnectionInfo): Response | Promise<Response> {
-    const route = routeOf(request.url);
-    if (route.path.startsWith("/v1/")) return door.withCors(request, () => serveModel(request, route, info));
-    if (route.path !== "/mcp") return serveOwn(request, route, info);
-    return door.withCors(request, () => serveMcp(request, route, info));
-  }
+  const admin: Admin = async (request, scope) =>
+    await (await (adminRoutes ??= openAdmin(settings, store, server, live)))(request, scope);
+  const handler: Handler = dispatch(LAB_MOUNTS, {
+    rows: store.rows,
+    state: store.state,
+    checks: new AccessChecks(settings),
+    shows: "lab",
+    admin,
+    health: () => health(store),
+    handler: (request, info) => handler(request, info),
+    server,
+    endpoint,
+    model,
+    store,
+    live,
+    tracing,
+    modelTracing,
+    wikipedia: wikipediaOptions(settings),
+    token: settings.token,
+  });
 
   return {
     server,

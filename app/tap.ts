@@ -7,22 +7,20 @@ import { UserError } from "../base/errors.ts";
 import { NAME, VERSION } from "../base/version.ts";
 import { FRONT_SETTINGS, type FrontSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "../store/memory-rows.ts";
-import type { Rows } from "../store/store.ts";
 import type { Sink } from "../trace/recorder.ts";
-import { HttpTap } from "../trace/tap/http-tap.ts";
 import { listenRaw, respond } from "../trace/tap/node-server.ts";
-import { isOwn } from "../trace/tap/router.ts";
 import { type StdioEnds, type StdioTap, tapStdio } from "../trace/tap/stdio-tap.ts";
 import { displayUrl, type Upstream } from "../trace/tap/upstreams.ts";
 import type { Tracing } from "../trace/tracing.ts";
-import { Door, isLoopback } from "../web/door.ts";
+import { AccessChecks, isLoopback } from "./access.ts";
+import { dispatch } from "./dispatch.ts";
+import { TAP_MOUNTS } from "./mounts.ts";
 import type { Listening } from "../web/listen.ts";
 import { refusalResponse } from "../web/refuse.ts";
 import { routeOf } from "../web/route.ts";
 
 /** How long calls that await a reply get when the tap stops. */
 const GRACE_MS = 3000;
-const PAGE_PATH = /^\/(traces(\/|$)|_lab\/assets\/)/;
 const ANY_ADDRESS = ["0.0.0.0", "::", "[::]"];
 
 export const TAP_SETTINGS = FRONT_SETTINGS.extend({
@@ -43,32 +41,29 @@ export async function startTap(
   sinks: Sink[] = [],
 ): Promise<RunningTap> {
   checkAddress(upstreams, settings);
+  const { HttpTap } = await import("../trace/tap/http-tap.ts");
   const rows = new WatchedRows(mebibytes(settings.traceMb), sinks);
   const tracing = openTracing(settings, rows, upstreams.flatMap(({ url }) => secretsInUrl(url)));
-  const tap = new HttpTap(upstreams, await tracing.recorderOfBothWires(), {
+  const tap = new HttpTap(upstreams, isOwn, await tracing.recorderOfBothWires(), {
     mcp: mebibytes(settings.maxRequestMb),
     model: mebibytes(settings.maxModelRequestMb),
   });
-  const door = new Door(settings);
-  let pages: Promise<(request: Request) => Promise<Response>> | undefined;
-
-  async function servePage(request: Request): Promise<Response> {
-    pages ??= import("../web/pages/traces/alone.ts").then(({ tracesAlone }) =>
-      tracesAlone(rows, "tap", door)
-    );
-    return await (await pages)(request);
-  }
+  const checks = new AccessChecks(settings);
+  const serveOwn = dispatch(TAP_MOUNTS, {
+    checks,
+    rows,
+    shows: "tap",
+    admin: async (request, scope) =>
+      (await import("../web/admin.ts")).adminRoutes(rows).fetch(request, { scope }),
+    health: () => Response.json({ ok: true, server: NAME, version: VERSION, mode: "tap" }),
+  });
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (isOwn(request.url!)) {
-      const own = webRequest(request);
-      const isPage = PAGE_PATH.test(routeOf(own.url).path);
-      return await respond(response, await (isPage ? servePage(own) : serveOwn(own, door, rows)));
-    }
-    const refusal = door.checkService((name) => request.headers[name] as string | undefined, false);
+    if (isOwn(request.url!)) return await respond(response, await serveOwn(webRequest(request)));
+    const refusal = checks.check("relay", (name) => request.headers[name] as string | undefined);
     // A browser's preflight cannot carry the token.
     if (refusal?.status === 401 && request.method === "OPTIONS") {
-      const answer = await door.withCors(
+      const answer = await checks.withCors(
         webRequest(request),
         () => Promise.resolve(refusalResponse(refusal)),
       );
@@ -123,14 +118,10 @@ class WatchedRows extends MemoryRows {
   }
 }
 
-async function serveOwn(request: Request, door: Door, rows: Rows): Promise<Response> {
-  const header = (name: string): string | null => request.headers.get(name);
-  const { scope, path } = routeOf(request.url);
-  const refusal = path === "/health" ? door.checkHost(header) : door.checkPrivate(header);
-  if (refusal) return refusalResponse(refusal);
-  if (path === "/health") return Response.json({ ok: true, server: NAME, version: VERSION, mode: "tap" });
-  const { adminRoutes } = await import("../web/admin.ts");
-  return await adminRoutes(rows).fetch(request, { scope });
+/** Whether the tap answers a request's target itself. */
+function isOwn(target: string): boolean {
+  const { path } = routeOf(`http://localhost${target}`);
+  return TAP_MOUNTS.some(({ match }) => match instanceof RegExp && match.test(path));
 }
 
 function webRequest(request: IncomingMessage): Request {

@@ -7,7 +7,7 @@ import type { CallFilter, LabCall } from "./admin-calls.ts";
 export type Rule = z.input<typeof RULE>;
 export type Fault = z.input<typeof FAULT>;
 
-/** Answers a request for a route under `/_lab/`, with no front door before it. */
+/** Answers a request for a route under `/_lab/`, with no access check. */
 export type Admin = (request: Request, scope: string) => Promise<Response>;
 
 /** A lab, or one scope of it, as a test drives it. Each method is an admin route. */

@@ -54,7 +54,7 @@ export function addMockRoutes(app: Hono<AdminEnv>, control: Control): void {
   });
 }
 
-/** Whatever the content type, since `curl -d` names a form. The front door keeps other sites' forms out. */
+/** Whatever the content type, since `curl -d` names a form. The access checks keep other sites' forms out. */
 async function readJson(request: Request): Promise<unknown> {
   const text = await readCapped(request, MAX_OVERRIDE_BYTES);
   if (text === undefined) {

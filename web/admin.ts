@@ -9,7 +9,7 @@ import { statusOf } from "./status.ts";
 
 export type AdminEnv = { Bindings: { scope: string } };
 
-/** The routes under `/_lab/`. The front door has checked the caller, and cut the scope off the path. */
+/** The routes under `/_lab/`. Their mount has checked the caller. */
 export function adminRoutes(rows: Rows, control?: Control): Hono<AdminEnv> {
   const app = new Hono<AdminEnv>({ getPath: (request: Request) => pathIn(request.url) });
   const known = (): string[] => app.routes.map(({ method, path }) => `${method} /_lab${path}`);

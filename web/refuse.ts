@@ -2,7 +2,7 @@ import { readCapped } from "../base/body.ts";
 import { tryParse } from "../base/json.ts";
 import { type IncomingRequest, JSON_HEADERS } from "../mcp/http/incoming-request.ts";
 import { idOf, invalidRequest } from "../mcp/jsonrpc.ts";
-import type { Refusal } from "./door.ts";
+import type { Refusal } from "../base/refusal.ts";
 
 /** Enough to show in the trace what was refused, without letting a stranger fill it. */
 const MAX_EVIDENCE_BYTES = 64 * 1024;
@@ -30,4 +30,9 @@ export async function refuseIncoming(
 
 export function refusalResponse({ status, message, headers }: Refusal): Response {
   return Response.json({ error: message }, { status, headers });
+}
+
+export function nothingAt(path: string): Refusal {
+  const message = `There is nothing at ${path}. The MCP endpoint is /mcp, and the model is under /v1.`;
+  return { status: 404, message };
 }

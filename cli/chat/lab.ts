@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import type { TapeOptions } from "../../mock/chat/tape.ts";
-import { createHandler, type LabHandler } from "../../mod.ts";
+import { createHandler, type LabHandler } from "../../app/lab.ts";
 import { FRONT_SETTINGS, LAB_SETTINGS, mebibytes } from "../../app/settings.ts";
 import { LogFile } from "../../trace/log-file.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";

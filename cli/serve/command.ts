@@ -5,7 +5,7 @@ import { plural, printable } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { FAULT_KINDS } from "../../mock/server/faults/kinds.ts";
 import { LAB_SETTINGS } from "../../app/settings.ts";
-import { isLoopback } from "../../web/door.ts";
+import { isLoopback } from "../../app/access.ts";
 import { listen } from "../../web/listen.ts";
 import type { Register } from "../command.ts";
 import { untilStopped, writeStdout } from "../process.ts";

@@ -1,8 +1,9 @@
 import { UserError } from "../../base/errors.ts";
 import { readTraces } from "../../trace/read/read-trace.ts";
-import { Door } from "../../web/door.ts";
+import { AccessChecks } from "../../app/access.ts";
+import { dispatch } from "../../app/dispatch.ts";
+import { FILE_MOUNTS } from "../../app/mounts.ts";
 import { listen } from "../../web/listen.ts";
-import { tracesAlone } from "../../web/pages/traces/alone.ts";
 import { FileRows } from "../../web/pages/traces/file-rows.ts";
 import { untilStopped } from "../process.ts";
 import type { TraceSources } from "../trace/sources.ts";
@@ -22,7 +23,8 @@ export async function openTraces(
   }
   const names = sources.map((source) => source === "-" ? "stdin" : source.replace(/\?.*/s, ""));
   const files = { names, chat, expectTool, originOf: (position: number) => rows.originOf(position) };
-  const handler = tracesAlone(rows, files, new Door({ host: HOST, allowHost: [], corsOrigin: [] }));
+  const checks = new AccessChecks({ host: HOST, allowHost: [], corsOrigin: [] });
+  const handler = dispatch(FILE_MOUNTS, { checks, rows, shows: files });
   const stopped = untilStopped();
   await using server = await listen({ handler, close: () => Promise.resolve() }, { host: HOST, port: 0 });
   const url = `${server.url}/traces`;

@@ -6,7 +6,8 @@ import type { Exchange, Watcher } from "../../mcp/exchange.ts";
 import { Dialer } from "./dial.ts";
 import { HttpLog } from "./http-log.ts";
 import { pump } from "./pump.ts";
-import { answerWith, type Refusal } from "./refusal.ts";
+import { answerWith } from "./refusal.ts";
+import type { Refusal } from "../../base/refusal.ts";
 import { EARLY_ANSWER_MS, type Limit, Relay } from "./relay.ts";
 import { type Destination, Router, split } from "./router.ts";
 import type { Upstream } from "./upstreams.ts";
@@ -26,13 +27,18 @@ export class HttpTap {
   /** The wire of a request that has no route. */
   readonly #fallbackWire: Wire;
 
-  constructor(upstreams: Upstream[], private readonly watcher: Watcher, maxBytes: Record<Wire, number>) {
-    this.#router = new Router(upstreams);
+  constructor(
+    upstreams: Upstream[],
+    isOwn: (target: string) => boolean,
+    private readonly watcher: Watcher,
+    maxBytes: Record<Wire, number>,
+  ) {
+    this.#router = new Router(upstreams, isOwn);
     this.#limits = { mcp: limitOf("mcp", maxBytes.mcp), model: limitOf("model", maxBytes.model) };
     this.#fallbackWire = upstreams.at(-1)!.wire;
   }
 
-  /** With a `refusal` from the front door, the request is only put on record. */
+  /** With a `refusal` from the access checks, the request is only put on record. */
   async serve(request: IncomingMessage, response: ServerResponse, refusal?: Refusal): Promise<void> {
     const router = this.#router;
     const destination = router.route(request.url!);

@@ -2,13 +2,9 @@ import { Buffer } from "node:buffer";
 import type { ServerResponse } from "node:http";
 import { CODE, idOf, RpcError } from "../../mcp/jsonrpc.ts";
 import { parseCaptured } from "../../base/captured.ts";
+import type { Refusal } from "../../base/refusal.ts";
 import type { HttpLog } from "./http-log.ts";
 import type { Ending } from "./stretches.ts";
-
-export interface Refusal {
-  status: number;
-  message: string;
-}
 
 /** An answer of the tap's own, in the error format of the wire and on the record. */
 export async function answerWith(

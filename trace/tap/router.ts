@@ -1,5 +1,8 @@
 import { LRUCache } from "lru-cache";
+import type { Refusal } from "../../base/refusal.ts";
 import { quote } from "../../base/text.ts";
+import { isModelList } from "../../wires/detect.ts";
+import { WIRES } from "../../wires/wires.ts";
 import type { Channel } from "./channel.ts";
 import type { Upstream } from "./upstreams.ts";
 
@@ -12,22 +15,11 @@ export interface Destination {
   channel?: Channel;
 }
 
-export interface NoRoute {
-  status: number;
-  message: string;
-}
-
-const OWN_PATH = /^(\/scope\/[^/]+)?\/(health\/?$|(_lab|traces)(\/|$))/;
 const NOT_THE_MODELS = /^\/(mcp(\/|$)|servers\/|_moved\/|\.well-known\/oauth-)/;
 const WELL_KNOWN = /^(\/\.well-known\/oauth-[\w-]+)(\/.*)?$/;
 const SCOPED = /^\/scope\/([^/]{1,200})(\/.*)$/;
 /** In any spelling that some server resolves. */
 const DOT_SEGMENT = /(\/|\\|%(25)*(2f|5c))(\.|%(25)*2e){1,2}($|[/\\;#]|%(25)*(2f|5c|3b|00))/i;
-
-/** Whether the tap answers a target itself. */
-export function isOwn(target: string): boolean {
-  return OWN_PATH.test(split(target)[0]);
-}
 
 /** Maps the tap's paths to the upstreams', and back. */
 export class Router {
@@ -40,12 +32,13 @@ export class Router {
   readonly #servers: Upstream[];
   readonly #model?: Upstream;
 
-  constructor(private readonly upstreams: Upstream[]) {
+  /** `isOwn` tells the targets that the tap answers itself. */
+  constructor(private readonly upstreams: Upstream[], private readonly isOwn: (target: string) => boolean) {
     this.#servers = upstreams.filter(({ wire }) => wire === "mcp");
     this.#model = upstreams.find(({ wire }) => wire === "model");
   }
 
-  route(target: string): Destination | NoRoute {
+  route(target: string): Destination | Refusal {
     if (target.startsWith("/")) return this.#learned.get(target) ?? this.#fixedRoute(target);
     return { status: 400, message: "The tap is no forward proxy: a request names a path, not a URL." };
   }
@@ -59,7 +52,7 @@ export class Router {
     const known = candidates.find((candidate) => {
       const found = this.route(candidate);
       return "upstream" in found && found.upstream === upstream && found.target === target &&
-        !isOwn(candidate);
+        !this.isOwn(candidate);
     });
     if (known !== undefined) return known;
     const moved = `${prefix}/_moved/${this.upstreams.indexOf(upstream)}${target}`;
@@ -72,14 +65,14 @@ export class Router {
     const fixed = this.#fixedRoute(target);
     if ("upstream" in fixed && fixed.upstream !== destination.upstream) {
       const { wire, mount } = fixed.upstream;
-      const modelApi = /\/(v\d\w*|api|chat|responses|models)(\/|$)/.test(split(target)[0]) ||
+      const modelApi = isModelPath(split(target)[0]) ||
         (mount !== "" && target.startsWith(mount));
       if (wire === "mcp" || (modelApi && !/session/i.test(target))) return;
     }
     this.#learned.set(target, destination);
   }
 
-  #fixedRoute(target: string): Destination | NoRoute {
+  #fixedRoute(target: string): Destination | Refusal {
     const [whole, query] = split(target);
     // The model may itself be a scope of a lab.
     const modelsOwn = this.#model?.mount && isBelow(whole, this.#model.mount);
@@ -111,6 +104,12 @@ export class Router {
   #mainServer(): Upstream | undefined {
     return this.#servers.length === 1 ? this.#servers[0] : this.#servers.find(({ server }) => !server);
   }
+}
+
+/** A path that a wire knows, or one below a prefix where providers keep their other routes. */
+function isModelPath(path: string): boolean {
+  return /\/(v\d\w*|api)(\/|$)/.test(path) || WIRES.some((wire) => wire.path.test(path)) ||
+    isModelList({ method: "GET", url: `http://localhost${path}`, headers: {} });
 }
 
 /** The client's query, and those parameters of the upstream's URL that it does not set. */

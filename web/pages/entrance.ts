@@ -1,34 +1,35 @@
 import { html } from "hono/html";
 import { readCapped } from "../../base/body.ts";
 import type { State } from "../../store/store.ts";
-import { checkForm, type Door, type Refusal } from "../door.ts";
+import type { Refusal } from "../../base/refusal.ts";
 import { refusalResponse } from "../refuse.ts";
+import { type Route, wantsPage } from "../route.ts";
 import { DRAFT_QUERY, keepDraft } from "./drafts.ts";
 import { readForm } from "./form.ts";
-import { wantsPage } from "./paths.ts";
-import { pageResponse, type Site } from "./shell.ts";
+import { labSite, pageResponse, type Site, tracesSite } from "./shell.ts";
 
 const SIGN_IN_QUERY = "sign-in";
+const PAGES_WITH_FORMS = /^\/(c(\/|$)|$)/;
 const MAX_FORM_BYTES = 16 * 1024;
 
 /**
  * The answer to a request that may not see its page yet: a refusal, the form that asks for the token, or the
- * redirect that sets the cookie. Nothing, if it may go on. `refusal` is what the door said to it.
- * `drafts` keeps a form that has to wait for the token.
+ * redirect that sets the cookie. Nothing, if it may go on. `refusal` is what the access checks said to it.
+ * A lab's `state` keeps a form that has to wait for the token.
  */
 export async function turnAway(
   request: Request,
-  door: Door,
-  site: Site,
+  { scope, path }: Route,
   refusal: Refusal | undefined,
-  drafts?: State,
+  { cookieFor, state }: { cookieFor(token: string): string | undefined; state?: State },
 ): Promise<Response | undefined> {
-  refusal = checkForm(request) ?? refusal;
+  const site = state ? labSite(scope) : tracesSite(scope);
+  const drafts = PAGES_WITH_FORMS.test(path) ? state : undefined;
   const url = new URL(request.url);
   const token = !refusal || refusal.status === 401 ? await tokenIn(request, url) : null;
   const wasWrong = token !== null || url.searchParams.get(SIGN_IN_QUERY) === "wrong";
   for (const name of ["token", SIGN_IN_QUERY]) url.searchParams.delete(name);
-  const cookie = token === null ? undefined : door.cookieFor(token, request);
+  const cookie = token === null ? undefined : cookieFor(token);
   if (cookie) return seeOther(url, { "set-cookie": cookie });
   if (!refusal) return;
   if (!wantsPage(request)) return refusalResponse(refusal);

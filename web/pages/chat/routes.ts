@@ -7,7 +7,7 @@ import { DRAFT_QUERY, forgetDraft, readDraft } from "../drafts.ts";
 import { readForm } from "../form.ts";
 import type { Lab, PageEnv } from "../lab.ts";
 import { runOnce, submissionId } from "../once.ts";
-import { wantsPage } from "../paths.ts";
+import { wantsPage } from "../../route.ts";
 import { baseOf, labSite, pageResponse } from "../shell.ts";
 import { MAX_PROMPT_LENGTH } from "./composer.ts";
 import { beginChat, readHistory } from "./history.ts";

@@ -32,7 +32,7 @@ type BackLinkOf = (scope: string, chatId: string, rows: number[]) => Promise<Pag
 const SEARCH_MS = 1500;
 const MAX_QUERY = 500;
 
-/** The pages under `/traces`. The front door has checked the caller. */
+/** The pages under `/traces`. Their mount has checked the caller. */
 export function tracePages(
   rows: ReadableRows,
   host: "lab" | "tap" | Files = "lab",

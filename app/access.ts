@@ -1,55 +1,50 @@
 import { createHmac } from "node:crypto";
+import type { Refusal } from "../base/refusal.ts";
 import { quote } from "../base/text.ts";
 import { sameSecret } from "../mcp/signer.ts";
+import { isSecure } from "../web/route.ts";
+import type { FrontSettings } from "./settings.ts";
 
-export interface DoorSettings {
-  host: string;
-  token?: string;
-  allowHost: string[];
-  corsOrigin: string[];
-}
+/**
+ * - `open`: anyone. `host`: anyone who names an allowed host.
+ * - `service`: the MCP and model routes, which the pages of allowed origins may call.
+ * - `relay`: the same behind `tap`, where Authorization belongs to the upstream and so cannot hold the token.
+ * - `page`: pages that do no more than the MCP route would, and show nobody else's traffic.
+ * - `private`: whatever shows or changes the trace. Away from loopback that is closed until there is a token.
+ */
+export type Access = "open" | "host" | "service" | "relay" | "page" | "private";
 
-export interface Refusal {
-  status: number;
-  message: string;
-  headers?: Record<string, string>;
-}
-
+type AccessSettings = Pick<FrontSettings, "host" | "token" | "allowHost" | "corsOrigin">;
 type HeaderOf = (name: string) => string | null | undefined;
 
 /** Docker Desktop's name for the host. It is not in public DNS, so no outside page can have it as its origin. */
 const DOCKER_HOST = "host.docker.internal";
 
-/** Decides who gets in: the Host, Origin and token checks, and CORS. */
-export class Door {
+/** The Host, Origin and token checks, and CORS. */
+export class AccessChecks {
   /** Whether the lab listens on loopback alone. */
   readonly local: boolean;
   #lastGoodHost?: string;
 
-  constructor(private readonly settings: DoorSettings) {
+  constructor(private readonly settings: AccessSettings) {
     this.local = isLoopback(settings.host);
   }
 
-  /** For the MCP and model routes. Behind `tap`, Authorization belongs to the upstream, so it cannot hold the token. */
-  checkService(header: HeaderOf, bearer = true): Refusal | undefined {
-    return this.checkHost(header) ?? this.#checkOrigin(header, true) ?? this.#checkToken(header, bearer);
-  }
-
-  /** For whatever shows or changes the trace. Away from loopback that is closed until there is a token. */
-  checkPrivate(header: HeaderOf, bearer = true): Refusal | undefined {
-    if (!this.local && !this.settings.token) {
+  check(access: Access, header: HeaderOf): Refusal | undefined {
+    if (access === "open") return;
+    if (access === "host") return this.#checkHost(header);
+    if (access === "service" || access === "relay") {
+      return this.#checkHost(header) ?? this.#checkOrigin(header, true) ??
+        this.#checkToken(header, access === "service");
+    }
+    if (access === "private" && !this.local && !this.settings.token) {
       return {
         status: 403,
         message: "Away from loopback this route needs a token. Start the lab with --token.",
       };
     }
-    return this.checkPage(header, bearer);
-  }
-
-  /** For pages that do no more than the MCP route would, and show nobody else's traffic. */
-  checkPage(header: HeaderOf, bearer = true): Refusal | undefined {
-    return this.checkHost(header) ?? this.#checkOrigin(header, false) ?? checkSite(header) ??
-      (this.#hasCookie(header) ? undefined : this.#checkToken(header, bearer));
+    return this.#checkHost(header) ?? this.#checkOrigin(header, false) ?? checkSite(header) ??
+      (this.#hasCookie(header) ? undefined : this.#checkToken(header, true));
   }
 
   /** The Set-Cookie value that lets a browser in, if `given` is the token. */
@@ -61,7 +56,7 @@ export class Door {
   }
 
   /** A page that has rebound its own name to this address still sends that name. */
-  checkHost(header: HeaderOf): Refusal | undefined {
+  #checkHost(header: HeaderOf): Refusal | undefined {
     const host = header("host");
     const { allowHost } = this.settings;
     if (!host || host === this.#lastGoodHost || (!this.local && allowHost.length === 0)) return;
@@ -161,11 +156,6 @@ function checkSite(header: HeaderOf): Refusal | undefined {
 export function checkForm({ method, headers }: Request): Refusal | undefined {
   const changes = method !== "GET" && method !== "HEAD";
   return changes && isFromElsewhere((name) => headers.get(name)) ? FROM_ELSEWHERE : undefined;
-}
-
-/** Whether the browser used HTTPS, to the lab or to a proxy before it. */
-export function isSecure({ url, headers }: Request): boolean {
-  return url.startsWith("https:") || headers.get("x-forwarded-proto") === "https";
 }
 
 const FROM_ELSEWHERE: Refusal = {
