@@ -114,7 +114,7 @@ function noFollowUp(tracked: TrackedCall, all: TrackedCall[]): Finding {
 }
 
 /** Clients pass on the text, or the structured content, or both. */
-function coverageIn(result: JsonObject, text: string): Coverage {
+export function coverageIn(result: JsonObject, text: string): Coverage {
   const forms = [textOf(result), result.structuredContent].filter(hasWords).map((form) =>
     coverage(form, text)
   );

@@ -2,9 +2,10 @@ import { basename, extname } from "node:path";
 import { type DataFile, readDataFile, valueError } from "../../base/data-file.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
+import { type ListedTool, pairTools } from "../../diagnosis/signs/names.ts";
 import { decodeChatRequest, readChatReply } from "../../wires/chat-completions/decode.ts";
 import { decodeReply } from "../../wires/reply-parts.ts";
-import type { Message, Reply, Round } from "../../wires/round.ts";
+import type { OfferedTool, Reply, Round } from "../../wires/round.ts";
 import { type Hop, hopOf } from "./hops.ts";
 
 /** The Python lab's output fields, which `expected` may name. */
@@ -32,12 +33,15 @@ export interface Fixture {
   settings: { model: unknown; reasoning: unknown; stop: unknown };
   request: Round;
   reply: Reply;
-  /** As the endpoint wrote it. */
-  finishReason: unknown;
-  /** The messages of the next request, where the fixture has one. */
-  followUp?: Message[];
+  bodies: { request: JsonObject; completion: JsonObject; followUp?: JsonObject };
   /** Without those that are marked as not sent. */
   hops: Hop[];
+  /** Every `tools/call`. */
+  sent: Hop[];
+  /** Undefined where the fixture has no listing. */
+  listed?: ListedTool[];
+  /** The server's name for each offered one. */
+  names: Map<string, string>;
   expected: JsonObject;
 }
 
@@ -59,16 +63,33 @@ export async function readFixture(path: string): Promise<Fixture> {
     ? undefined
     : objectAt(file, ["openai", "followup", "request"], "a Chat Completions request");
   const { model = request.model, reasoning, stop = request.stop } = asObject(root.settings);
+  const round = decodeChatRequest(request);
+  const hops = hopsIn(file, root.mcp);
+  const sent = hops.filter(({ method }) => method === "tools/call");
+  const pages = hops.filter(({ method, result }) => method === "tools/list" && result);
+  const listed = pages.length === 0 ? undefined : pages.flatMap(({ result }) => asArray(result!.tools))
+    .filter((tool): tool is ListedTool => typeof asObject(tool).name === "string");
   return {
     id: asString(root.id) || (typeof root.id === "number" ? String(root.id) : basename(path, extname(path))),
     settings: { model: model ?? null, reasoning: reasoning ?? null, stop: stop ?? null },
-    request: decodeChatRequest(request),
+    request: round,
     reply: decodeReply({ status: 200, body: JSON.stringify(completion) }, readChatReply)!,
-    finishReason: valueAt(completion, ["choices", 0, "finish_reason"]) ?? null,
-    followUp: followUp && decodeChatRequest(followUp).messages,
-    hops: hopsIn(file, root.mcp),
+    bodies: { request, completion, followUp },
+    hops,
+    sent,
+    listed,
+    names: serverNames(round.tools, listed ?? sent.map(({ name }) => ({ name }))),
     expected: root.expected == null ? {} : expectedIn(file),
   };
+}
+
+function serverNames(offered: OfferedTool[], known: ListedTool[]): Map<string, string> {
+  const [onServer, toModel] = [known, offered].map((tools) => new Set(tools.map(({ name }) => name)));
+  const wrapped = pairTools(
+    offered.filter(({ name }) => !onServer!.has(name)),
+    known.filter(({ name }) => !toModel!.has(name)),
+  );
+  return new Map(offered.map(({ name }) => [name, wrapped.get(name)?.name ?? name]));
 }
 
 function objectAt(file: DataFile, path: PropertyKey[], wanted: string): JsonObject {

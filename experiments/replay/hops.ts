@@ -6,7 +6,9 @@ import { messagesIn, resultText } from "../../trace/mcp-messages.ts";
 /** One request to the MCP server in a fixture, with what came of it. */
 export interface Hop {
   method: string;
-  params: JsonObject;
+  /** The tool and the arguments of a `tools/call`. */
+  name: string;
+  args: unknown;
   /** Absent where the fixture holds none. */
   result?: JsonObject;
   /** Why the server did not accept it: an HTTP status, a JSON-RPC error, `isError`, or no reply. */
@@ -21,7 +23,8 @@ export function hopOf(written: JsonObject): Hop | undefined {
   const replies = isObject(hop.response) ? [hop.response] : messagesIn(asString(hop.response_sse));
   const reply = replies.find((one) => one.error || (!one.method && (one.id ?? id) === (id ?? one.id)));
   const result = isObject(reply?.result) ? reply.result : undefined;
-  return { method, params: asObject(params), result, refusal: refusalIn(method, Number(hop.status), reply) };
+  const { name, arguments: args } = asObject(params);
+  return { method, name: spelled(name), args, result, refusal: refusalIn(method, Number(hop.status), reply) };
 }
 
 function refusalIn(method: string, status: number, reply?: JsonObject): string | undefined {
@@ -33,7 +36,7 @@ function refusalIn(method: string, status: number, reply?: JsonObject): string |
 
 /** The Python lab's first fixtures held rows of its log in place of the wire. */
 function fromLogRow({ event, tool, arguments: args, tools, outcome, result, error }: JsonObject): Hop {
-  const hop = { method: spelled(event), params: { name: tool, arguments: args } };
+  const hop = { method: spelled(event), name: spelled(tool), args };
   if (outcome === "error") return { ...hop, refusal: `the error ${quote(error, 200)}` };
   if (event === "tools/list") {
     return { ...hop, result: { tools: asArray(tools).map((name) => isObject(name) ? name : { name }) } };

@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import { asArray, asString, spelled } from "../../base/json.ts";
+import { asArray, asString, isObject, spelled, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
-import { STAGES } from "../../diagnosis/diagnosis.ts";
+import { parseCaptured } from "../../base/captured.ts";
+import { diagnoseEntries, numbered } from "../../diagnosis/diagnoser.ts";
 import { isEmptyPayload, payloadOf } from "../../trace/mcp-messages.ts";
 import { makeTrial, type Trial } from "../results/trial.ts";
-import { follow, nameOf, type Traffic } from "./calls.ts";
-import { faultsIn } from "./faults.ts";
+import { failuresOf } from "./failure.ts";
 import type { Field, Fixture } from "./fixture.ts";
 import type { Hop } from "./hops.ts";
+import { traceOf } from "./rows.ts";
 
 /** The Python lab's row of output. */
 export type Audit = Record<Field, unknown> & { verdict: "PASS" | "FAIL"; matched_expected: boolean };
@@ -20,10 +21,14 @@ export type FixtureTrial = Trial & {
 
 export async function judgeFixture(fixture: Fixture): Promise<FixtureTrial> {
   const { id, reply, expected, settings } = fixture;
-  const traffic = await follow(fixture);
-  const [fault] = [...faultsIn(fixture, traffic)]
-    .sort((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage));
-  const fields = fieldsOf(fixture, traffic, !fault && !reply.error);
+  const turns = await Array.fromAsync(diagnoseEntries(numbered(traceOf(fixture))));
+  const failures = failuresOf(fixture, turns.find(({ turn }) => turn.steps.length > 0)!);
+  const [fault] = failures;
+  const fields = fieldsOf(
+    fixture,
+    !fault && !reply.error,
+    failures.every(({ stage }) => stage !== "arguments"),
+  );
   const mismatch = (Object.keys(expected) as Field[])
     .find((field) => !isDeepStrictEqual(expected[field], fields[field]));
   const passed = fields.verdict === "PASS" && !mismatch;
@@ -37,7 +42,7 @@ export async function judgeFixture(fixture: Fixture): Promise<FixtureTrial> {
     cell: { model: asString(settings.model) ?? "unknown" },
     outcome: reply.error ? "endpoint_error" : passed ? "pass" : "fail",
     ...!reply.error &&
-      { ...measuresOf(fixture, traffic, fields), stage: fault?.stage, antipattern_id: fault?.id },
+      { ...measuresOf(fixture, fields), ...fault },
     input_tokens: reply.usage?.input,
     output_tokens: reply.usage?.output,
     detail: details.filter(Boolean).join(" ") || null,
@@ -50,31 +55,32 @@ export async function judgeFixture(fixture: Fixture): Promise<FixtureTrial> {
 }
 
 function fieldsOf(
-  fixture: Fixture,
-  { calls, sent, listed = [], names }: Traffic,
+  { id, reply, bodies, settings, sent, listed = [], names }: Fixture,
   sound: boolean,
+  argumentsFit: boolean,
 ): Record<Field, unknown> {
-  const selected = calls.map(({ call }) => call.name);
+  const selected = reply.calls.map(({ name }) => name);
+  const called = sent.map(({ name }) => name);
   const known = new Set([...names.keys(), ...names.values()]);
   const fictional = [
     ...selected.filter((name) => !names.has(name)),
-    ...sent.map(nameOf).filter((name) => !known.has(name)),
+    ...called.filter((name) => !known.has(name)),
   ];
   return {
-    id: fixture.id,
+    id,
     verdict: sound ? "PASS" : "FAIL",
     selected_tools: selected,
     fictional_tools: [...new Set(fictional)],
     advertised_tools: [...names.keys()],
     mcp_listed_tools: listed.map(({ name }) => name),
-    mcp_called: sent.map(nameOf),
-    finish_reason: fixture.finishReason,
-    raw_schema_valid: calls.length === 0
+    mcp_called: called,
+    finish_reason: valueAt(bodies.completion, ["choices", 0, "finish_reason"]) ?? null,
+    raw_schema_valid: selected.length === 0
       ? null
-      : calls.every(({ offered, args, misfit }) => offered && args && !misfit),
+      : argumentsFit && selected.every((name) => names.has(name)),
     server_accepted: sent.length === 0 ? null : sent.every(({ refusal }) => !refusal),
     outcome: sent[0] ? outcomeOf(sent[0]) : null,
-    ...fixture.settings,
+    ...settings,
   };
 }
 
@@ -82,11 +88,11 @@ function outcomeOf({ refusal, result = {} }: Hop): string {
   return refusal ? "error" : isEmptyPayload(payloadOf(result)) ? "empty" : "success";
 }
 
-function measuresOf(
-  { expected }: Fixture,
-  { calls, names }: Traffic,
-  fields: Record<Field, unknown>,
-): Partial<Trial> {
+function measuresOf({ expected, reply, names }: Fixture, fields: Record<Field, unknown>): Partial<Trial> {
+  const calls = reply.calls.map(({ name, arguments: text }) => {
+    const parsed = parseCaptured(text.trim() || "{}");
+    return { name: names.get(name) ?? name, arguments: isObject(parsed) ? parsed : text };
+  });
   // What a fixture of a failure expects is what happened, and not what would have been right.
   const stated = expected.verdict !== "FAIL" && Array.isArray(expected.selected_tools);
   const wanted = asArray(stated && expected.selected_tools).map((name) =>
@@ -95,12 +101,12 @@ function measuresOf(
   return {
     right_tool: wanted.length === 0
       ? null
-      : isDeepStrictEqual(wanted.toSorted(), calls.map(({ tool }) => tool).sort()),
+      : isDeepStrictEqual(wanted.toSorted(), calls.map(({ name }) => name).sort()),
     rightly_no_call: stated && wanted.length === 0 ? calls.length === 0 : null,
-    invented_tool: calls.some(({ offered }) => !offered),
+    invented_tool: reply.calls.some(({ name }) => !names.has(name)),
     schema_valid: fields.raw_schema_valid as boolean | null,
     server_accepted: fields.server_accepted as boolean | null,
     expected: wanted.map((name) => ({ name })),
-    calls: calls.map(({ tool, args, call }) => ({ name: tool, arguments: args ?? call.arguments })),
+    calls,
   };
 }

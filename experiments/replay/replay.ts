@@ -6,8 +6,6 @@ import { trialKey } from "../results/trial.ts";
 import { readFixture } from "./fixture.ts";
 import { type FixtureTrial, judgeFixture } from "./judge.ts";
 
-export type { FixtureTrial };
-
 /**
  * Judges fixtures of the Python lab, with no model and no socket. A folder stands for its `*.json`, by name.
  * Fixtures with one id and model count as repeats of one case.
