@@ -13,19 +13,18 @@ async function read(bytes: Uint8Array, maxBytes?: number) {
 }
 
 Deno.test("comments, trailing commas, byte order marks and UTF-16 read like clean JSON", async () => {
-  for (const mark of ["", "\uFEFF"]) {
-    const text = `${mark}// note\r\n{"a": ["横浜 // 🚢", /* b */ 1.5, null,],}\r\n`;
-    for (
-      const bytes of [Buffer.from(text), Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()]
-    ) {
-      assert.deepEqual(await read(bytes), { a: ["横浜 // 🚢", 1.5, null] });
-    }
+  const text = `// note\r\n{"a": ["横浜 // 🚢", /* b */ 1.5, null,],}\r\n`;
+  const utf16 = Buffer.from(`\uFEFF${text}`, "utf16le");
+  for (const bytes of [Buffer.from(text), Buffer.from(`\uFEFF${text}`), utf16, Buffer.from(utf16).swap16()]) {
+    assert.deepEqual(await read(bytes), { a: ["横浜 // 🚢", 1.5, null] });
   }
+  assert.equal(await read(Buffer.from('"\uFFFD"')), "\uFFFD");
 });
 
 Deno.test("a file that cannot be read is refused with the cause", async () => {
   const refusal = (message: RegExp) => ({ name: "UserError", message });
   await assert.rejects(read(Buffer.from('{\n "a": "café"}', "latin1")), refusal(/:2:11: this is not UTF-8/));
+  await assert.rejects(read(Buffer.from("[1]", "utf16le")), refusal(/:1:2: this is not UTF-8/));
   await assert.rejects(read(Buffer.from("[1, 2]"), 5), refusal(/larger than the limit of 5 bytes/));
   assert.deepEqual(await read(Buffer.from("[1, 2]"), 6), [1, 2]);
   await assert.rejects(readDataFile("no-such.json"), refusal(/^Cannot load no-such\.json: there is no such/));

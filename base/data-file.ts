@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { reasonOf, UserError } from "./errors.ts";
 import { DEFAULT_MAX_DEPTH, formatPath, type JsonObject, valueAt } from "./json.ts";
@@ -14,6 +15,8 @@ export interface DataFile {
 
 /** Deno does not open this path without -A, so readers take the stream itself. */
 export const STDIN_PATH = "/dev/stdin";
+
+export const NOT_UTF8 = "this is not UTF-8 text. Save the file as UTF-8";
 
 const DEFAULT_MAX_FILE_BYTES = 64 * 2 ** 20;
 const JSONC = { allowTrailingComma: true };
@@ -77,7 +80,7 @@ export function parseDataFile(text: string, name: string): DataFile {
   return dataFile(value, locate);
 }
 
-/** The text of a UTF-8 or UTF-16 file, without its byte order mark. */
+/** The text of a file, which is UTF-8 unless a byte order mark says UTF-16. */
 export async function readTextFile(path: string, maxBytes = DEFAULT_MAX_FILE_BYTES): Promise<string> {
   const bytes = await readBytes(path, maxBytes).catch((error) => {
     throw new UserError(`Cannot load ${path}: ${whyUnreadable(error)}.`);
@@ -85,14 +88,11 @@ export async function readTextFile(path: string, maxBytes = DEFAULT_MAX_FILE_BYT
   if (bytes === undefined) {
     throw new UserError(`Cannot load ${path}: it is larger than the limit of ${formatBytes(maxBytes)}.`);
   }
-  const encoding = encodingOf(bytes);
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    const text = new TextDecoder(encoding).decode(bytes);
-    const at = placesIn(path, text)(text.indexOf("\uFFFD"));
-    throw new UserError(`Cannot load ${at}: this is not ${encoding} text. Save the file as UTF-8.`);
-  }
+  const text = (await import("@exodus/bytes/encoding-lite.js")).legacyHookDecode(bytes);
+  // Valid UTF-8 may hold U+FFFD as a character of its own.
+  const bad = text.search(isUtf8(bytes) ? /\0/ : /[\0\uFFFD]/);
+  if (bad !== -1) throw new UserError(`Cannot load ${placesIn(path, text)(bad)}: ${NOT_UTF8}.`);
+  return text;
 }
 
 async function readBytes(path: string, maxBytes: number): Promise<Uint8Array | undefined> {
@@ -119,13 +119,6 @@ async function readStream(
 
 export function whyUnreadable(error: unknown): string {
   return error instanceof Deno.errors.NotFound ? "there is no such file. Check the path" : reasonOf(error);
-}
-
-/** Without a byte order mark, UTF-16 shows in the zero byte of its first ASCII character. */
-export function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "UTF-16LE";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "UTF-16BE";
-  return "UTF-8";
 }
 
 const SYNTAX_PROBLEMS: Record<string, string> = {

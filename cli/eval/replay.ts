@@ -6,7 +6,7 @@ import { asRepeats, replayRun, type Run } from "../../experiments/eval/replay.ts
 import { checkSuite, type Suite } from "../../experiments/eval/suite.ts";
 import { holdsFixtures, replayFixtures } from "../../experiments/replay/replay.ts";
 import { lastOfEach } from "../../experiments/results/summarize.ts";
-import { asUtf8, inputOf, peek } from "../../trace/read/input.ts";
+import { decoded, inputOf, peek } from "../../trace/read/input.ts";
 import { mergeEntries, readInput, type TraceEntry } from "../../trace/read/read-trace.ts";
 import type { ExitCode, Register } from "../command.ts";
 import { addOutputFlags, openOutputs, type OutputFlags } from "./output.ts";
@@ -70,7 +70,7 @@ async function replay(given: string[], flags: Flags): Promise<ExitCode> {
 /** The rows of a trace. A file of trials gives none, and adds a run instead. */
 async function* rowsOf(file: string, runs: Run[], suite?: Suite): AsyncGenerator<TraceEntry> {
   const input = inputOf(file, { warn });
-  const [head, bytes] = await peek(asUtf8(input.bytes()), ({ length }) => length >= SNIFF_BYTES);
+  const [head, bytes] = await peek(decoded(input.bytes()), ({ length }) => length >= SNIFF_BYTES);
   const text = head.toString("utf8", 0, SNIFF_BYTES);
   if (/"event"\s*:\s*"trial"/.test(text)) runs.push(await replayRun(bytes, input.name, suite));
   else if (/^\s*\{\s*"(v|format)":[^]*"cells"\s*:\s*\[/.test(text)) {

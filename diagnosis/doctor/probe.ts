@@ -18,21 +18,18 @@ export async function probe(
   init: RequestInit,
   { fetch: send = fetch, timeoutMs, signal }: ServerOptions,
 ): Promise<Head> {
-  const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), timeoutMs);
+  const late = AbortSignal.timeout(Math.ceil(timeoutMs));
   try {
-    const stop = AbortSignal.any([late.signal, ...signal ? [signal] : []]);
+    const stop = AbortSignal.any([late, ...signal ? [signal] : []]);
     const response = await send(new Request(url, { ...init, redirect: "manual", signal: stop }));
     response.body?.cancel().catch(() => {});
     return response;
   } catch (error) {
     signal?.throwIfAborted();
-    const why = late.signal.aborted
+    const why = late.aborted
       ? `No answer came within ${timeoutMs / 1000} s.`
       : networkFault("the server", error).message;
     throw new ProbeError(found("probe_failed", path, why));
-  } finally {
-    clearTimeout(timer);
   }
 }
 

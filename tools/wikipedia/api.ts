@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { readCapped } from "../../base/body.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { asObject, asString, isObject, tryParse } from "../../base/json.ts";
@@ -5,7 +6,6 @@ import { formatBytes, oneLine, plural, quote } from "../../base/text.ts";
 import type { WikipediaOptions } from "./articles.ts";
 import type { ArticleName } from "./names.ts";
 import { type Article, cannotFetch, readReply, type Source } from "./reply.ts";
-import { takeTurns } from "./turns.ts";
 import { userAgent } from "./user-agent.ts";
 
 /** Wikimedia asks clients to keep to three requests at a time. */
@@ -21,7 +21,7 @@ export function apiSource(options: WikipediaOptions & { now: () => number }): So
   const { now, timeoutSeconds = 10, maxReplyBytes = 4 * 2 ** 20 } = options;
   const agent = userAgent(options.userAgent);
   const headers = { "accept": "application/json", "user-agent": agent.header };
-  const inTurn = takeTurns(MAX_CONCURRENT);
+  const limit = pLimit(MAX_CONCURRENT);
   // Wikimedia counts requests across its wikis, so one pause holds for every language.
   let pausedUntil = 0;
   let pauseHint = "";
@@ -63,7 +63,8 @@ export function apiSource(options: WikipediaOptions & { now: () => number }): So
   }
 
   async function request(name: ArticleName, signal: AbortSignal): Promise<Article> {
-    // A pause may have begun while this request waited for its turn.
+    // Either may have happened while this request was queued.
+    signal.throwIfAborted();
     checkReady();
     const response = await get(name, signal);
     const { status } = response;
@@ -89,14 +90,12 @@ export function apiSource(options: WikipediaOptions & { now: () => number }): So
   }
 
   async function load(name: ArticleName, cancelled: AbortSignal): Promise<Article> {
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), timeoutSeconds * 1000);
-    const signal = AbortSignal.any([cancelled, deadline.signal]);
+    const deadline = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
     try {
-      return await inTurn(signal, () => request(name, signal));
+      return await limit(request, name, AbortSignal.any([cancelled, deadline]));
     } catch (error) {
       if (error instanceof UserError || cancelled.aborted) throw error;
-      if (deadline.signal.aborted) {
+      if (deadline.aborted) {
         throw cannotFetch(name, `it timed out after ${plural(timeoutSeconds, "second")}. Try again.`);
       }
       // The runtime repeats the whole URL, which would push the cause out of the message.
@@ -105,10 +104,6 @@ export function apiSource(options: WikipediaOptions & { now: () => number }): So
         name,
         `${reason}. Check "lang" and the server's network. To work offline, serve with --wikipedia-fixture.`,
       );
-    } finally {
-      clearTimeout(timer);
-      // Frees the connection of a reply that was refused unread.
-      deadline.abort();
     }
   }
 

@@ -8,6 +8,7 @@ interface Work<T> {
 
 /**
  * Lets concurrent callers with one key share one piece of work, which stops only when all have cancelled.
+ * (lru-cache's `fetch` stops with its first caller.) The signal also aborts at the end, which frees an unread reply.
  * An error that `start` throws before it returns its promise is that caller's alone.
  */
 export function sharedWork<T>(): Share<T> {

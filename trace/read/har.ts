@@ -20,6 +20,7 @@ export async function* readHar(
   source: string,
   bytes: AsyncIterable<Uint8Array>,
   warn: (message: string) => void,
+  checkText: (text: string, position: number) => void,
 ): AsyncGenerator<TraceEntry> {
   const entries = await entriesOf(source, bytes);
   const captures = entries.flatMap((entry, index) => {
@@ -40,6 +41,7 @@ export async function* readHar(
     const wire = wireOf(capture);
     if (!wire) continue;
     kept++;
+    for (const part of [capture.request, capture.response]) checkText(part?.body ?? "", capture.position);
     if (lacksBody(capture)) bodiless++;
     for (const row of rowsIn(capture, wire, capture.position)) {
       yield { row, position: capture.position, source };
@@ -67,7 +69,7 @@ async function entriesOf(source: string, bytes: AsyncIterable<Uint8Array>): Prom
     }
     chunks.push(chunk);
   }
-  const text = new TextDecoder().decode(Buffer.concat(chunks.splice(0)));
+  const text = Buffer.concat(chunks.splice(0)).toString();
   // The slower parser takes comments, and names the place of an error.
   const { entries } = asObject(asObject(tryParse(text) ?? parseDataFile(text, source).value).log);
   if (Array.isArray(entries)) return entries;

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { encodingOf, STDIN_PATH, whyUnreadable } from "../../base/data-file.ts";
+import { STDIN_PATH, whyUnreadable } from "../../base/data-file.ts";
 import { fileURLToPath } from "node:url";
 import { UserError } from "../../base/errors.ts";
 import { labTrace } from "./lab-trace.ts";
@@ -71,11 +71,14 @@ export async function peek(
   return [head, whole()];
 }
 
-/** PowerShell's `>` writes UTF-16. */
-export async function* asUtf8(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const [head, whole] = await peek(bytes, ({ length }) => length >= 2);
-  const encoding = encodingOf(head);
-  if (encoding === "UTF-8") return yield* whole;
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of whole) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+/** A file's text, as UTF-8 bytes. It is UTF-8 already unless a byte order mark says UTF-16, as PowerShell's `>` does. */
+export async function* decoded(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const { DecodeStream } = await import("encoding-sniffer");
+  const decoder = new DecodeStream({ defaultEncoding: "utf-8", maxBytes: 3 });
+  // A pipeline would read ahead, and so wait on stdin after its reader has left.
+  for await (const chunk of bytes) {
+    decoder.write(chunk);
+    for (let text; (text = decoder.read());) yield Buffer.from(text);
+  }
+  for await (const text of decoder.end()) yield Buffer.from(text);
 }

@@ -26,6 +26,22 @@ Deno.test("a file reads the same with a BOM, CRLF, comments, no last newline, or
   }
 });
 
+Deno.test("a trace that is not UTF-8 is said not to be", async () => {
+  const text = jsonl([ROWS[1], rowAt(2, { tool: "café" }), rowAt(3, { tool: "thé" })]);
+  const { warnings } = await readContent(Buffer.from(text, "latin1"));
+  assert.equal(warnings.length, 1);
+  assert.match(warnings[0], /t:2: .*not UTF-8/);
+  await assert.rejects(readContent(Buffer.from(text, "utf16le")), /t:1: this is not UTF-8/);
+});
+
+Deno.test("a log torn in the middle of a character loses only that row", async () => {
+  const whole = Buffer.from(jsonl(ROWS));
+  const torn = whole.subarray(0, whole.indexOf("横") + 1);
+  const { rows, warnings } = await readContent(Buffer.concat([torn, Buffer.from("\n"), whole, torn]));
+  assert.deepEqual(rows, ROWS);
+  assert.deepEqual(warnings.map((warning) => /t:(\d): it is torn/.exec(warning)?.[1]), ["1", "4"]);
+});
+
 Deno.test("torn, foreign, too deep and newer lines are reported by line and skipped", async () => {
   const deep = `{"v":1,"event":"x","result":${"[".repeat(5000)}${"]".repeat(5000)}}`;
   const { positions, warnings } = await readContent(

@@ -1,9 +1,10 @@
 import type { Buffer } from "node:buffer";
+import { NOT_UTF8 } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
 import { readLines } from "../../base/lines.ts";
 import { formatBytes, plural, printable } from "../../base/text.ts";
 import type { Row } from "../row.ts";
-import { asUtf8, type Input, inputOf, peek, type ReadOptions } from "./input.ts";
+import { decoded, type Input, inputOf, peek, type ReadOptions } from "./input.ts";
 import { merge, withTimes } from "./merge.ts";
 import { parseLine } from "./parse-line.ts";
 
@@ -48,9 +49,10 @@ export async function* readInput<Other = never>(
   other?: (line: string, position: number) => Other | undefined,
 ): AsyncGenerator<TraceEntry | Other> {
   const source = input.name;
-  const [head, bytes] = await peek(asUtf8(input.bytes()), showsFormat);
+  const [head, bytes] = await peek(decoded(input.bytes()), showsFormat);
+  const checkText = warnOfLostText(source, warn);
   if (isHar(head.toString("utf8", 0, SNIFF_BYTES))) {
-    return yield* (await import("./har.ts")).readHar(source, bytes, warn);
+    return yield* (await import("./har.ts")).readHar(source, bytes, warn, checkText);
   }
   const skips = new Skips(source, warn);
   let position = 0;
@@ -59,14 +61,32 @@ export async function* readInput<Other = never>(
     if (line !== null && NOTHING.test(line)) continue;
     const row = line === null
       ? `it is longer than the limit of ${formatBytes(MAX_LINE_BYTES)}`
+      : line.includes("\0")
+      ? NOT_UTF8
       : parseLine(line);
     const entry = typeof row !== "string" ? { row, position, source } : line && other?.(line, position);
     if (entry) {
       skips.sawRow();
+      checkText(line!, position);
       yield entry;
     } else skips.add(position, row as string);
   }
   skips.end();
+}
+
+/** Warns once, and keeps the row: the lab also writes U+FFFD itself, for bytes on the wire that were not text. */
+function warnOfLostText(
+  source: string,
+  warn: (message: string) => void,
+): (text: string, position: number) => void {
+  let warned = false;
+  return (text, position) => {
+    if (warned || !text.includes("\uFFFD")) return;
+    warned = true;
+    warn(
+      `${source}:${position}: \uFFFD stands for bytes that were not UTF-8. If the file has another encoding, save it as UTF-8.`,
+    );
+  };
 }
 
 /** One row is enough, so that a slow pipe is not waited on. */

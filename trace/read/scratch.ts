@@ -13,9 +13,7 @@ export class Scratch implements Disposable {
       file.seekSync(this.#size, Deno.SeekMode.Start);
       for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
     } catch (error) {
-      throw new UserError(
-        `Cannot write a temporary file: ${reasonOf(error)}. Set TMPDIR to a folder with room.`,
-      );
+      throw temporaryFileError(error);
     }
     this.#size += bytes.length;
     return [this.#size - bytes.length, bytes.length];
@@ -39,6 +37,12 @@ export class Scratch implements Disposable {
   [Symbol.dispose](): void {
     this.#file?.close();
   }
+}
+
+export function temporaryFileError(error: unknown): UserError {
+  return new UserError(
+    `Cannot write a temporary file: ${reasonOf(error)}. Set TMPDIR to a folder with room.`,
+  );
 }
 
 function openUnnamed(): Deno.FsFile {

@@ -68,17 +68,17 @@ Deno.test("credentials are removed from log lines", () => {
   assert.equal(parseLogLine(`a-1 | ${harmless}`).message, harmless);
 });
 
-Deno.test("sorting in runs on disk equals a stable sort in memory", async () => {
+Deno.test("sorting lines equals a stable sort in memory", async () => {
   const line = fc.tuple(
     fc.constantFrom("a", "b", "c", "~"),
-    fc.string({ unit: fc.constantFrom("x", " ", "横"), maxLength: 4, size: "max" }),
+    fc.string({ unit: fc.constantFrom("x", " ", "横", "\0"), maxLength: 4, size: "max" }),
   );
   await fc.assert(
     fc.asyncProperty(fc.array(line, { maxLength: 1000, size: "max" }), async (lines) => {
       const expected = lines.toSorted(([a], [b]) => a.charCodeAt(0) - b.charCodeAt(0)).map(([, text]) =>
         text
       );
-      assert.deepEqual(await Array.fromAsync(sortLines(ReadableStream.from(lines), 2048)), expected);
+      assert.deepEqual(await Array.fromAsync(sortLines(ReadableStream.from(lines))), expected);
     }),
     { seed: 1, numRuns: 20 },
   );

@@ -5,7 +5,7 @@ import { readResults } from "../../experiments/results/read.ts";
 import type { Summary } from "../../experiments/results/summary.ts";
 import { diagnoseEntries } from "../../diagnosis/diagnoser.ts";
 import type { Diagnosis, Stage } from "../../diagnosis/diagnosis.ts";
-import { asUtf8, inputOf } from "../../trace/read/input.ts";
+import { decoded, inputOf } from "../../trace/read/input.ts";
 import { readTrace, readTraces } from "../../trace/read/read-trace.ts";
 
 /** Only counts and the lab's own words, since a prompt, a result or a verdict's detail may be private. */
@@ -115,7 +115,7 @@ async function contentOf(path: string): Promise<string> {
 async function headOf(path: string): Promise<string> {
   const decoder = new TextDecoder();
   let head = "";
-  for await (const chunk of asUtf8(inputOf(path, {}).bytes())) {
+  for await (const chunk of decoded(inputOf(path, {}).bytes())) {
     head += decoder.decode(chunk, { stream: true });
     if (head.length >= SNIFF_LENGTH) break;
   }
