@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import type * as Beta from "openai/resources/beta/realtime/realtime";
 import type { RealtimeClientEvent, RealtimeServerEvent } from "openai/resources/realtime/realtime";
-import { RealtimeDecoder } from "../decode.ts";
+import { RealtimeDecoder } from "./decoder.ts";
 
 /** The SDK demands many members that the decoder does not read. Those that are given must be right. */
 type Part<T> = T extends object ? { [Key in keyof T]?: Part<T[Key]> } : T;
