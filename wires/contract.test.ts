@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { brainOf } from "../mock/model/brain.ts";
+import { MemoryState } from "../store/memory-state.ts";
 import { ARGS, schema } from "../tests/support/wire-sample.ts";
 import { decodeRound } from "./decode.ts";
 import { WIRES } from "./wires.ts";
@@ -124,7 +125,7 @@ async function serve(wire, path, body, draft) {
   const route = (await wire.mock.load()).routes.find((one) =>
     one.method === "POST" && one.path.test(url.pathname)
   );
-  const brain = { ...brainOf({ name: "m" }, wire), reply: () => draft };
+  const brain = { ...brainOf({ name: "m", state: new MemoryState() }, wire), reply: () => draft };
   const params = route.path.exec(url.pathname).slice(1);
   const served = await route.serve({
     url: url.href,

@@ -39,10 +39,32 @@ export interface ApiResponse {
 export interface Brain {
   /** The plain model comes first, since clients take the first as their default. */
   list(): ListedModel[];
-  /** Throws where the name is a misspelt quirk. */
-  find(name: string): ListedModel & { limitsTools: boolean };
+  /** With the name of its quirk. Throws where that is misspelt, or cannot show on this API. */
+  find(name: string): ListedModel & { quirk?: string };
   /** Throws where a quirk refuses the request. */
   reply(round: Round, options: ReplyOptions): Draft;
+  /** What an API stores between requests, for this scope and across instances. */
+  recall<Value>(key: string): Promise<Value | undefined>;
+  remember(key: string, value: unknown): Promise<void>;
+}
+
+/** A way in which real back ends go wrong. */
+export interface QuirkEntry {
+  name: string;
+  description: string;
+  /** The stage of a turn that it breaks, in a client that does not cope with it. */
+  stage:
+    | "connect"
+    | "offer"
+    | "choose"
+    | "emit"
+    | "arguments"
+    | "dispatch"
+    | "execute"
+    | "deliver"
+    | "answer";
+  /** What a request must have for it to show. Without that, the model behaves. */
+  needs?: string[];
 }
 
 export interface ListedModel {

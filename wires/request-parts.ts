@@ -15,7 +15,7 @@ export function messageOf(role: unknown, content: unknown): Message {
   return { role: ROLES.get(role) ?? "user", ...contentOf(content), calls: [] };
 }
 
-export function contentOf(content: unknown): Pick<Message, "text" | "media"> {
+export function contentOf(content: unknown): Pick<Message, "text" | "parts" | "media"> {
   if (typeof content === "string") return { text: content, media: 0 };
   const texts: string[] = [];
   let media = 0;
@@ -25,7 +25,7 @@ export function contentOf(content: unknown): Pick<Message, "text" | "media"> {
     if (words) texts.push(words);
     if (MEDIA_PART.test(asString(type) ?? "")) media++;
   }
-  return { text: texts.join("\n"), media };
+  return { text: texts.join("\n"), ...texts.length > 1 && { parts: texts }, media };
 }
 
 /** A result that was sent as bare JSON, against the wire's rules, still counts as sent. */

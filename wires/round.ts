@@ -8,6 +8,10 @@ export interface Round {
   stream: boolean;
   /** The functions that the client would have to run. A provider's own tools, such as web search, are left out. */
   tools: OfferedTool[];
+  /** The provider holds further tools that the request does not spell out, as in a stored prompt or a toolset. */
+  toolsUnseen?: true;
+  /** The MCP servers that the provider is to call by itself. */
+  hostedServers?: { label: string; url?: string }[];
   toolChoice: "auto" | "none" | "required" | { name: string };
   /** The system prompt and the history, as far as this request shows them. */
   messages: Message[];
@@ -15,6 +19,8 @@ export interface Round {
   continues?: string;
   /** The request demands JSON of a given form, as background jobs and judges do. */
   structured: boolean;
+  /** The JSON Schema that the answer must fit, where the request gives one. */
+  answerSchema?: JsonObject;
   /** Absent where nothing came back. */
   reply?: Reply;
 }
@@ -25,12 +31,18 @@ export interface OfferedTool {
   parameters?: JsonObject;
   /** The Responses namespace that holds it. */
   namespace?: string;
+  /** The model sees it only once a search has found it. */
+  deferred?: true;
+  /** It takes free text, which reads as `{"input": …}`. */
+  freeform?: true;
 }
 
 export interface Message {
   role: "system" | "user" | "assistant" | "tool";
   /** The text parts, joined. */
   text: string;
+  /** The text parts apart, where there are several. Agents put their reminders in parts of their own. */
+  parts?: string[];
   /** How many images, sounds and files it holds. */
   media: number;
   /** On an assistant message. */
@@ -38,6 +50,8 @@ export interface Message {
   /** On a tool message. Ollama has the name alone. */
   callId?: string;
   toolName?: string;
+  /** On a tool message that the client marked as a failure. */
+  isError?: true;
 }
 
 export interface ToolCall {
@@ -45,6 +59,22 @@ export interface ToolCall {
   name: string;
   /** The arguments as text, whether or not it parses. Where the wire had an object, its JSON. */
   arguments: string;
+  namespace?: string;
+}
+
+/** Something that the provider ran by itself while it replied. */
+export interface HostedStep {
+  /** `list` and `call` are MCP's, `approval` asks the client to allow a call, and `own` is a tool such as web search. */
+  kind: "list" | "call" | "approval" | "own";
+  id?: string;
+  /** The label of the MCP server. */
+  server?: string;
+  name?: string;
+  arguments?: string;
+  /** What a `list` gave, or what a search of the provider found. */
+  tools?: OfferedTool[];
+  result?: string;
+  error?: string;
 }
 
 export interface Reply {
@@ -56,8 +86,12 @@ export interface Reply {
   media: boolean;
   /** The calls that the model meant, however odd their envelope. */
   calls: ToolCall[];
-  /** Absent where the reply broke off before it gave a reason. */
-  finish?: "stop" | "tool_calls" | "length" | "filtered";
+  hosted?: HostedStep[];
+  /**
+   * Absent where the reply broke off before it gave a reason. After `paused` the client is to ask again, and `queued`
+   * is a background reply that is fetched later.
+   */
+  finish?: "stop" | "tool_calls" | "length" | "filtered" | "paused" | "queued";
   usage?: { input?: number; output?: number };
   /** A refusal: an HTTP error, or an error inside a 200 or a stream. */
   error?: { status?: number; message: string; code?: string; param?: string };
@@ -75,6 +109,8 @@ export type Oddity =
   | "stop_finish"
   | "finish_without_calls"
   | "arguments_not_text"
+  /** The provider says that the calls break their schemas, and must not be run. */
+  | "calls_rejected"
   | "unreadable_chunk"
   | "unfinished_stream";
 

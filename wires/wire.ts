@@ -1,7 +1,7 @@
 import type { JsonObject } from "../base/json.ts";
 import type { Frame, WireRequest } from "../mcp/exchange.ts";
 import type { WireClient } from "./client/types.ts";
-import type { MockApi } from "./mock-api.ts";
+import type { MockApi, QuirkEntry } from "./mock-api.ts";
 import type { Provider } from "./providers/providers.ts";
 import type { ReplyReader } from "./reply-parts.ts";
 import type { OfferedTool, Round, SocketRound } from "./round.ts";
@@ -33,10 +33,20 @@ export interface Wire {
   address?: WireAddress;
   /** The lab as a chat client of this API. */
   client?(): Promise<WireClient>;
+  /** Its name for `--api`, where it has a client. */
+  flag?: string;
+  /** How the provider's SDK is pointed at a lab or a tap: the variable that it reads, and what it wants after the origin. */
+  sdk: { variable: string; path: string };
+  /** The key in a request, where the API does not carry it as a bearer token. */
+  keyIn?(headers: Headers, url: string): string | undefined;
   /** The mock model behind this API. */
   mock?: {
     serves(path: string, headers: Headers): boolean;
     load(): Promise<MockApi>;
+    /** Failures that only this API has. Its mock does the damage, where `Brain.find` names one. */
+    quirks?: QuirkEntry[];
+    /** The general quirks that this API cannot express. */
+    lacks?: string[];
   };
 }
 

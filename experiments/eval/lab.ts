@@ -47,7 +47,12 @@ export function openServer(
 
 /** The mock model, with no socket. */
 export function mockModel(script?: Script): Fetch {
-  const settings = { ...LIMITS, name: MOCK_MODEL, script: script && (() => script) };
+  const settings = {
+    ...LIMITS,
+    name: MOCK_MODEL,
+    state: new MemoryState(),
+    script: script && (() => script),
+  };
   return (request) => {
     const incoming = new IncomingRequest(request, "model", "", UNWATCHED);
     serveModel(incoming, new URL(request.url).pathname, settings);

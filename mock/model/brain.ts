@@ -1,28 +1,32 @@
 import type { Section } from "../../base/markdown-sections.ts";
+import type { State } from "../../store/store.ts";
 import { type Draft, limited } from "../../wires/draft.ts";
 import type { Brain } from "../../wires/mock-api.ts";
+import type { Wire } from "../../wires/wire.ts";
 import { decide, draftOf } from "./decide.ts";
 import { listModels, modelEntry, quirkOf } from "./models.ts";
-import { TOOL_LIMIT } from "./quirks.ts";
 import type { Script } from "./script.ts";
 
 export interface BrainSettings {
   name: string;
+  state: State;
   corpus?: readonly Section[];
   /** Asked for each request, since mock files reload. */
   script?(): Script;
 }
 
 /** Decides on a reply, and lets the quirk that the model's name asks for damage it. */
-export function brainOf({ name, corpus, script }: BrainSettings): Brain {
+export function brainOf({ name, state, corpus, script }: BrainSettings, wire: Wire, scope = ""): Brain {
   return {
-    list: () => listModels(name),
+    list: () => listModels(name, wire),
+    recall: (key) => state.get(`model:${scope}:${key}`),
+    remember: async (key, value) => void await state.update(`model:${scope}:${key}`, () => value),
     find(id): ReturnType<Brain["find"]> {
-      const quirk = quirkOf(id, name);
-      return { ...modelEntry(id, quirk), limitsTools: quirk === TOOL_LIMIT };
+      const quirk = quirkOf(id, name, wire);
+      return { ...modelEntry(id, quirk), quirk: quirk?.name };
     },
     reply(asked, { parallel, json, stops = [], maxTokens, allowed }): Draft {
-      const quirk = quirkOf(asked.model ?? name, name);
+      const quirk = quirkOf(asked.model ?? name, name, wire);
       const seen = quirk?.request?.(asked) ?? asked;
       const round = allowed
         ? { ...seen, tools: seen.tools.filter((tool) => allowed.includes(tool.name)) }

@@ -5,6 +5,7 @@ import { formatBytes, percentDecoded, quote } from "../../base/text.ts";
 import { type IncomingRequest, JSON_HEADERS } from "../../mcp/http/incoming-request.ts";
 import { ApiError } from "../../wires/api-error.ts";
 import type { ApiResponse, MockApi } from "../../wires/mock-api.ts";
+import type { Wire } from "../../wires/wire.ts";
 import { DEFAULT_WIRE, WIRES } from "../../wires/wires.ts";
 import { brainOf, type BrainSettings } from "./brain.ts";
 
@@ -21,7 +22,7 @@ export async function serveModel(
 ): Promise<void> {
   const wire = WIRES.find(({ mock }) => mock?.serves(path, incoming.request.headers)) ?? DEFAULT_WIRE;
   const api = await wire.mock!.load();
-  const { status = 200, headers, body } = await answer(api, incoming, path, settings).catch((thrown) =>
+  const { status = 200, headers, body } = await answer(api, wire, incoming, path, settings).catch((thrown) =>
     api.renderError(
       thrown instanceof ApiError
         ? thrown
@@ -36,6 +37,7 @@ export async function serveModel(
 
 async function answer(
   api: MockApi,
+  wire: Wire,
   incoming: IncomingRequest,
   path: string,
   settings: ModelSettings,
@@ -60,7 +62,7 @@ async function answer(
   }
   const body = method === "POST" ? await readBody(incoming, settings) : undefined;
   const params = route.path.exec(path)!.slice(1).map((part) => percentDecoded(part ?? ""));
-  return await route.serve({ url, headers, params, body }, brainOf(settings));
+  return await route.serve({ url, headers, params, body }, brainOf(settings, wire, incoming.scope));
 }
 
 async function readBody(

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../base/json.ts";
+import type { QuirkEntry } from "../../wires/mock-api.ts";
 import type { Round } from "../../wires/round.ts";
 import { ApiError } from "../../wires/api-error.ts";
 import { SYNTAXES } from "./call-syntaxes.ts";
@@ -6,21 +7,15 @@ import { draftOf, type Intent } from "./decide.ts";
 import type { Call } from "./plan.ts";
 import type { Draft, DraftCall } from "../../wires/draft.ts";
 
-/** A way in which real back ends go wrong. */
-export interface Quirk {
-  name: string;
-  description: string;
-  /** The stage of a turn that it breaks, in a client that does not cope with it. */
-  stage: "offer" | "choose" | "emit" | "arguments" | "answer";
-  /** What a request must have for it to show. Without that, the model behaves. */
-  needs?: ("stream" | "parallel calls" | "forced tool_choice" | "over 128 tools")[];
+/** A quirk that is the same behind every API. */
+export interface Quirk extends QuirkEntry {
   /** Changes what the model sees, or throws a refusal. */
   request?(round: Round): Round;
   /** Damages the reply. Undefined leaves it whole. */
   reply?(intent: Intent, round: Round): Draft | undefined;
 }
 
-export const TOOL_LIMIT: Quirk = {
+const TOOL_LIMIT: Quirk = {
   name: "max-128-tools",
   description: "Refuses more than 128 tools, as OpenAI does",
   stage: "offer",

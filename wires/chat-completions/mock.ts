@@ -26,7 +26,7 @@ export const mock: MockApi = {
 function complete({ body }: ApiRequest, brain: Brain): ApiResponse {
   const request = readRequest(CHAT_REQUEST, body);
   const { model, response_format: format, tool_choice: choice } = request;
-  checkRequest(request, brain.find(model).limitsTools || OPENAI_MODEL.test(model));
+  checkRequest(request, brain.find(model).quirk === "max-128-tools" || OPENAI_MODEL.test(model));
   const round = decodeChatRequest(asObject(body));
   const schema = format?.type === "json_schema" ? format.json_schema.schema : undefined;
   const draft = brain.reply(round, {

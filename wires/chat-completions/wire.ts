@@ -15,6 +15,8 @@ export const chatCompletions: Wire = {
   readReply: readChatReply,
   mapUserText: mapUserMessages,
   edits: { ...requestEdits(), forceCall: (body) => withToolChoice(body, "required") },
+  flag: "chat",
+  sdk: { variable: "OPENAI_BASE_URL", path: "/v1" },
   address: {
     suffix: /\/chat\/completions$/,
     path: (base) => `${base}/chat/completions`,

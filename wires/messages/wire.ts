@@ -18,6 +18,7 @@ export const messages: Wire = {
   emptyArguments: true,
   mapUserText: mapUserMessages,
   edits: { ...requestEdits(CLIENT_TOOL), forceCall: (body) => withToolChoice(body, { type: "any" }) },
+  sdk: { variable: "ANTHROPIC_BASE_URL", path: "" },
   address: {
     suffix: /\/messages$/,
     path: (base) => `${base}/messages`,

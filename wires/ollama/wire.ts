@@ -20,6 +20,7 @@ export const ollama: Wire = {
     // It streams unless told not to.
     withTarget: (body, { model, stream }) => ({ ...body, model, ...!stream && { stream } }),
   },
+  sdk: { variable: "OLLAMA_HOST", path: "" },
   address: {
     suffix: /\/api\/chat$/,
     path: (base) => `${base.replace(/(?:\/api)?\/v1$/, "")}/api/chat`,

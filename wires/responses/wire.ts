@@ -24,6 +24,7 @@ export const responses: Wire = {
     unrepeatable: ({ conversation }) =>
       conversation ? "The request would add to a conversation that the provider stores." : undefined,
   },
+  sdk: { variable: "OPENAI_BASE_URL", path: "/v1" },
   address: {
     suffix: /\/responses$/,
     path: (base) => `${base}/responses`,
