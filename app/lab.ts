@@ -69,7 +69,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
     toolDelaySeconds: settings.toolDelay,
     maxRequestBytes: mebibytes(settings.maxRequestMb),
   }, store.state);
-  const model = await modelSettings(settings);
+  const model: ModelSettings = { ...await modelSettings(settings), state: store.state };
   if (live) model.script = () => ({ replies: live.mock.model, tools: server.served.tools });
   const tracing = openTracing(settings, store.rows);
   const { log, modelLog } = settings;
@@ -164,7 +164,7 @@ async function openAdmin(
   return async (request, scope) => await routes.fetch(request, { scope });
 }
 
-async function modelSettings(settings: LabSettings): Promise<ModelSettings> {
+async function modelSettings(settings: LabSettings): Promise<Omit<ModelSettings, "state">> {
   const { modelName: name, maxModelRequestMb, maxDepth, corpus: folder } = settings;
   const corpus = folder ? await (await import("../mock/model/corpus.ts")).loadCorpus(folder) : undefined;
   return { name, maxRequestBytes: mebibytes(maxModelRequestMb), maxDepth, corpus };

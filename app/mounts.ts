@@ -73,11 +73,11 @@ export const LAB_MOUNTS: Mount<LabHost>[] = [
     match: /^\/v1\/systemone$/,
     access: "service",
     wire: "model",
-    async load({ model, modelTracing, store: { state }, live }) {
+    async load({ model, modelTracing, live }) {
       const { serveJudge } = await import("../mock/judge/endpoint.ts");
       return {
         watcher: await modelTracing.recorderOfBothWires(),
-        serve: (incoming) => serveJudge(incoming, { ...model, state, mock: live?.mock }),
+        serve: (incoming) => serveJudge(incoming, { ...model, mock: live?.mock }),
       };
     },
   },

@@ -40,7 +40,7 @@ for (
     await using lab = await protocolLab({}, { held: held.handler });
     const { headers } = await handshake(lab.mcpUrl);
     const context = await hangUp(lab, held, rpc("tools/call", HELD), { ...headers, accept });
-    await eventually(() => context.link.visit.exchange.cut);
+    await eventually(() => context.link.incoming.exchange.cut);
     held.release();
     const { result, cut } = await lab.row("held");
     assert.deepEqual([context.signal.aborted, result, cut], [false, "done", "client_closed"]);

@@ -15,12 +15,14 @@ export interface BrainSettings {
   script?(): Script;
 }
 
+const KEPT_MS = 24 * 3_600_000;
+
 /** Decides on a reply, and lets the quirk that the model's name asks for damage it. */
 export function brainOf({ name, state, corpus, script }: BrainSettings, wire: Wire, scope = ""): Brain {
   return {
     list: () => listModels(name, wire),
     recall: (key) => state.get(`model:${scope}:${key}`),
-    remember: async (key, value) => void await state.update(`model:${scope}:${key}`, () => value),
+    remember: async (key, value) => void await state.update(`model:${scope}:${key}`, () => value, KEPT_MS),
     find(id): ReturnType<Brain["find"]> {
       const quirk = quirkOf(id, name, wire);
       return { ...modelEntry(id, quirk), quirk: quirk?.name };
