@@ -35,6 +35,8 @@ export interface ChatMessage {
   content: string | null;
   tool_calls?: { id: string; type: "function"; function: { name: string; arguments: string } }[];
   tool_call_id?: string;
+  /** On another API, the parts of an assistant message that the provider wants back, such as signed thinking. */
+  native?: unknown;
 }
 
 export interface ModelReply {
@@ -44,6 +46,8 @@ export interface ModelReply {
   /** In the words of Chat Completions, whose `finish_reason` is given as sent. */
   finish?: string;
   usage?: Usage;
+  /** See `ChatMessage`. */
+  native?: unknown;
   /** What was lost in reading the stream, in sentences. */
   dropped: string[];
 }
