@@ -1,10 +1,9 @@
 import { isObject } from "../base/json.ts";
 
-/** What the value of a keyword must be. `holds` says where its subschemas are. */
+/** What the value of a keyword must be. */
 interface Kind {
   wanted: string;
   fits(value: unknown): boolean;
-  holds?: "schema" | "list" | "map";
 }
 
 export const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
@@ -56,26 +55,33 @@ const KINDS: [keywords: string, kind: Kind][] = [
     wanted: "an object of lists of names",
     fits: (value) => isObject(value) && Object.values(value).every(isNames),
   }],
-  ["items contains unevaluatedItems not if then else", {
-    wanted: "a schema",
-    fits: isSchema,
-    holds: "schema",
-  }],
-  ["additionalProperties unevaluatedProperties propertyNames", {
-    wanted: "a schema",
-    fits: isSchema,
-    holds: "schema",
-  }],
-  ["allOf anyOf oneOf prefixItems", { wanted: "a list of schemas", fits: isFilledList, holds: "list" }],
-  ["properties dependentSchemas dependencies", { wanted: "an object", fits: isObject, holds: "map" }],
+  ["items contains unevaluatedItems not if then else", { wanted: "a schema", fits: isSchema }],
+  ["additionalProperties unevaluatedProperties propertyNames", { wanted: "a schema", fits: isSchema }],
+  ["allOf anyOf oneOf prefixItems", { wanted: "a list of schemas", fits: isFilledList }],
+  ["properties dependentSchemas dependencies", { wanted: "an object", fits: isObject }],
   ["patternProperties", {
     wanted: "an object whose keys are regular expressions",
     fits: (value) => isObject(value) && Object.keys(value).every(nativePattern),
-    holds: "map",
   }],
 ];
 
 /** The keywords that constrain a value or suggest one. Any other is an annotation. */
-export const KEYWORDS: ReadonlyMap<string, Kind> = new Map(
-  KINDS.flatMap(([keywords, kind]) => keywords.split(" ").map((keyword) => [keyword, kind] as const)),
-);
+export const KEYWORDS = byKeyword(KINDS);
+
+/** The keywords that hold subschemas. Providers and clients look inside the `common` ones alone. */
+export const SUBSCHEMAS = byKeyword<{ holds: "schema" | "list" | "map"; common?: true }>([
+  ["properties patternProperties", { holds: "map", common: true }],
+  ["dependentSchemas dependencies", { holds: "map" }],
+  ["$defs definitions", { holds: "map", common: true }],
+  ["items", { holds: "schema", common: true }],
+  ["prefixItems", { holds: "list", common: true }],
+  ["additionalProperties", { holds: "schema", common: true }],
+  ["anyOf oneOf allOf", { holds: "list", common: true }],
+  ["contains unevaluatedItems unevaluatedProperties propertyNames not if then else", { holds: "schema" }],
+]);
+
+function byKeyword<T>(rows: [keywords: string, value: T][]): ReadonlyMap<string, T> {
+  return new Map(
+    rows.flatMap(([keywords, value]) => keywords.split(" ").map((one) => [one, value] as const)),
+  );
+}

@@ -1,4 +1,5 @@
 import { asObject, isObject, type JsonObject } from "../base/json.ts";
+import { SUBSCHEMAS } from "./keywords.ts";
 
 export type Path = (string | number)[];
 
@@ -11,14 +12,10 @@ export interface SchemaNode {
 
 /** Far past what any provider takes. Each node holds its path, so their number bounds the memory. */
 const MAX_NODES = 100_000;
-const MAPS = ["properties", "patternProperties", "$defs", "definitions"];
-export const ONE_OR_MANY = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"];
 
 /** A schema and those inside it, outermost first. Values such as `default` and `enum` are not entered. */
-export function schemaNodes(
-  root: JsonObject,
-  { maps, oneOrMany } = { maps: MAPS, oneOrMany: ONE_OR_MANY },
-): SchemaNode[] {
+export function schemaNodes(root: JsonObject, enters = isCommon): SchemaNode[] {
+  const entered = [...SUBSCHEMAS].filter(([keyword]) => enters(keyword));
   const nodes: SchemaNode[] = [{ schema: root, path: [], depth: 0 }];
   for (const { schema, path, depth } of nodes) {
     const add = (child: unknown, ...keys: Path): void => {
@@ -29,14 +26,26 @@ export function schemaNodes(
         depth: depth + Number(keys[0] === "properties"),
       });
     };
-    for (const key of maps) {
-      for (const [name, child] of Object.entries(asObject(schema[key]))) add(child, key, name);
-    }
-    for (const key of oneOrMany) {
+    for (const [key, { holds }] of entered) {
       const held = schema[key];
-      if (Array.isArray(held)) held.forEach((child, index) => add(child, key, index));
+      if (holds === "map") {
+        for (const [name, child] of Object.entries(asObject(held))) add(child, key, name);
+      } else if (Array.isArray(held)) held.forEach((child, index) => add(child, key, index));
       else add(held, key);
     }
   }
   return nodes;
+}
+
+export function isCommon(keyword: string): boolean {
+  return SUBSCHEMAS.get(keyword)?.common === true;
+}
+
+/** A keyword's value with each subschema in it changed. Any other value comes back as it is. */
+export function mapSubschemas(keyword: string, value: unknown, change: (held: unknown) => unknown): unknown {
+  const holds = SUBSCHEMAS.get(keyword)?.holds;
+  if (!holds) return value;
+  if (holds !== "map") return change(value);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, held]) => [name, change(held)]));
 }

@@ -1,9 +1,8 @@
-import { fragmentKeys } from "../base/json-pointer.ts";
 import { isObject, type JsonObject, spelled, valueAt } from "../base/json.ts";
 import { quote } from "../base/text.ts";
-import { isSchema, KEYWORDS } from "./keywords.ts";
-
-type Path = (string | number)[];
+import { isSchema, KEYWORDS, SUBSCHEMAS } from "./keywords.ts";
+import type { Path } from "./nodes.ts";
+import { refPath } from "./ref.ts";
 
 export interface PlainSchema {
   /** Valid 2020-12, whose only references are `#/$defs/N`. */
@@ -18,7 +17,6 @@ export function plainSchema(root: JsonObject): PlainSchema {
   const flaws: PlainSchema["flaws"] = [];
   const keywords = new Set<string>();
   const targets = new Map<unknown, { index: number; path: Path }>();
-  let names: Map<string, Path> | undefined;
 
   function copy(held: unknown, path: Path): unknown {
     if (!isSchema(held)) flaws.push({ path, problem: `${quote(held, 40)} is no schema` });
@@ -29,7 +27,7 @@ export function plainSchema(root: JsonObject): PlainSchema {
       if (!kind) continue;
       keywords.add(keyword);
       if (kind.fits(value)) {
-        plain[keyword] = kind.holds ? copyHeld(value, [...path, keyword], kind.holds) : value;
+        plain[keyword] = copyHeld(value, [...path, keyword], SUBSCHEMAS.get(keyword)?.holds);
       } else {
         const problem = `${quote(keyword)} is ${quote(value, 40)}, not ${kind.wanted}`;
         flaws.push({ path: [...path, keyword], problem });
@@ -39,7 +37,8 @@ export function plainSchema(root: JsonObject): PlainSchema {
     return ref === undefined ? plain : { ...plain, ...follow(ref, path) };
   }
 
-  function copyHeld(value: unknown, path: Path, holds: string): unknown {
+  function copyHeld(value: unknown, path: Path, holds?: string): unknown {
+    if (!holds) return value;
     if (holds === "schema") return copy(value, path);
     if (Array.isArray(value)) return value.map((item, index) => copy(item, [...path, index]));
     return Object.fromEntries(
@@ -51,7 +50,7 @@ export function plainSchema(root: JsonObject): PlainSchema {
   }
 
   function follow(ref: unknown, from: Path): JsonObject {
-    const path = typeof ref === "string" ? pathOf(ref, from) : undefined;
+    const path = refPath(root, ref, from);
     const target = path && valueAt(root, path);
     if (!path || !isSchema(target)) {
       const why = spelled(ref).startsWith("#")
@@ -63,20 +62,6 @@ export function plainSchema(root: JsonObject): PlainSchema {
     keywords.add("$ref");
     if (!targets.has(target)) targets.set(target, { index: targets.size, path });
     return { $ref: `#/$defs/${targets.get(target)!.index}` };
-  }
-
-  function pathOf(ref: string, from: Path): Path | undefined {
-    const [id = "", fragment = ""] = ref.split("#");
-    if (fragment !== "" && !fragment.startsWith("/")) {
-      return (names ??= namedSchemas(root)).get(`#${fragment}`);
-    }
-    const pointer = fragmentKeys(fragment);
-    const base = id === ""
-      ? enclosingResource(root, from)
-      : (names ??= namedSchemas(root)).get(lastSegment(id));
-    if (!base) return undefined;
-    // Generators often put an `$id` on a part and still point from the top.
-    return id === "" && valueAt(root, [...base, ...pointer]) === undefined ? pointer : [...base, ...pointer];
   }
 
   const schema = copy(root, []) as JsonObject;
@@ -101,27 +86,4 @@ function modernised(schema: JsonObject): JsonObject {
   }
   if (schema.nullable === true && typeof schema.type === "string") modern.type = [schema.type, "null"];
   return modern;
-}
-
-function enclosingResource(root: JsonObject, path: Path): Path {
-  for (let length = path.length; length > 0; length--) {
-    const id = valueAt(root, [...path.slice(0, length), "$id"]);
-    if (typeof id === "string" && !id.startsWith("#")) return path.slice(0, length);
-  }
-  return [];
-}
-
-/** Where each `$id` and anchor is. An id counts by its last segment, so that relative ones need no resolving. */
-function namedSchemas(value: unknown, path: Path = [], found = new Map<string, Path>()): Map<string, Path> {
-  if (typeof value !== "object" || value === null) return found;
-  for (const [key, item] of Object.entries(value)) {
-    if (typeof item !== "string") namedSchemas(item, [...path, key], found);
-    else if (key === "$id") found.set(item.startsWith("#") ? item : lastSegment(item), path);
-    else if (key === "$anchor" || key === "$dynamicAnchor") found.set(`#${item}`, path);
-  }
-  return found;
-}
-
-function lastSegment(id: string): string {
-  return id.replace(/#$/, "").split("/").at(-1)!;
 }

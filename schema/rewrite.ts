@@ -1,6 +1,6 @@
 import { asArray, asObject, isObject, type JsonObject } from "../base/json.ts";
-import { branchesOf } from "./branches.ts";
-import { ONE_OR_MANY } from "./nodes.ts";
+import { isCommon, mapSubschemas } from "./nodes.ts";
+import { refTarget } from "./ref.ts";
 
 export interface Rewrite {
   drops(keyword: string): boolean;
@@ -11,7 +11,6 @@ export interface Rewrite {
 /** References can nest so that inlining them doubles a schema at each level. */
 const MAX_INLINED = 1000;
 const MAX_DEPTH = 100;
-const MAPS = ["properties", "patternProperties"];
 
 /** A copy with local references inlined, `const` as `enum`, and some keywords gone. A cycle is cut off. */
 export function rewriteSchema(root: JsonObject, { drops, collapsesUnions }: Rewrite): JsonObject {
@@ -22,7 +21,8 @@ export function rewriteSchema(root: JsonObject, { drops, collapsesUnions }: Rewr
     if (!isObject(held)) return held;
     const inside = [...above, held];
     const { $ref, $defs: _, definitions: __, ...schema } = held;
-    const target = $ref === undefined ? undefined : branchesOf({ $ref }, root)[1];
+    const found = refTarget(root, $ref);
+    const target = isObject(found) ? found : undefined;
     if (target && !inside.includes(target) && inside.length < MAX_DEPTH && ++inlined <= MAX_INLINED) {
       return rewrite({ ...target, ...schema }, [...inside, target]);
     }
@@ -31,10 +31,8 @@ export function rewriteSchema(root: JsonObject, { drops, collapsesUnions }: Rewr
     if (collapsed) return rewrite(collapsed, inside);
     const entries = Object.entries(schema).map(([keyword, value]): [string, unknown] => {
       if (keyword === "const") return ["enum", [value]];
-      if (ONE_OR_MANY.includes(keyword)) return [keyword, rewrite(value, inside)];
-      if (!MAPS.includes(keyword) || !isObject(value)) return [keyword, value];
-      const members = Object.entries(value).map(([name, member]) => [name, rewrite(member, inside)]);
-      return [keyword, Object.fromEntries(members)];
+      if (!isCommon(keyword)) return [keyword, value];
+      return [keyword, mapSubschemas(keyword, value, (member) => rewrite(member, inside))];
     });
     return Object.fromEntries(entries.filter(([keyword]) => !drops(keyword)));
   }

@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
 import RandExp from "randexp";
 import { RE2JS } from "re2js";
-import { asArray, asObject, asString, isObject, type JsonObject, valueAt } from "../base/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
 import { seededRandom } from "../base/random.ts";
+import { flatten, requiredOf } from "./flatten.ts";
 
 /** Bounds on what a schema from a request can make the model build. */
 const MAX_SIZE = 1000;
@@ -38,31 +39,6 @@ const patterns = new LRUCache<string, RE2JS | false>({
     }
   },
 });
-
-interface Walk {
-  /** How many more schemas may be merged. */
-  steps: number;
-  /** Takes some other alternative than the first. */
-  pick?(alternatives: unknown[]): unknown;
-}
-
-/** One plain schema with one `type`: local references followed, `allOf` merged, the first alternative taken. */
-export function flatten(held: unknown, root: unknown, walk: Walk = { steps: 50 }): JsonObject {
-  const { $ref, allOf, anyOf, oneOf, ...own } = asObject(held);
-  const alternatives = asArray(anyOf ?? oneOf);
-  const parts = [
-    typeof $ref === "string" ? valueAt(root, $ref.split("/").slice(1)) : undefined,
-    walk.pick && alternatives.length > 0
-      ? walk.pick(alternatives)
-      : alternatives.find((other) => asObject(other).type !== "null"),
-    ...asArray(allOf),
-  ].filter((part) => isObject(part) && walk.steps-- > 0);
-  const merged = [...parts.map((part) => flatten(part, root, walk)), own].reduce(merge);
-  const types = [merged.type ?? [], alternatives.map((other) => asObject(other).type)].flat();
-  const named = merged.type === "null" ? "null" : types.find((name) => name && name !== "null");
-  const type = named ?? types[0] ?? (merged.properties && "object");
-  return { ...merged, type, nullable: merged.nullable === true || types.includes("null") };
-}
 
 /** Whether a string, number or boolean is valid by a flattened schema. */
 export function accepts(schema: JsonObject, value: unknown): boolean {
@@ -104,10 +80,6 @@ export function sample(held: unknown, root: unknown, text: string): unknown {
     return given.find((value) => accepts(schema, value)) ?? sampleScalar(schema, text, variant);
   }
   return build(held, 0, 0);
-}
-
-export function requiredOf(schema: JsonObject): string[] {
-  return asArray(schema.required).filter((key) => typeof key === "string");
 }
 
 export function isNumeric({ type }: JsonObject): boolean {
@@ -164,17 +136,4 @@ function formatOf({ format }: JsonObject): [RegExp, string] | undefined {
 
 export function bound(value: unknown, otherwise: number): number {
   return typeof value === "number" ? value : otherwise;
-}
-
-function merge(a: JsonObject, b: JsonObject): JsonObject {
-  const merged: JsonObject = { ...a, ...b, type: b.type ?? a.type };
-  if (a.properties && b.properties) {
-    const combined = Object.entries(asObject(b.properties)).map(([key, schema]) => {
-      const earlier = valueAt(a.properties, [key]);
-      return [key, earlier ? { allOf: [earlier, schema] } : schema];
-    });
-    merged.properties = { ...asObject(a.properties), ...Object.fromEntries(combined) };
-  }
-  if (a.required && b.required) merged.required = [...requiredOf(a), ...requiredOf(b)];
-  return merged;
 }

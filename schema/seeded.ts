@@ -1,10 +1,10 @@
 import { asArray, asObject, isObject, type JsonObject, spelled, valueAt } from "../base/json.ts";
 import { type Random, seededRandom } from "../base/random.ts";
 import { checkerFor } from "./validate.ts";
+import type { Path } from "./nodes.ts";
 import { plainSchema } from "./plain.ts";
-import { accepts, bound, flatten, isNumeric, requiredOf, sampleScalar } from "./sample.ts";
-
-type Path = (string | number)[];
+import { accepts, bound, isNumeric, sampleScalar } from "./sample.ts";
+import { flatten, requiredOf } from "./flatten.ts";
 
 const MAX_ROUNDS = 40;
 const MAX_VALUES = 20_000;

@@ -1,8 +1,6 @@
 import { type JsonObject, valueAt } from "../base/json.ts";
 import { branchesOf } from "./branches.ts";
 
-export { branchesOf };
-
 /** The branches that describe one argument of a tool. */
 export function branchesOfArgument(inputSchema: unknown, name: string): JsonObject[] {
   const objects = branchesOf(inputSchema, inputSchema);

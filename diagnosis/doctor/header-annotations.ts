@@ -1,7 +1,7 @@
 import { asObject, formatPath, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { isStateless } from "../../mcp/revisions.ts";
-import { ONE_OR_MANY, type Path, schemaNodes } from "../../schema/nodes.ts";
+import { type Path, schemaNodes } from "../../schema/nodes.ts";
 import { type DoctorFinding, found } from "./finding.ts";
 import type { Patient } from "./server.ts";
 import { entriesOf } from "./tools.ts";
@@ -10,13 +10,6 @@ const KEY = "x-mcp-header";
 /** RFC 9110's token. */
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_TYPES: unknown[] = ["string", "integer", "boolean"];
-const EVERY_SUBSCHEMA = {
-  maps: ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"],
-  oneOrMany: [
-    ...ONE_OR_MANY,
-    ..."contains unevaluatedItems unevaluatedProperties propertyNames not if then else".split(" "),
-  ],
-};
 
 /** Each `x-mcp-header` for which a 2026-07-28 client over HTTP must drop the tool. */
 export function* checkHeaderAnnotations(patient: Patient): Generator<DoctorFinding> {
@@ -28,7 +21,8 @@ export function* checkHeaderAnnotations(patient: Patient): Generator<DoctorFindi
     : "Clients will drop the tool once it is served over HTTP in 2026-07-28.";
   for (const { index, name, tool } of entriesOf(statelessTools ?? tools ?? [])) {
     const taken = new Set<string>();
-    for (const { schema, path } of schemaNodes(asObject(tool.inputSchema), EVERY_SUBSCHEMA)) {
+    // The official client does not look inside `dependencies`.
+    for (const { schema, path } of schemaNodes(asObject(tool.inputSchema), (key) => key !== "dependencies")) {
       const problem = KEY in schema && problemOf(schema, path, taken);
       if (!problem) continue;
       const place = formatPath(["tools", index, "inputSchema", ...path, KEY]);

@@ -1,6 +1,7 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { type Kind, type Mention, NAMING } from "./mentions.ts";
-import { accepts, flatten, isNumeric, requiredOf } from "../../schema/sample.ts";
+import { accepts, isNumeric } from "../../schema/sample.ts";
+import { flatten, requiredOf } from "../../schema/flatten.ts";
 import { romanized, terms } from "./words.ts";
 
 /** One parameter of a tool. Those of a required object are slots of their own. */

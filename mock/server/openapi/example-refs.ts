@@ -1,6 +1,6 @@
-import { fragmentKeys } from "../../../base/json-pointer.ts";
 import { DEFAULT_MAX_DEPTH, isObject, valueAt } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
+import { refPath } from "../../../schema/ref.ts";
 import { resolve, targetOf, Unsupported } from "./refs.ts";
 
 const MAX_INCLUDED_VALUES = 200_000;
@@ -32,7 +32,7 @@ export function withIncludedExamples(spec: unknown, example: unknown): unknown {
 
 function exampleAt(spec: unknown, ref: string): unknown {
   if (!ref.startsWith("#/")) return undefined;
-  const keys = fragmentKeys(ref);
+  const keys = refPath(spec, ref) ?? [];
   if (!keys.includes("examples") && !keys.includes("example")) return undefined;
   const target = ref.startsWith("#/components/examples/") ? targetOf(spec, ref) : valueAt(spec, keys);
   // A named example wraps its value. An entry in a schema's list of examples does not.

@@ -1,6 +1,6 @@
-import { fragmentKeys } from "../../../base/json-pointer.ts";
-import { isObject, type JsonObject, valueAt } from "../../../base/json.ts";
+import { isObject, type JsonObject } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
+import { refTarget } from "../../../schema/ref.ts";
 
 /** A part of the spec that cannot be served. The message completes "… because". */
 export class Unsupported extends Error {}
@@ -23,7 +23,7 @@ export function targetOf(spec: unknown, ref: string): unknown {
   if (!ref.startsWith("#")) {
     throw new Unsupported(`the $ref ${quote(ref)} is outside this file. Bundle the spec into one file`);
   }
-  const target = ref.startsWith("#/") ? valueAt(spec, fragmentKeys(ref)) : undefined;
+  const target = ref.startsWith("#/") ? refTarget(spec, ref) : undefined;
   if (target === undefined) throw new Unsupported(`the $ref ${quote(ref)} points at nothing`);
   return target;
 }

@@ -1,11 +1,7 @@
 import { isObject, type JsonObject } from "../../../base/json.ts";
+import { mapSubschemas } from "../../../schema/nodes.ts";
 import { targetOf } from "./refs.ts";
 
-const ONE_OR_LIST = new Set([
-  ...["items", "prefixItems", "contains", "unevaluatedItems", "additionalProperties", "propertyNames"],
-  ...["unevaluatedProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else"],
-]);
-const BY_NAME = new Set(["properties", "patternProperties", "dependentSchemas"]);
 /** OpenAPI's own keywords, and those that would change what a `$ref` means in the new document. */
 const DROPPED = /^(x-.*|nullable|example|discriminator|xml|externalDocs|\$id|\$schema|\$anchor|\$defs)$/;
 const BOUNDS = { exclusiveMinimum: "minimum", exclusiveMaximum: "maximum" };
@@ -33,9 +29,8 @@ export function standalone(spec: unknown, schema: JsonObject): JsonObject {
 
   function convertMember(key: string, value: unknown): unknown {
     if (key === "$ref" && typeof value === "string") return `#/$defs/${nameOf(value)}`;
-    if (ONE_OR_LIST.has(key)) return convert(value);
-    if (!BY_NAME.has(key) || !isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, convert(part)]));
+    // What is used of `definitions` is reached by a `$ref`, and the rest must not cost the operation.
+    return key === "definitions" ? value : mapSubschemas(key, value, convert);
   }
 
   const root = convert(schema) as JsonObject;
