@@ -20,21 +20,25 @@ export async function readCapped(
     return await source.text().catch(brokeOff);
   }
   const bytes =
-    await (source instanceof Request ? readRequestBytes(source, limit) : readCounting(source, limit));
+    await (source instanceof Request ? readRequestBytes(source, limit) : readCappedBytes(source.body, limit));
   return bytes && new TextDecoder().decode(bytes);
 }
 
 /** A request's body with its Content-Encoding undone. The limit holds both before and after. */
 export async function readRequestBytes(request: Request, limit: number): Promise<Uint8Array | undefined> {
   if (Number(request.headers.get("content-length")) > limit) return undefined;
-  const bytes = await readCounting(request, limit).catch(brokeOff);
+  const bytes = await readCappedBytes(request.body, limit).catch(brokeOff);
   const encoding = request.headers.get("content-encoding");
   if (!encoding || !bytes?.length) return bytes;
   const { decompress } = await import("./decompress.ts");
   return decompress(bytes, encoding, limit);
 }
 
-async function readCounting({ body }: Request | Response, limit: number): Promise<Uint8Array | undefined> {
+/** All of a stream, or undefined as soon as it passes the limit. */
+export async function readCappedBytes(
+  body: AsyncIterable<Uint8Array> | null,
+  limit: number,
+): Promise<Buffer | undefined> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { readCappedBytes } from "./body.ts";
 import { reasonOf, UserError } from "./errors.ts";
 import { DEFAULT_MAX_DEPTH, formatPath, type JsonObject, valueAt } from "./json.ts";
 import { firstFence, unfenced } from "./markdown-fence.ts";
@@ -96,25 +97,12 @@ export async function readTextFile(path: string, maxBytes = DEFAULT_MAX_FILE_BYT
 }
 
 async function readBytes(path: string, maxBytes: number): Promise<Uint8Array | undefined> {
-  if (path === STDIN_PATH) return await readStream(Deno.stdin.readable, maxBytes);
+  if (path === STDIN_PATH) return await readCappedBytes(Deno.stdin.readable, maxBytes);
   using file = await Deno.open(path);
   const info = await file.stat();
   if (info.isDirectory) throw new Error("it is a folder, not a file");
-  return info.size > maxBytes ? undefined : await readStream(file.readable, maxBytes);
-}
-
-/** A pipe has no size, so the limit is also held while reading. */
-async function readStream(
-  stream: AsyncIterable<Uint8Array<ArrayBuffer>>,
-  maxBytes: number,
-): Promise<Uint8Array | undefined> {
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    if ((size += chunk.length) > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return await new Blob(chunks).bytes();
+  // A pipe has no size, so the limit is also held while reading.
+  return info.size > maxBytes ? undefined : await readCappedBytes(file.readable, maxBytes);
 }
 
 export function whyUnreadable(error: unknown): string {

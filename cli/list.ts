@@ -5,8 +5,7 @@ import type { Connection } from "../mcp/client/connect.ts";
 import { ServerError } from "../mcp/client/errors.ts";
 import type { Listing, ListName } from "../mcp/client/pages.ts";
 import { type ExitCode, printJson, type Register } from "./command.ts";
-import { branchesOfArgument, choicesOf, typesOf } from "../schema/types.ts";
-import { branchesOf } from "../schema/branches.ts";
+import { branchesOf, branchesOfArgument, choicesOf, typesOf } from "../schema/branches.ts";
 import { addTarget, type ConnectionFlags, readTarget, warn, withConnection } from "./target.ts";
 
 const LISTS: [name: ListName, capability: string, noun: string][] = [

@@ -63,8 +63,17 @@ export function invalidRequest(message: string, status = 400): RpcError {
   return new RpcError(CODE.invalidRequest, message, status);
 }
 
-export function isRequest(message: RpcMessage): message is RpcRequest {
+export function isRequest<Message extends object>(message: Message): message is Message & RpcRequest {
   return "method" in message && "id" in message;
+}
+
+export function isReply(message: object): boolean {
+  return !("method" in message) && hasOutcome(message);
+}
+
+/** The lab's client takes such a message as a reply, even from a server that repeats the method in it. */
+export function hasOutcome(message: object): boolean {
+  return "result" in message || "error" in message;
 }
 
 /** A larger integer would come back rounded, as the answer to some other request. */

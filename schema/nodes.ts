@@ -44,8 +44,7 @@ export function isCommon(keyword: string): boolean {
 /** A keyword's value with each subschema in it changed. Any other value comes back as it is. */
 export function mapSubschemas(keyword: string, value: unknown, change: (held: unknown) => unknown): unknown {
   const holds = SUBSCHEMAS.get(keyword)?.holds;
-  if (!holds) return value;
-  if (holds !== "map") return change(value);
-  if (!isObject(value)) return value;
+  if (holds && holds !== "map") return change(value);
+  if (!holds || !isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([name, held]) => [name, change(held)]));
 }

@@ -15,7 +15,7 @@ for (const [$ref, name] of TARGETS) {
   Deno.test(`the mock model, the check and coercion all follow the $ref ${$ref}`, async () => {
     const paging = tool("list_pages", "List the pages.", { size: { $ref } });
     paging.parameters.$defs = { [name]: { $anchor: "size", type: "integer", minimum: 40 } };
-    const { calls } = ask([say("user", "List the pages")], { tools: [paging] });
+    const { calls } = ask([say("user", "List the pages")], [paging]);
     assert.deepEqual(calls[0].arguments, { size: 40 });
     assert.equal((await misfits(paging.parameters, { size: 39 }))[0].keyword, "minimum");
     assert.deepEqual(coerce({ size: "41" }, paging.parameters), { size: 41 });

@@ -3,6 +3,7 @@ import { asObject, asString, isObject, type JsonObject } from "../base/json.ts";
 import { statedChatId, statedMessageId } from "../mcp/chat-id.ts";
 import type { Exchange, Handled } from "../mcp/exchange.ts";
 import type { RpcReply } from "../mcp/jsonrpc.ts";
+import { hasOutcome } from "../mcp/jsonrpc.ts";
 import { isEmptyPayload, messagesIn, payloadOf, resultText } from "./mcp-messages.ts";
 import { parseCaptured } from "../base/captured.ts";
 import { failureOf, roundMs, type Row, type RowIds, timestamp } from "./row.ts";
@@ -84,7 +85,7 @@ function rowOf(exchange: Exchange, handled: Handled): Row {
 /** The JSON-RPC method. What has none is named for what it is. */
 function eventOf({ request, response }: Exchange, { request: message }: Handled): string {
   if (typeof message.method === "string") return message.method.slice(0, 200);
-  if ("result" in message || "error" in message) return "response";
+  if (hasOutcome(message)) return "response";
   if (request.method === undefined || (response?.status ?? 0) >= 400) return "refused";
   return request.method === "DELETE" ? "session/end" : request.method === "GET" ? "stream" : "http";
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { statOf } from "../../base/file-identity.ts";
+import { tableLines } from "../../base/table.ts";
 import { oneLine, quote } from "../../base/text.ts";
 import { SUFFIX_DELIMITERS } from "../../clients/clients.ts";
 import { withoutEnded } from "../../trace/read/ended.ts";
@@ -109,16 +110,8 @@ async function follow(wanted: string, { sources, options }: TraceSources, flags:
 
 function printKinds({ json }: Flags): void {
   if (json) return printJson({ kinds: ID_KINDS });
-  const heading = { kind: "KIND", owner: "OWNER", prefix: "PREFIX", joins: "JOINS", notes: "NOTES" };
-  const rows = ID_KINDS.map((kind) => ({
-    ...kind,
-    prefix: kind.prefix ?? "",
-    joins: kind.joins ? "yes" : "no",
-  }));
-  const lines = [heading, ...rows].map(({ kind, owner, prefix, joins, notes }) =>
-    kind.padEnd(23) + owner.padEnd(18) + prefix.padEnd(11) + joins.padEnd(7) + notes
-  );
-  console.log(lines.join("\n"));
+  const rows = ID_KINDS.map((id) => [id.kind, id.owner, id.prefix ?? "", id.joins ? "yes" : "no", id.notes]);
+  console.log(tableLines([["KIND", "OWNER", "PREFIX", "JOINS", "NOTES"], ...rows]).join("\n"));
 }
 
 function shown(wanted: string): string {

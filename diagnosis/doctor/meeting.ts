@@ -5,6 +5,7 @@ import type { Listing } from "../../mcp/client/pages.ts";
 import type { StdioListener } from "../../mcp/client/stdio.ts";
 import type { Exchange } from "../../mcp/exchange.ts";
 import { capturing } from "../../mcp/capture.ts";
+import { hasOutcome } from "../../mcp/jsonrpc.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 
 /** One connection to a server: a handshake and a listing, with all that was said. It is closed. */
@@ -50,7 +51,7 @@ export async function meet(target: Target, options: ConnectOptions): Promise<Mee
 
 function heardOverHttp(http: Exchange): Heard {
   const [sent] = messagesIn(http.request.body);
-  const reply = messagesIn(http.response?.body).find(isReply);
+  const reply = messagesIn(http.response?.body).find(hasOutcome);
   return { method: asString(sent?.method) ?? http.request.method!, reply, http };
 }
 
@@ -64,15 +65,11 @@ function listenerFor(heard: Heard[]): StdioListener {
       heard.push(open.get(String(id))!);
     },
     received(line): void {
-      for (const reply of messagesIn(line).filter(isReply)) {
+      for (const reply of messagesIn(line).filter(hasOutcome)) {
         const asked = open.get(spelled(reply.id));
         if (asked) asked.reply ??= reply;
       }
     },
     failed(): void {},
   };
-}
-
-export function isReply(message: JsonObject): boolean {
-  return "result" in message || "error" in message;
 }

@@ -1,4 +1,5 @@
 import { asObject, type JsonObject, spelled } from "../../base/json.ts";
+import { isReply } from "../../mcp/jsonrpc.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
 import type { Row } from "../../trace/row.ts";
@@ -62,7 +63,7 @@ export function paramsOf({ row }: TimedRow): JsonObject {
 /** The JSON-RPC reply within an exchange's own response. */
 export function replyOf({ row }: TimedRow): JsonObject | undefined {
   return messagesIn(row.response?.body).findLast((message) =>
-    message.method === undefined && ("result" in message || "error" in message) &&
+    isReply(message) &&
     (spelled(message.id) === row.debug?.request_id || "error" in message)
   );
 }

@@ -1,3 +1,4 @@
+import { tableLines } from "../../base/table.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import { redactText } from "../../trace/read/redact-text.ts";
 import { percent } from "../results/wording.ts";
@@ -16,12 +17,15 @@ export function reportText({ backends }: Report): string {
   return backends.flatMap((scored) => {
     const bins = Object.entries(scored.kinds)
       .flatMap(([kind, { reliability }]) => reliability.map((bin, i) => binCells(i === 0 ? kind : "", bin)));
-    const diagram = table([["Kind", "Answers", "Declared", "Observed", `0${"1".padStart(TRACK)}`], ...bins]);
+    const diagram = tableLines([
+      ["Kind", "Answers", "Declared", "Observed", `0${"1".padStart(TRACK)}`],
+      ...bins,
+    ]).join("\n");
     const problems = problemsOf(scored).map((line) => `✗ ${line}`);
     const more = problems.splice(MAX_LISTED).length;
     return [
       titleOf(scored),
-      `${table([COLUMNS, ...figuresOf(scored)])}\n${NOTE}`,
+      `${tableLines([COLUMNS, ...figuresOf(scored)]).join("\n")}\n${NOTE}`,
       bins.length > 0 && `Reliability: | declared, ● observed, ─ its interval\n${diagram}`,
       problems.join("\n") + (more > 0 ? `\n… and ${more} more, which --json and --html list.` : ""),
     ].filter(Boolean);
@@ -75,9 +79,4 @@ function binCells(kind: string, { declared, observed }: Bin): string[] {
   track[at(declared)] = "|";
   track[at(observed.value)] = "●";
   return [kind, String(observed.n), percent(declared), share(observed), track.join("")];
-}
-
-function table(rows: string[][]): string {
-  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
-  return rows.map((row) => row.map((cell, i) => cell.padEnd(widths[i]!)).join("  ").trimEnd()).join("\n");
 }

@@ -1,4 +1,5 @@
 import stringWidth from "string-width";
+import { tableLines } from "../../base/table.ts";
 import { oneLine } from "../../base/text.ts";
 
 const WIDTH = 100;
@@ -27,12 +28,8 @@ export function tabulate<Row>(columns: readonly Column<Row>[], rows: readonly Ro
     if (widest === undefined || widths[widest]! <= MIN_WIDTH) break;
     widths[widest]!--;
   }
-  return Array.from({ length: rows.length + 1 }, (_, row) =>
-    columns.map(({ kind = "figure" }, at) => {
-      const text = shorten(texts[at]![row]!, widths[at]!);
-      const padding = " ".repeat(widths[at]! - stringWidth(text));
-      return kind === "figure" ? padding + text : text + padding;
-    }).join(GAP).trimEnd());
+  const cells = texts[0]!.map((_, row) => texts.map((column, at) => shorten(column[row]!, widths[at]!)));
+  return tableLines(cells, stringWidth, columns.map(({ kind = "figure" }) => kind === "figure"));
 }
 
 /** A paragraph as lines of at most 100 columns. Lines after the first are indented. */

@@ -2,6 +2,7 @@ import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import type { Advice } from "../../base/advice.ts";
 import { sleep } from "../../base/sleep.ts";
 import { formatBytes } from "../../base/text.ts";
+import { isRequest } from "../jsonrpc.ts";
 import { ConnectionError } from "./errors.ts";
 
 /** A transport for the SDK that hands it sealed replies (see sealed.ts), and can explain its own failures. */
@@ -34,7 +35,7 @@ export function failure(id: string | number, error: ConnectionError): JSONRPCMes
 }
 
 export function requestId(message: object): string | number | undefined {
-  return "method" in message && "id" in message ? message.id as string | number : undefined;
+  return isRequest(message) ? message.id : undefined;
 }
 
 /** What the work gives, or undefined where it takes longer. The work itself goes on. */

@@ -13,6 +13,7 @@ import {
   tryParse,
 } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
+import { hasOutcome, isId } from "../jsonrpc.ts";
 import { ConnectionError, ServerError } from "./errors.ts";
 import { parseExact } from "./exact-json.ts";
 import { type Link, timedOut } from "./link.ts";
@@ -97,15 +98,13 @@ export function answers(message: JSONRPCMessage, id: string | number): boolean {
 
 function isMessage(value: unknown): value is JsonObject {
   if (!isObject(value)) return false;
-  if ("result" in value || "error" in value) return "jsonrpc" in value || "id" in value;
+  if (hasOutcome(value)) return "jsonrpc" in value || "id" in value;
   return "jsonrpc" in value && typeof value.method === "string";
 }
 
 function sealOne(message: JsonObject, sealed: string): JSONRPCMessage {
-  if (!("result" in message || "error" in message)) return message as JSONRPCMessage;
-  const id = typeof message.id === "string" || Number.isSafeInteger(message.id)
-    ? message.id as string | number
-    : undefined;
+  if (!hasOutcome(message)) return message as JSONRPCMessage;
+  const id = isId(message.id) ? message.id : undefined;
   if (message.error != null || id === undefined) {
     return { jsonrpc: "2.0", id, error: { code: 0, message: quote(message.error, 500), data: { sealed } } };
   }

@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { readCappedBytes } from "../../base/body.ts";
 import { parseDataFile } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject, tryParse } from "../../base/json.ts";
@@ -59,17 +59,12 @@ export async function* readHar(
 }
 
 async function entriesOf(source: string, bytes: AsyncIterable<Uint8Array>): Promise<unknown[]> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of bytes) {
-    if ((size += chunk.length) > MAX_HAR_BYTES) {
-      throw new UserError(
-        `Cannot read ${source}: it is past the limit of ${formatBytes(MAX_HAR_BYTES)} for HAR.`,
-      );
-    }
-    chunks.push(chunk);
+  const text = (await readCappedBytes(bytes, MAX_HAR_BYTES))?.toString();
+  if (text === undefined) {
+    throw new UserError(
+      `Cannot read ${source}: it is past the limit of ${formatBytes(MAX_HAR_BYTES)} for HAR.`,
+    );
   }
-  const text = Buffer.concat(chunks.splice(0)).toString();
   // The slower parser takes comments, and names the place of an error.
   const { entries } = asObject(asObject(tryParse(text) ?? parseDataFile(text, source).value).log);
   if (Array.isArray(entries)) return entries;

@@ -2,6 +2,7 @@ import { asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { type Exchange, keepChunk, preciseNow, type Watcher } from "../../mcp/exchange.ts";
 import { parseCaptured } from "../../base/captured.ts";
+import { isReply, isRequest } from "../../mcp/jsonrpc.ts";
 import { type Ending, finish } from "./stretches.ts";
 
 const MAX_OPEN_REQUESTS = 1000;
@@ -21,13 +22,9 @@ export function rpcMessages(text: string | undefined): JsonObject[] {
     .filter((message) => "method" in message || isReply(message));
 }
 
-export function isReply(message: JsonObject): boolean {
-  return !("method" in message) && ("result" in message || "error" in message);
-}
-
 /** The ids that a reply is owed for. */
 export function awaitedIds(messages: JsonObject[]): Set<unknown> {
-  return new Set(messages.filter((message) => "method" in message && "id" in message).map(({ id }) => id));
+  return new Set(messages.filter(isRequest).map(({ id }) => id));
 }
 
 /** Pairs MCP requests with their replies, where the transport does not: on stdio, a WebSocket or the old SSE. */

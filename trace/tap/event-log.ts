@@ -1,7 +1,8 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { mintId } from "../../base/ids.ts";
 import { keepChunk } from "../../mcp/exchange.ts";
-import { awaitedIds, Channel, isReply, rpcMessages } from "./channel.ts";
+import { isReply } from "../../mcp/jsonrpc.ts";
+import { awaitedIds, Channel, rpcMessages } from "./channel.ts";
 import { type Ending, STRETCH_CHARACTERS, type Stretches } from "./stretches.ts";
 
 const STRETCH_MS = 250;

@@ -1,3 +1,4 @@
+import { readCappedBytes } from "../../base/body.ts";
 import { formatBytes } from "../../base/text.ts";
 import { MAX_REPLY_BYTES, within } from "../../mcp/client/link.ts";
 import type { Fetch } from "../../mcp/capture.ts";
@@ -25,34 +26,31 @@ export async function fetchWhole(send: Fetch, request: Request): Promise<WholeRe
   request.signal.addEventListener("abort", () => aborted.reject(request.signal.reason), { once: true });
   const read = async (): Promise<WholeResponse> => {
     const { status, headers, body } = await send(request);
-    return { status, headers, text: body ? await readText(body, request.signal) : "" };
+    const bytes = await readCappedBytes(body && untilDone(body, request.signal), MAX_REPLY_BYTES);
+    if (!bytes) throw new BodyError(`sent a reply over the limit of ${formatBytes(MAX_REPLY_BYTES)}`);
+    return { status, headers, text: new TextDecoder().decode(bytes) };
   };
   return await Promise.race([read(), aborted.promise]);
 }
 
-async function readText(body: ReadableStream<Uint8Array>, signal: AbortSignal): Promise<string> {
+async function* untilDone(body: ReadableStream<Uint8Array>, signal: AbortSignal): AsyncGenerator<Uint8Array> {
   const reader = body.getReader();
   const hangUp = (): Promise<void> => reader.cancel().catch(() => {});
   signal.addEventListener("abort", hangUp, { once: true });
   const decoder = new TextDecoder();
-  let text = "";
   let tail = "";
-  let size = 0;
-  while (!signal.aborted && size <= MAX_REPLY_BYTES) {
-    const finished = /\ndata: ?\[DONE\]\s*$/.test(tail);
-    const next = reader.read().catch((cause) => {
-      if (!finished) throw signal.aborted ? signal.reason : new BodyError("broke off its reply", { cause });
-    });
-    const step = await (finished ? within(AFTER_DONE_MS, next) : next);
-    if (!step?.value) break;
-    const piece = decoder.decode(step.value, { stream: true });
-    size += step.value.length;
-    text += piece;
-    tail = (tail + piece).slice(-32);
+  try {
+    while (!signal.aborted) {
+      const finished = /\ndata: ?\[DONE\]\s*$/.test(tail);
+      const next = reader.read().catch((cause) => {
+        if (!finished) throw signal.aborted ? signal.reason : new BodyError("broke off its reply", { cause });
+      });
+      const step = await (finished ? within(AFTER_DONE_MS, next) : next);
+      if (!step?.value) break;
+      tail = (tail + decoder.decode(step.value, { stream: true })).slice(-32);
+      yield step.value;
+    }
+  } finally {
+    await hangUp();
   }
-  await hangUp();
-  if (size > MAX_REPLY_BYTES) {
-    throw new BodyError(`sent a reply over the limit of ${formatBytes(MAX_REPLY_BYTES)}`);
-  }
-  return text;
 }

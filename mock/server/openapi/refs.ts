@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../../base/json.ts";
+import { asObject, type JsonObject } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
 import { refTarget } from "../../../schema/ref.ts";
 
@@ -8,13 +8,12 @@ export class Unsupported extends Error {}
 /** Follows `$ref` until there is none. What stands beside a `$ref` wins over its target. */
 export function resolve(spec: unknown, value: unknown): JsonObject {
   const seen = new Set<string>();
-  let node = isObject(value) ? value : {};
+  let node = asObject(value);
   while (typeof node.$ref === "string") {
     const { $ref, ...beside } = node;
     if (seen.has($ref)) throw new Unsupported(`the $ref ${quote($ref)} leads only to itself`);
     seen.add($ref);
-    const target = targetOf(spec, $ref);
-    node = { ...isObject(target) && target, ...beside };
+    node = { ...asObject(targetOf(spec, $ref)), ...beside };
   }
   return node;
 }
