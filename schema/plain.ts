@@ -26,12 +26,9 @@ export function plainSchema(root: JsonObject): PlainSchema {
       const kind = KEYWORDS.get(keyword);
       if (!kind) continue;
       keywords.add(keyword);
-      if (kind.fits(value)) {
-        plain[keyword] = copyHeld(value, [...path, keyword], SUBSCHEMAS.get(keyword)?.holds);
-      } else {
-        const problem = `${quote(keyword)} is ${quote(value, 40)}, not ${kind.wanted}`;
-        flaws.push({ path: [...path, keyword], problem });
-      }
+      const at = [...path, keyword];
+      if (kind.fits(value)) plain[keyword] = copyHeld(value, at, SUBSCHEMAS.get(keyword)?.holds);
+      else flaws.push({ path: at, problem: `${quote(keyword)} is ${quote(value, 40)}, not ${kind.wanted}` });
     }
     const ref = held.$ref ?? held.$dynamicRef ?? held.$recursiveRef;
     return ref === undefined ? plain : { ...plain, ...follow(ref, path) };

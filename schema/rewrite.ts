@@ -21,12 +21,13 @@ export function rewriteSchema(root: JsonObject, { drops, collapsesUnions }: Rewr
     if (!isObject(held)) return held;
     const inside = [...above, held];
     const { $ref, $defs: _, definitions: __, ...schema } = held;
-    const found = refTarget(root, $ref);
-    const target = isObject(found) ? found : undefined;
-    if (target && !inside.includes(target) && inside.length < MAX_DEPTH && ++inlined <= MAX_INLINED) {
+    const target = refTarget(root, $ref);
+    if (
+      isObject(target) && !inside.includes(target) && inside.length < MAX_DEPTH && ++inlined <= MAX_INLINED
+    ) {
       return rewrite({ ...target, ...schema }, [...inside, target]);
     }
-    if (target?.type) schema.type ??= target.type;
+    if (isObject(target) && target.type) schema.type ??= target.type;
     const collapsed = collapsesUnions ? firstAlternative(schema) : undefined;
     if (collapsed) return rewrite(collapsed, inside);
     const entries = Object.entries(schema).map(([keyword, value]): [string, unknown] => {
