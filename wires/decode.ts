@@ -1,5 +1,6 @@
 import { parseCaptured } from "../base/captured.ts";
 import { asObject, asString, type JsonObject } from "../base/json.ts";
+import { percentDecoded } from "../base/text.ts";
 import type { WireRequest, WireResponse } from "../mcp/exchange.ts";
 import { detectWire } from "./detect.ts";
 import { decodeReply } from "./reply-parts.ts";
@@ -16,8 +17,11 @@ export function decodeRound(exchange: { request?: WireRequest; response?: WireRe
   const wire = detectWire(request, body, replyText);
   if (!wire) return undefined;
   const round = wire.decodeRequest(body, request);
-  // Azure names the model in the path.
-  round.model ??= /\/deployments\/([^/]+)/.exec(pathOf(request.url))?.[1];
+  // Azure names the model in the path, and so does AWS where it takes a model's own API.
+  const path = pathOf(request.url);
+  const [, invoked, streamed] = /(?<!\/)\/model\/(.+)\/invoke(-with-response-stream)?$/.exec(path) ?? [];
+  round.model ??= invoked ? percentDecoded(invoked) : /\/deployments\/([^/]+)/.exec(path)?.[1];
+  if (streamed) round.stream = true;
   round.reply = decodeReply({ status: response?.status, body: replyText }, wire.readReply);
   return round;
 }

@@ -1,3 +1,4 @@
+import { bedrock } from "./bedrock/wire.ts";
 import { chatCompletions } from "./chat-completions/wire.ts";
 import { messages } from "./messages/wire.ts";
 import { ollama } from "./ollama/wire.ts";
@@ -9,7 +10,7 @@ import type { SocketWire, Wire } from "./wire.ts";
 export const DEFAULT_WIRE: Wire = chatCompletions;
 
 /** The first that fits wins. The default comes last, since the others' requests often have its shape too. */
-export const WIRES: readonly Wire[] = [responses, messages, ollama, DEFAULT_WIRE];
+export const WIRES: readonly Wire[] = [bedrock, responses, messages, ollama, DEFAULT_WIRE];
 
 export const SOCKET_WIRES: readonly SocketWire[] = [realtime];
 
