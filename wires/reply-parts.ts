@@ -76,7 +76,7 @@ export function errorOf(source: unknown, status?: number): NonNullable<Reply["er
   return {
     status,
     message: clip(text, MAX_ERROR_LENGTH),
-    code: asString(code) ?? asString(type),
+    code: asString(code) ?? asString(type) ?? asString(asObject(inner).status),
     param: asString(param),
   };
 }
@@ -91,6 +91,13 @@ function eventsIn(body: string): Framing & { events: JsonObject[]; unreadable: b
     // Ollama's stream may break off after its first line.
     const streamed = asObject(whole).done === false;
     return { events, streamed, closed: !streamed, unreadable: false };
+  }
+  // Gemini streams one array, and starts a line with each comma between its elements.
+  const begun = text.startsWith("[")
+    ? parseCaptured(`${text}]`) ?? parseCaptured(`${text.slice(0, text.lastIndexOf("\n,") + 1)}]`)
+    : undefined;
+  if (begun) {
+    return { events: asArray(begun).filter(isObject), streamed: true, closed: false, unreadable: false };
   }
   const pieces = (isJson ? text.split("\n") : sseData(text)).map((piece) => piece.trim()).filter(Boolean);
   const values = pieces.filter((piece) => piece !== "[DONE]").map(parseCaptured);

@@ -35,6 +35,8 @@ export interface OfferedTool {
   deferred?: true;
   /** It takes free text, which reads as `{"input": …}`. */
   freeform?: true;
+  /** Its schema was sent as JSON Schema, where the API also has a narrower form with more rules. */
+  fullSchema?: true;
 }
 
 export interface Message {
@@ -92,6 +94,8 @@ export interface Reply {
    * is a background reply that is fetched later.
    */
   finish?: "stop" | "tool_calls" | "length" | "filtered" | "paused" | "queued";
+  /** The provider's own words for a finish that withheld the model's call. */
+  statedFinish?: string;
   usage?: { input?: number; output?: number };
   /** A refusal: an HTTP error, or an error inside a 200 or a stream. */
   error?: { status?: number; message: string; code?: string; param?: string };

@@ -1,5 +1,6 @@
 import { bedrock } from "./bedrock/wire.ts";
 import { chatCompletions } from "./chat-completions/wire.ts";
+import { gemini } from "./gemini/wire.ts";
 import { messages } from "./messages/wire.ts";
 import { ollama } from "./ollama/wire.ts";
 import { realtime } from "./realtime/wire.ts";
@@ -10,7 +11,7 @@ import type { SocketWire, Wire } from "./wire.ts";
 export const DEFAULT_WIRE: Wire = chatCompletions;
 
 /** The first that fits wins. The default comes last, since the others' requests often have its shape too. */
-export const WIRES: readonly Wire[] = [bedrock, responses, messages, ollama, DEFAULT_WIRE];
+export const WIRES: readonly Wire[] = [bedrock, responses, messages, gemini, ollama, DEFAULT_WIRE];
 
 export const SOCKET_WIRES: readonly SocketWire[] = [realtime];
 

@@ -125,7 +125,12 @@ function swallowed({ exchange, tools }: Step, isFirst: boolean): Finding[] {
   const { text, reasoning } = speechOf(exchange);
   const found = (id: AntipatternId, detail: string): Finding[] => [{ id, detail, places: [exchange.place] }];
   if (oddities.includes("finish_without_calls")) {
-    return found("CALL_SWALLOWED", 'The finish_reason is "tool_calls", and the reply has no call.');
+    return found(
+      "CALL_SWALLOWED",
+      `The finish_reason is ${
+        exchange.round.reply!.statedFinish ?? '"tool_calls"'
+      }, and the reply has no call.`,
+    );
   }
   if (!isFirst || tools.length === 0 || text || media) return [];
   if (finish === undefined) {

@@ -24,7 +24,7 @@ export function* checkTools(provider: Provider, tools: readonly ProviderTool[]):
   for (const [index, tool] of tools.entries()) {
     const nodes = tool.parameters ? schemaNodes(tool.parameters) : [];
     for (const rule of rules) {
-      if (rule.strictOnly && !tool.strict) continue;
+      if ((rule.strictOnly && !tool.strict) || (rule.narrowOnly && tool.fullSchema)) continue;
       for (const [path, message] of problems(rule, tool, nodes, earlier)) {
         if (message) yield { provider, rule: rule.id, tool: index, path, message, fix: rule.fix };
       }

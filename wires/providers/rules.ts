@@ -17,13 +17,15 @@ export interface ProviderTool {
   strict?: boolean;
   /** The Responses namespace that holds it, where OpenAI allows a longer name. */
   namespace?: string;
+  /** See `OfferedTool`. */
+  fullSchema?: true;
 }
 
 /** What is wrong, or a falsy value where nothing is. */
 export type Problem = string | false | undefined;
 
 export type Rule =
-  & { id: string; fix: string; strictOnly?: true }
+  & { id: string; fix: string; strictOnly?: true; narrowOnly?: true }
   & (
     | { on: "count"; check(count: number): Problem }
     | { on: "name"; check(tool: ProviderTool, earlier: ReadonlySet<string>): Problem }
