@@ -74,8 +74,9 @@ function errorOf(exchange: Exchange, round: Round | undefined): string | undefin
   return round.reply.finish ? undefined : "The stream ended before the reply was complete.";
 }
 
-function isEmpty({ text, media, calls, finish }: Reply): boolean {
-  return finish !== undefined && !text.trim() && !media && calls.length === 0;
+function isEmpty({ text, media, calls, hosted, finish }: Reply): boolean {
+  return finish !== undefined && finish !== "queued" && !hosted && !text.trim() && !media &&
+    calls.length === 0;
 }
 
 function lookUpFields({ model, stream, tools, messages, reply }: Round): Partial<Row> {

@@ -5,8 +5,9 @@ import type { WireRequest, WireResponse } from "../mcp/exchange.ts";
 import { detectWire } from "./detect.ts";
 import { decodeReply } from "./reply-parts.ts";
 import { pathOf } from "./request-parts.ts";
-import type { Round } from "./round.ts";
+import type { Reply, Round } from "./round.ts";
 import type { Wire } from "./wire.ts";
+import { WIRES } from "./wires.ts";
 
 /** The round in a row or an exchange. Undefined for other traffic, and for a socket: see `SocketWire`. */
 export function decodeRound(exchange: { request?: WireRequest; response?: WireResponse }): Round | undefined {
@@ -24,6 +25,19 @@ export function decodeRound(exchange: { request?: WireRequest; response?: WireRe
   if (streamed) round.stream = true;
   round.reply = decodeReply({ status: response?.status, body: replyText }, wire.readReply);
   return round;
+}
+
+/** What a GET fetched of a reply that was `queued`. It has the id of that reply. */
+export function decodeFetched(
+  { request, response }: { request?: WireRequest; response?: WireResponse },
+): Reply | undefined {
+  if (request?.method !== "GET") return undefined;
+  const path = pathOf(request.url);
+  const wire = WIRES.find(({ fetchPath }) => fetchPath?.test(path));
+  const body = asString(response?.body) ?? "";
+  if (!wire?.replySign.test(body.slice(0, 4000))) return undefined;
+  const reply = decodeReply({ status: response?.status, body }, wire.readReply);
+  return reply && { ...reply, id: wire.fetchPath!.exec(path)![1] };
 }
 
 /** The model API that a request speaks, if any. */

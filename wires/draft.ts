@@ -15,6 +15,7 @@ export interface Draft {
 export interface DraftCall {
   id?: string;
   name: string;
+  namespace?: string;
   /** JSON text, unless a quirk sends it otherwise. */
   arguments: string | JsonObject;
 }

@@ -71,7 +71,12 @@ export function functionTools(tools: unknown): OfferedTool[] {
 
 function functionTool(tool: JsonObject): OfferedTool[] {
   const isFunction = tool.type === "function" || tool.type === "custom" || tool.type === undefined;
-  return isFunction ? [toolOf(asObject(tool.function ?? tool.custom ?? tool))] : [];
+  if (!isFunction) return [];
+  return [{
+    ...toolOf(asObject(tool.function ?? tool.custom ?? tool)),
+    ...tool.defer_loading === true && { deferred: true },
+    ...tool.type === "custom" && { freeform: true },
+  }];
 }
 
 export function toolChoiceOf(choice: unknown): Round["toolChoice"] {
@@ -85,6 +90,12 @@ export function toolChoiceOf(choice: unknown): Round["toolChoice"] {
 
 export function demandsJson(format: unknown): boolean {
   return asString(asObject(format).type)?.startsWith("json") ?? false;
+}
+
+/** Chat Completions nests the schema of a format, and Responses does not. */
+export function answerSchemaOf(format: unknown): Pick<Round, "answerSchema"> {
+  const { schema } = asObject(asObject(format).json_schema ?? format);
+  return isObject(schema) ? { answerSchema: schema } : {};
 }
 
 /** The system prompt of a wire that keeps it apart from the history. */

@@ -15,6 +15,8 @@ export interface Round {
   toolChoice: "auto" | "none" | "required" | { name: string };
   /** The system prompt and the history, as far as this request shows them. */
   messages: Message[];
+  /** The client's answers to the `approval` steps of earlier replies, by their ids. */
+  approvals?: { id: string; approved: boolean }[];
   /** The id of an earlier reply whose history the provider holds, so that `messages` has only what is new. */
   continues?: string;
   /** The request demands JSON of a given form, as background jobs and judges do. */

@@ -38,7 +38,7 @@ export function mapWords(value: unknown, change: TextChange): unknown {
 function mapMessage(item: unknown, change: TextChange): unknown {
   const { role, type } = asObject(item);
   const isOthers = role === undefined
-    ? /call|reasoning|reference|mcp_/.test(asString(type) ?? "")
+    ? /call|reasoning|reference|mcp_|tool_search/.test(asString(type) ?? "")
     : OTHER_ROLES.has(role);
   return isOthers ? item : mapWords(item, change);
 }

@@ -16,6 +16,8 @@ export interface Wire {
   provider: Provider;
   /** The end of the path of a request for a reply. */
   path: RegExp;
+  /** The end of the path of a GET that fetches a `queued` reply. Its group is the id of the reply. */
+  fetchPath?: RegExp;
   /** Behind any other path: what the start of a reply shows, and failing that whether the request has its shape. */
   replySign: RegExp;
   hasShape(body: JsonObject, request: WireRequest): boolean;

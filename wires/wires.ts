@@ -4,6 +4,7 @@ import { gemini } from "./gemini/wire.ts";
 import { messages } from "./messages/wire.ts";
 import { ollama } from "./ollama/wire.ts";
 import { realtime } from "./realtime/wire.ts";
+import { responsesSocket } from "./responses/socket.ts";
 import { responses } from "./responses/wire.ts";
 import type { SocketWire, Wire } from "./wire.ts";
 
@@ -13,7 +14,8 @@ export const DEFAULT_WIRE: Wire = chatCompletions;
 /** The first that fits wins. The default comes last, since the others' requests often have its shape too. */
 export const WIRES: readonly Wire[] = [bedrock, responses, messages, gemini, ollama, DEFAULT_WIRE];
 
-export const SOCKET_WIRES: readonly SocketWire[] = [realtime];
+/** The first that fits wins. Realtime is also known by its event names, some of which Responses shares. */
+export const SOCKET_WIRES: readonly SocketWire[] = [responsesSocket, realtime];
 
 export function wireNamed(name: string): Wire | undefined {
   return WIRES.find((wire) => wire.name === name);

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { asArray, asObject, asString } from "../../base/json.ts";
-import { decodeRound } from "../../wires/decode.ts";
+import { decodeFetched, decodeRound } from "../../wires/decode.ts";
 import { detectSocketWire } from "../../wires/detect.ts";
 import { emptyReply } from "../../wires/reply-parts.ts";
 import { messageOf } from "../../wires/request-parts.ts";
@@ -26,6 +26,8 @@ interface Socket {
 /** Reads the model's rounds out of rows. A socket spans many rows, and a row of it many rounds. */
 export class ExchangeReader {
   readonly #sockets = new LRUCache<string, Socket>({ max: 1000 });
+  /** Requests whose reply is still to be fetched, by its id. */
+  readonly #queued = new LRUCache<string, ModelExchange>({ max: 1000 });
 
   read(timed: TimedRow): ModelExchange[] {
     const { row } = timed;
@@ -34,15 +36,33 @@ export class ExchangeReader {
       return wire ? this.#readFrames(timed, wire) : [];
     }
     const round = row.request ? decodeRound(row) ?? refusedSocket(timed) : fromSummary(timed);
-    if (!round) return [];
+    if (!round) return this.#readFetched(timed);
     if (timed.pending) round.reply = undefined;
-    return [{ ...timed, round, blind: lacksBody(timed) }];
+    const exchange = { ...timed, round, blind: lacksBody(timed) };
+    if (round.reply?.finish !== "queued" || !round.reply.id || this.#queued.has(round.reply.id)) {
+      return [exchange];
+    }
+    this.#queued.set(round.reply.id, exchange);
+    return [];
   }
 
-  /** What the sockets that have been silent since a time left unanswered. */
+  /** What the sockets and queued replies that have been silent since a time left unanswered. */
   drain(since: number): ModelExchange[] {
+    const unfetched = [...this.#queued.entries()].reverse().filter(([, { end }]) => !(end > since));
+    for (const [id] of unfetched) this.#queued.delete(id);
     return [...this.#sockets.entries()].filter(([, { last }]) => !(last.end > since))
-      .flatMap(([name, { decoder, last }]) => decoder.end().map((round) => exchangeOf(round, last, name)));
+      .flatMap(([name, { decoder, last }]) => decoder.end().map((round) => exchangeOf(round, last, name)))
+      .concat(unfetched.map(([, exchange]) => exchange));
+  }
+
+  #readFetched({ row, end }: TimedRow): ModelExchange[] {
+    const reply = decodeFetched(row);
+    const queued = reply?.id && this.#queued.get(reply.id);
+    if (!queued) return [];
+    queued.end = end;
+    if (reply.finish === "queued" || (!reply.finish && !reply.error)) return [];
+    this.#queued.delete(reply.id!);
+    return [{ ...queued, round: { ...queued.round, reply } }];
   }
 
   #readFrames(timed: TimedRow, wire: SocketWire): ModelExchange[] {

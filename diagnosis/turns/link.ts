@@ -59,7 +59,11 @@ function scoreOf(turn: Turn, { exchange, prompt, echoed, after }: Request, pool:
   if (last.calls.length === 0 && !last.prompted && !last.exchange.blind && !last.exchange.pending) return 0;
   if (!last.exchange.round.stream && last.exchange.end > exchange.start + SLACK_MS) return 0;
   if (exchange.round.continues !== undefined) {
-    return exchange.round.continues === reply?.id && results.length > 0 ? SURE : 0;
+    // Each request of a stored conversation names the conversation, and not the reply before it.
+    const follows = exchange.round.continues === reply?.id ||
+      (exchange.round.continues === last.exchange.round.continues &&
+        results.some(({ callId }) => last.calls.some(({ id }) => id === callId)));
+    return follows && results.length > 0 ? SURE : 0;
   }
 
   const asked = promptOf(first.exchange.round.messages)?.text ?? "";

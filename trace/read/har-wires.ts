@@ -2,7 +2,7 @@ import { asString } from "../../base/json.ts";
 import type { Exchange } from "../../mcp/exchange.ts";
 import { messagesIn } from "../mcp-messages.ts";
 import { isJudgeRequest } from "../model-rows.ts";
-import { wireOf } from "../../wires/decode.ts";
+import { decodeFetched, wireOf } from "../../wires/decode.ts";
 import { detectSocketWire, isModelList } from "../../wires/detect.ts";
 import type { Captured } from "./har-entry.ts";
 
@@ -48,7 +48,7 @@ function wireShownBy({ request, response, frames }: Captured): Exchange["wire"] 
   if (/^event: ?endpoint\r?$/m.test(response?.body?.slice(0, 200) ?? "")) return "mcp";
   const isModel = request.method === "POST"
     ? wireOf(request) || isJudgeRequest(request)
-    : detectSocketWire(request);
+    : detectSocketWire(request) || decodeFetched({ request, response });
   return isModel ? "model" : undefined;
 }
 

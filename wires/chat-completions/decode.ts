@@ -2,6 +2,7 @@ import { asArray, asObject, asString, isObject, type JsonObject } from "../../ba
 import { CallDeltas } from "./call-deltas.ts";
 import { checkArguments, checkIds, countTokens, type Framing, note } from "../reply-parts.ts";
 import {
+  answerSchemaOf,
   callOf,
   contentOf,
   customCallOf,
@@ -32,6 +33,7 @@ export function decodeChatRequest(body: JsonObject): Round {
     toolChoice: toolChoiceOf(body.tool_choice ?? body.function_call),
     messages: asArray(body.messages).filter(isObject).map(chatMessage),
     structured: demandsJson(body.response_format),
+    ...answerSchemaOf(body.response_format),
   };
 }
 
@@ -46,7 +48,7 @@ export function chatMessage(message: JsonObject): Message {
 export function chatCalls({ tool_calls, function_call }: JsonObject): ToolCall[] {
   return envelopes(tool_calls, function_call).map(({ id, custom, function: called }) => {
     const { name, arguments: input } = asObject(called);
-    return isObject(custom) ? customCallOf(id, custom) : callOf(id, name, input);
+    return isFilled(custom) ? customCallOf(id, custom) : callOf(id, name, input);
   });
 }
 
@@ -68,7 +70,7 @@ export function readChatReply(events: JsonObject[], reply: Reply, { closed }: Fr
     answered = true;
     const whole = isObject(choice.message) && (events.length === 1 || !isObject(choice.delta));
     const message = asObject(whole ? choice.message : choice.delta);
-    legacy ||= isObject(message.function_call) && asArray(message.tool_calls).length === 0;
+    legacy ||= isFilled(message.function_call) && asArray(message.tool_calls).length === 0;
     addContent(reply, message);
     if (whole) addCalls(reply, message);
     else for (const delta of envelopes(message.tool_calls, message.function_call)) deltas.add(delta);
@@ -82,7 +84,12 @@ export function readChatReply(events: JsonObject[], reply: Reply, { closed }: Fr
 /** The older `function_call` is one call with no id. */
 function envelopes(toolCalls: unknown, functionCall: unknown): JsonObject[] {
   const calls = asArray(toolCalls).filter(isObject);
-  return calls.length === 0 && isObject(functionCall) ? [{ index: 0, function: functionCall }] : calls;
+  return calls.length === 0 && isFilled(functionCall) ? [{ index: 0, function: functionCall }] : calls;
+}
+
+/** Snowflake sends each member that it has no use for as an object of empty values. */
+function isFilled(value: unknown): value is JsonObject {
+  return isObject(value) && Object.values(value).some(Boolean);
 }
 
 function addContent(reply: Reply, message: JsonObject): void {
@@ -91,7 +98,7 @@ function addContent(reply: Reply, message: JsonObject): void {
     (asString(asObject(message.audio).transcript) ?? "");
   reply.reasoning += asString(message.reasoning_content) || asString(message.reasoning) || "";
   for (const part of asArray(message.content)) reply.reasoning += contentOf(asObject(part).thinking).text;
-  reply.media ||= media > 0 || isObject(message.audio) || asArray(message.images).length > 0;
+  reply.media ||= media > 0 || isFilled(message.audio) || asArray(message.images).length > 0;
 }
 
 function addCalls(reply: Reply, message: JsonObject): void {

@@ -1,6 +1,6 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { messageOf } from "../request-parts.ts";
-import { itemMessage } from "../responses/decode.ts";
+import { itemMessage } from "../responses/items.ts";
 import type { Message } from "../round.ts";
 
 const MAX_MESSAGES = 500;

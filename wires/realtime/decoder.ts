@@ -6,7 +6,7 @@ import { RealtimeSession, type Settings, settingsOf } from "./session.ts";
 import { checkCalls, emptyReply, errorOf, note } from "../reply-parts.ts";
 import { messageOf, systemMessages } from "../request-parts.ts";
 import { ResponseOutput } from "../responses/output.ts";
-import { itemMessages } from "../responses/decode.ts";
+import { itemMessages } from "../responses/items.ts";
 import type { Message, Reply, SocketRound } from "../round.ts";
 
 const MAX_OPEN = 100;

@@ -12,12 +12,8 @@ export const realtime: SocketWire = {
   name: "realtime",
   title: "OpenAI Realtime",
   provider: "openai",
-  recognises(request, frames): boolean {
-    const path = pathOf(request?.url);
-    // Responses over a WebSocket shares some event names, and nothing else.
-    if (path.endsWith("/responses")) return false;
-    return path.endsWith("/realtime") || frames.some(({ text }) => EVENT.test(text ?? ""));
-  },
+  recognises: (request, frames) =>
+    pathOf(request?.url).endsWith("/realtime") || frames.some(({ text }) => EVENT.test(text ?? "")),
   decoder: (url) => new RealtimeDecoder(url),
   mapUserText: (event, change) =>
     SPEECH_EVENT.test(spelled(event.type))

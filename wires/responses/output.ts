@@ -1,12 +1,13 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { checkArguments, checkIds, countTokens, errorOf } from "../reply-parts.ts";
-import { callOf, contentOf, customCallOf, jsonText } from "../request-parts.ts";
-import type { Reply, ToolCall } from "../round.ts";
+import { contentOf, jsonText } from "../request-parts.ts";
+import type { Reply } from "../round.ts";
+import { hostedSteps, itemCall } from "./items.ts";
 
 const TEXT_EVENT = /^response\.(?:(?:output_)?(?:text|audio[._]transcript)|refusal)\.(?:delta|done)$/;
 const REASONING_EVENT = /^response\.reasoning(?:_summary)?(?:_text)?\.(?:delta|done)$/;
 const AUDIO_EVENT = /^response\.(?:output_)?audio\.delta$/;
-const LAST_EVENT = /^response\.(?:completed|done|incomplete|failed)$/;
+export const LAST_EVENT = /^response\.(?:completed|done|incomplete|failed)$/;
 
 /** Joins the events of one response. Responses and Realtime, beta or not, differ only in their names. */
 export class ResponseOutput {
@@ -15,7 +16,14 @@ export class ResponseOutput {
   readonly #thoughts = new Map<string, string>();
   #audio = false;
   #ended = false;
+  #whole = false;
   #response: JsonObject = {};
+
+  /** A reply that was not streamed. */
+  addWhole(response: JsonObject): void {
+    this.#response = response;
+    this.#whole = this.#ended = true;
+  }
 
   add(event: JsonObject): void {
     const type = asString(event.type) ?? "";
@@ -25,7 +33,10 @@ export class ResponseOutput {
     else if (REASONING_EVENT.test(type)) addText(this.#thoughts, event);
     else if (AUDIO_EVENT.test(type)) this.#audio = true;
     else if (type.startsWith("response.function_call_arguments.")) this.#addArguments(event);
-    else if (type.startsWith("response.output_item.")) {
+    else if (type === "response.custom_tool_call_input.delta") {
+      const item = this.#itemAt(event.item_id, event.output_index);
+      item.input = jsonText(item.input) + jsonText(event.delta);
+    } else if (type.startsWith("response.output_item.")) {
       const item = asObject(event.item);
       const known = this.#itemAt(item.id ?? item.call_id, event.output_index);
       Object.assign(known, item, { arguments: item.arguments || known.arguments });
@@ -33,13 +44,18 @@ export class ResponseOutput {
   }
 
   /** The last event repeats the whole output. Where it does not, or never came, the stream stands in. */
-  fill(reply: Reply): void {
+  get items(): JsonObject[] {
     const final = asArray(this.#response.output).filter(isObject);
-    const items = final.length > 0 ? final : this.#items;
+    return final.length > 0 ? final : this.#items;
+  }
+
+  fill(reply: Reply): void {
+    const { items } = this;
     const contents = items.filter(({ type }) => type === "message").map((item) => contentOf(item.content));
     const thoughts = items.filter(({ type }) => type === "reasoning")
       .map((item) => contentOf([...asArray(item.summary), ...asArray(item.content)]).text);
-    const called = final.some(itemCall) ? final : this.#items;
+    const called = items.some(itemCall) ? items : this.#items;
+    const hosted = hostedSteps(items);
     const usage = asObject(this.#response.usage);
 
     reply.id = asString(this.#response.id);
@@ -48,10 +64,12 @@ export class ResponseOutput {
     reply.media = this.#audio || contents.some(({ media }) => media > 0) ||
       items.some(({ type }) => type === "image_generation_call");
     reply.calls = called.flatMap((item) => itemCall(item) ?? []);
+    if (hosted.length > 0) reply.hosted = hosted;
     for (const item of called) if (item.type === "function_call") checkArguments(reply, item.arguments);
     checkIds(reply);
     countTokens(reply, usage.input_tokens, usage.output_tokens);
-    if (this.#ended) addEnding(reply, this.#response);
+    if (isQueued(this.#response, this.#whole)) reply.finish = "queued";
+    else if (this.#ended) addEnding(reply, this.#response);
   }
 
   #addArguments({ item_id, output_index, call_id, name, delta, arguments: whole }: JsonObject): void {
@@ -71,11 +89,6 @@ export class ResponseOutput {
   }
 }
 
-export function itemCall(item: JsonObject): ToolCall | undefined {
-  if (item.type === "custom_tool_call") return customCallOf(item.call_id, item);
-  return item.type === "function_call" ? callOf(item.call_id, item.name, item.arguments) : undefined;
-}
-
 function addText(parts: Map<string, string>, event: JsonObject): void {
   const key = JSON.stringify([event.output_index ?? event.item_id, event.content_index, event.summary_index]);
   const whole = asString(event.text ?? event.transcript ?? event.refusal);
@@ -84,6 +97,12 @@ function addText(parts: Map<string, string>, event: JsonObject): void {
 
 function joined(texts: Iterable<string>): string {
   return [...texts].filter(Boolean).join("\n");
+}
+
+/** A background reply goes on when its stream is dropped, and one that was cancelled has no end to judge. */
+function isQueued({ status, background }: JsonObject, whole: boolean): boolean {
+  if (status === "cancelled") return background === true;
+  return (status === "queued" || status === "in_progress") && (whole || background === true);
 }
 
 /** These wires have no finish reason for calls, so none can be wrong. */

@@ -1,15 +1,15 @@
 import { asArray, asObject } from "../../base/json.ts";
-import { requestEdits, withToolChoice } from "../request-edits.ts";
 import { bearer, hasAny } from "../request-parts.ts";
-import { mapUserMessages } from "../user-text.ts";
 import type { Wire } from "../wire.ts";
 import { decodeResponsesRequest, readResponsesReply } from "./decode.ts";
+import { edits, mapUserText } from "./edits.ts";
 
 export const responses: Wire = {
   name: "responses",
   title: "OpenAI Responses",
   provider: "openai",
   path: /\/responses$/,
+  fetchPath: /\/responses\/([^/]+)$/,
   replySign: /"object"\s*:\s*"response"|"type"\s*:\s*"response\./,
   hasShape: (body) =>
     body.input !== undefined && !Array.isArray(body.messages) &&
@@ -17,13 +17,8 @@ export const responses: Wire = {
       hasAny(body, "tools", "instructions", "previous_response_id")),
   decodeRequest: decodeResponsesRequest,
   readReply: readResponsesReply,
-  mapUserText: mapUserMessages,
-  edits: {
-    ...requestEdits(),
-    forceCall: (body) => withToolChoice(body, "required"),
-    unrepeatable: ({ conversation }) =>
-      conversation ? "The request would add to a conversation that the provider stores." : undefined,
-  },
+  mapUserText,
+  edits,
   sdk: { variable: "OPENAI_BASE_URL", path: "/v1" },
   address: {
     suffix: /\/responses$/,
