@@ -6,7 +6,7 @@ import { SOCKET_WIRES, WIRES } from "./wires.ts";
 
 /** Their bodies look like a round's, yet ask for no reply. */
 const OTHER_JOBS =
-  /[/:](?:count[-_]tokens|input_tokens|compact|tokenize|apply-template|embed(?:dings)?|moderations|speech)$/;
+  /[/:](?:count[-_]tokens|input_tokens|compact|tokenize|apply-template|embed(?:dings)?|moderations|speech)(?::\w+)?$/;
 
 /** By the path, else by the shape of the body, and of the reply where the request could be of several wires. */
 export function detectWire(request: WireRequest, body: JsonObject, reply = ""): Wire | undefined {

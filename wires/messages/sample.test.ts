@@ -6,6 +6,7 @@ const use = { type: "tool_use", id: "c1", name: "find", input: { q: "Chiba" } } 
 const usage = { input_tokens: 10, cache_read_input_tokens: 20, output_tokens: 5 };
 export const sample = {
   path: "/v1/messages?beta=true",
+  differs: { answerSchema: schema },
   request: {
     model: "m",
     max_tokens: 9,

@@ -1,23 +1,24 @@
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import type { WireRequest } from "../../mcp/exchange.ts";
-import { requestEdits, withToolChoice } from "../request-edits.ts";
 import { hasAny, hasMessages, pathOf } from "../request-parts.ts";
 import { mapUserMessages } from "../user-text.ts";
 import type { Wire } from "../wire.ts";
-import { CLIENT_TOOL, decodeMessagesRequest, readMessagesReply } from "./decode.ts";
+import { decodeMessagesRequest } from "./decode.ts";
+import { edits } from "./edits.ts";
+import { readMessagesReply } from "./reply.ts";
 
 export const messages: Wire = {
   name: "messages",
   title: "Anthropic Messages",
   provider: "anthropic",
-  path: /\/v1\/messages$/,
+  path: /\/v1\/messages$|\/anthropic\/models\/[^/]+:(?:streamR|r)awPredict$/,
   replySign: /"stop_reason"\s*:|"message_start"/,
   hasShape,
   decodeRequest: decodeMessagesRequest,
   readReply: readMessagesReply,
   emptyArguments: true,
   mapUserText: mapUserMessages,
-  edits: { ...requestEdits(CLIENT_TOOL), forceCall: (body) => withToolChoice(body, { type: "any" }) },
+  edits,
   sdk: { variable: "ANTHROPIC_BASE_URL", path: "" },
   address: {
     suffix: /\/messages$/,
