@@ -120,9 +120,9 @@ export const FILE_MOUNTS: Mount<MountHost>[] = [
 
 let wires: Promise<typeof import("../wires/wires.ts")> | undefined;
 
-async function isForMockModel(path: string, { headers }: Request): Promise<boolean> {
+async function isForMockModel(path: string, { headers, url }: Request): Promise<boolean> {
   const { WIRES } = await (wires ??= import("../wires/wires.ts"));
-  return WIRES.some(({ mock }) => mock?.serves(path, headers));
+  return WIRES.some(({ mock }) => mock?.serves(path, headers, url));
 }
 
 function wantsOnlyJson({ headers }: Request): boolean {

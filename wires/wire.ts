@@ -43,7 +43,7 @@ export interface Wire {
   keyIn?(headers: Headers, url: string): string | undefined;
   /** The mock model behind this API. */
   mock?: {
-    serves(path: string, headers: Headers): boolean;
+    serves(path: string, headers: Headers, url: string): boolean;
     load(): Promise<MockApi>;
     /** Failures that only this API has. Its mock does the damage, where `Brain.find` names one. */
     quirks?: QuirkEntry[];

@@ -20,7 +20,8 @@ export async function serveModel(
   path: string,
   settings: ModelSettings,
 ): Promise<void> {
-  const wire = WIRES.find(({ mock }) => mock?.serves(path, incoming.request.headers)) ?? DEFAULT_WIRE;
+  const wire = WIRES.find(({ mock }) => mock?.serves(path, incoming.request.headers, incoming.request.url)) ??
+    DEFAULT_WIRE;
   const api = await wire.mock!.load();
   const { status = 200, headers, body } = await answer(api, wire, incoming, path, settings).catch((thrown) =>
     api.renderError(

@@ -77,7 +77,7 @@ export async function openModel(options: EndpointOptions, listing: RequestOption
     complete(request, options = {}): Promise<ModelReply> {
       const body = client.encodeRequest(request, name);
       // A suite's params may turn streaming on or off.
-      const stream = typeof body.stream === "boolean" ? body.stream : request.stream === true;
+      const stream = (body.stream ?? request.params?.stream ?? request.stream) === true;
       const url = urlBelow(base, (path) => address.path(path, { model: name, stream }));
       return exchange(url, JSON.stringify(body), options, (text) => client.readReply(text, stream));
     },

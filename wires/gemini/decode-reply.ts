@@ -70,9 +70,14 @@ export function callsIn(parts: JsonObject[]): JsonObject[] {
   return joinCalls(parts.flatMap((part) => listOf(part.functionCall)));
 }
 
+export function isFiltered({ blockReason, finishReason = "" }: Candidate): boolean {
+  return blockReason !== undefined || FILTERED.test(finishReason);
+}
+
 /** A reply with calls ends in STOP, like any other. */
-function readFinish({ finishReason: reason, finishMessage, blockReason }: Candidate, reply: Reply): void {
-  if (blockReason || FILTERED.test(reason ?? "")) reply.finish = "filtered";
+function readFinish(candidate: Candidate, reply: Reply): void {
+  const { finishReason: reason, finishMessage } = candidate;
+  if (isFiltered(candidate)) reply.finish = "filtered";
   if (!reason || reply.finish) return;
   const stated = finishMessage ? `${reason} (${clip(finishMessage, 300)})` : reason;
   if (CALL_WITHHELD.test(reason)) {
