@@ -120,9 +120,10 @@ export const FILE_MOUNTS: Mount<MountHost>[] = [
 
 let wires: Promise<typeof import("../wires/wires.ts")> | undefined;
 
-async function isForMockModel(path: string, { headers, url }: Request): Promise<boolean> {
+async function isForMockModel(path: string, request: Request): Promise<boolean> {
   const { WIRES } = await (wires ??= import("../wires/wires.ts"));
-  return WIRES.some(({ mock }) => mock?.serves(path, headers, url));
+  const mock = WIRES.find(({ mock }) => mock?.serves(path, request.headers, request.url))?.mock;
+  return mock !== undefined && (await mock.claims?.(request, path) ?? true);
 }
 
 function wantsOnlyJson({ headers }: Request): boolean {

@@ -21,6 +21,8 @@ export function isSecretHeader(name: string): boolean {
 
 /** The parts of a credential header's value that a server might quote. */
 export function secretsInHeader(name: string, value: string): string[] {
+  // AWS's signature: the access key id starts its scope.
+  if (value.startsWith("AWS4-")) return value.match(/(?<=Credential=|Signature=)[^/,\s]+/g) ?? [value];
   return value.split(name.endsWith("cookie") ? /(?:^|;)[^=;]*=?/ : " ");
 }
 

@@ -38,6 +38,8 @@ export interface WireResponse {
   status?: number;
   headers?: Record<string, string>;
   body?: string;
+  /** The bytes of a binary event stream, which `body` spells out. Absent once anything was taken out of `body`. */
+  base64?: string;
   /** For a stream: when each chunk came, in ms from the start, and its length in UTF-16 units. */
   chunks?: [ms: number, length: number][];
   /** How many UTF-16 units past the limit were left out of the body. */

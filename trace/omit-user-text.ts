@@ -33,7 +33,8 @@ export function omitUserText(exchange: Exchange, markers: RegExp[]): Exchange {
   const omitted = wire.mapUserText(body, (text) => omission.text(text));
   const clean = { ...exchange, request: { ...request, body: JSON.stringify(omitted) } };
   if (response?.body && (refused || /"error"\s*:\s*[{"]/.test(response.body))) {
-    clean.response = { ...response, body: omission.withoutEchoes(response.body) };
+    const body = omission.withoutEchoes(response.body);
+    if (body !== response.body) clean.response = { ...response, body, base64: undefined };
   }
   return clean;
 }
@@ -92,5 +93,5 @@ function placeholder(text: string): string {
 
 function withoutBody<Part extends WireRequest | WireResponse | undefined>(part: Part): Part {
   if (!part?.body) return part;
-  return { ...part, body: undefined, omitted: (part.omitted ?? 0) + part.body.length };
+  return { ...part, body: undefined, base64: undefined, omitted: (part.omitted ?? 0) + part.body.length };
 }

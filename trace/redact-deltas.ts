@@ -3,7 +3,7 @@ export type Span = [start: number, end: number];
 
 /** A JSON member under which some wire streams text, with its value still escaped. */
 const FRAGMENT =
-  /("(content|arguments|delta|text|partial_json|thinking|reasoning|reasoning_content)": ?")([^"\\\n]*(?:\\.[^"\\\n]*)*)(?=")/g;
+  /("(content|arguments|delta|text|partial_json|input|thinking|reasoning|reasoning_content)": ?")([^"\\\n]*(?:\\.[^"\\\n]*)*)(?=")/g;
 
 /**
  * Replaces secrets that show only once a stream's deltas are joined. The fragment in which one starts

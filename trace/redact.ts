@@ -26,7 +26,8 @@ const SECRET_MEMBER = new RegExp(
   "gi",
 );
 const SECRET_PARAMETER = new RegExp(
-  String.raw`=(?<=(?:[?&]|\bbody":")(?:${SECRET_NAME}|key|sig|[\w-]{0,20}signature)=)([^&#\s"\\]+)`,
+  String
+    .raw`=(?<=(?:[?&]|\bbody":")(?:${SECRET_NAME}|key|sig|[\w-]{0,20}signature|x-amz-(?:credential|security-token))=)([^&#\s"\\]+)`,
   "gi",
 );
 /** How the name of a variable that holds a credential ends. Keys of tables and cursors of lists hold none. */
@@ -57,7 +58,9 @@ const KEY_SHAPES: [start: string, rest: RegExp][] = [
   ["ek_", /[A-Za-z0-9]{20,}/],
   ["gsk_", /\w{30,}/],
   ["xai-", /\w{30,}/],
-  ["AKIA", /[A-Z0-9]{16}/],
+  ["A[KS]IA", /[A-Z0-9]{16}/],
+  ["ABSK", /[\w+/]{40,}=*/],
+  ["bedrock-api-key-", /[\w+/]{40,}=*/],
   ["AIza", /[\w-]{30,}/],
   ["eyJ", /[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/],
 ];
@@ -83,6 +86,16 @@ export function redactedLine(row: Row): string {
 
 /** A row with no credential in it, and its JSON text. */
 export function redacted(row: Row): { line: string; row: Row } {
+  const { base64, ...response } = row.response ?? {};
+  if (base64 === undefined) return redactedText(row);
+  // Bytes cannot be searched, so they stay only where the text that spells them out held no credential.
+  const clean = redactedText({ ...row, response });
+  if (clean.row.response?.body !== response.body) return clean;
+  const whole = { ...clean.row, response: { ...clean.row.response, base64 } };
+  return { line: JSON.stringify(whole), row: whole };
+}
+
+function redactedText(row: Row): { line: string; row: Row } {
   if (row.wire === "model") row = withoutSplitSecrets(row);
   const { request, response } = row;
   const secrets: string[] = [];

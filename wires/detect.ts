@@ -14,10 +14,10 @@ export function detectWire(request: WireRequest, body: JsonObject, reply = ""): 
   const method = asString(request.method)?.toUpperCase() ?? "POST";
   if (method !== "POST" || "jsonrpc" in body || OTHER_JOBS.test(path)) return undefined;
   const named = WIRES.find((wire) => wire.path.test(path));
-  if (named) return named;
+  const start = reply.slice(0, 4000);
+  if (named) return named.noRoundSign?.test(start) ? undefined : named;
   const shaped = WIRES.find((wire) => wire.hasShape(body, request));
   if (!shaped && body.input === undefined) return undefined;
-  const start = reply.slice(0, 4000);
   return WIRES.findLast((wire) => wire.replySign.test(start)) ?? shaped;
 }
 
@@ -30,5 +30,5 @@ export function detectSocketWire(
 }
 
 export function isModelList({ method, url }: WireRequest): boolean {
-  return method === "GET" && /\/(?:models(?:\/.+)?|api\/tags)$/.test(pathOf(url));
+  return method === "GET" && /\/(?:(?:foundation-)?models(?:\/.+)?|api\/tags)$/.test(pathOf(url));
 }

@@ -31,8 +31,8 @@ export interface ApiResponse {
   status?: number;
   /** By default those of JSON, or of server-sent events. */
   headers?: Record<string, string>;
-  /** One document, or the pieces of a stream. */
-  body: string | string[];
+  /** One document, the pieces of a stream, or a binary event stream. */
+  body: string | string[] | Uint8Array;
 }
 
 /** The mock model, which is the same behind every API. */

@@ -20,6 +20,8 @@ export interface Wire {
   fetchPath?: RegExp;
   /** Behind any other path: what the start of a reply shows, and failing that whether the request has its shape. */
   replySign: RegExp;
+  /** What the start of a reply shows where the request asked for none, and so is no round. */
+  noRoundSign?: RegExp;
   hasShape(body: JsonObject, request: WireRequest): boolean;
   /** The round that a request opens, with no reply. It takes any body, however malformed. */
   decodeRequest(body: JsonObject, request: WireRequest): Round;
@@ -44,6 +46,8 @@ export interface Wire {
   /** The mock model behind this API. */
   mock?: {
     serves(path: string, headers: Headers, url: string): boolean;
+    /** Where the lab's pages have the same path: whether this request is the API's. */
+    claims?(request: Request, path: string): Promise<boolean>;
     load(): Promise<MockApi>;
     /** Failures that only this API has. Its mock does the damage, where `Brain.find` names one. */
     quirks?: QuirkEntry[];

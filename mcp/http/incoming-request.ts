@@ -1,6 +1,13 @@
 import { type Place, Roster } from "../../base/roster.ts";
 import { sleep } from "../../base/sleep.ts";
-import { type Exchange, headerRecord, keepChunk, preciseNow, type Watcher } from "../exchange.ts";
+import {
+  type Exchange,
+  headerRecord,
+  keepChunk,
+  preciseNow,
+  type Watcher,
+  type WireResponse,
+} from "../exchange.ts";
 
 export const JSON_HEADERS: Record<string, string> = { "content-type": "application/json" };
 export const SSE_HEADERS: Record<string, string> = {
@@ -74,6 +81,13 @@ export class IncomingRequest {
     this.exchange.response = { status, headers, body };
     await this.record();
     this.#respond(new Response(body, { status, headers }));
+  }
+
+  /** Sends a whole response that is no text. `kept` is what the record holds of it. */
+  async replyBytes(kept: WireResponse, bytes: Uint8Array): Promise<void> {
+    this.exchange.response = kept;
+    await this.record();
+    this.#respond(new Response(new Uint8Array(bytes), { status: kept.status, headers: kept.headers }));
   }
 
   /** Begins a streamed response. */

@@ -1,5 +1,6 @@
 import { type BrokenRequest, readCapped } from "../../base/body.ts";
 import { reasonOf } from "../../base/errors.ts";
+import { transcribe } from "../../base/event-stream.ts";
 import { nestsDeeperThan } from "../../base/json.ts";
 import { formatBytes, percentDecoded, quote } from "../../base/text.ts";
 import { type IncomingRequest, JSON_HEADERS } from "../../mcp/http/incoming-request.ts";
@@ -31,6 +32,9 @@ export async function serveModel(
     )
   );
   if (typeof body === "string") return await incoming.reply(status, { ...JSON_HEADERS, ...headers }, body);
+  if (body instanceof Uint8Array) {
+    return await incoming.replyBytes({ status, headers, ...transcribe(body) }, body);
+  }
   incoming.open(headers);
   for (const event of body.slice(0, -1)) incoming.write(event);
   await incoming.close(body.at(-1));

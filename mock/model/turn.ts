@@ -74,14 +74,23 @@ export function isFailure({ text }: Result): boolean {
 function resultsIn(messages: readonly Message[]): Result[] {
   const results: Result[] = [];
   const byId = new Map<string | undefined, Result>();
-  for (const { role, calls, callId, text } of messages) {
+  const waiting = new Set<Result>();
+  for (const { role, calls, callId, toolName, text } of messages) {
+    if (calls.length > 0) waiting.clear();
     for (const call of calls) {
       const result = { tool: call.name, arguments: dataOf(call.arguments), text: "" };
       results.push(result);
+      waiting.add(result);
       byId.set(call.id, result);
     }
-    const answered = role === "tool" ? byId.get(callId) : undefined;
-    if (answered) answered.text = text;
+    if (role !== "tool") continue;
+    // Without an id, a result answers the first call of its name that still waits.
+    const answered = callId
+      ? byId.get(callId)
+      : waiting.values().find(({ tool }) => tool === (toolName || tool));
+    if (!answered) continue;
+    answered.text = text;
+    waiting.delete(answered);
   }
   return results;
 }

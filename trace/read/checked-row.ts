@@ -104,6 +104,7 @@ const checkRow = objectOf<Row>({
     status: number,
     headers,
     body: text,
+    base64: text,
     chunks: listOf(chunk),
     omitted: number,
   }),

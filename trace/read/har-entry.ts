@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { EVENT_STREAM_TYPE, startsWithMessage, transcribe } from "../../base/event-stream.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { Exchange, Frame, WireRequest, WireResponse } from "../../mcp/exchange.ts";
 import { utcTime } from "./time.ts";
@@ -77,9 +78,23 @@ function responseOf(response: JsonObject, status: number): WireResponse {
   if (typeof response.redirectURL === "string" && response.redirectURL) {
     headers.location ??= response.redirectURL;
   }
+  const stream = eventStreamOf(content, headers["content-type"] ?? "");
+  if (stream) return { status, headers, ...stream };
   const body = textOf(content);
   const omitted = BODILESS_STATUS.includes(status) ? undefined : omittedOf(body, Number(content.size) || 0);
   return { status, headers, body: body || undefined, omitted };
+}
+
+/** Recorders save a binary body as base64, or as text, which may have lost bytes. */
+function eventStreamOf({ text, encoding }: JsonObject, type: string): WireResponse | undefined {
+  if (typeof text !== "string") return undefined;
+  const codings = encoding === "base64" ? ["base64"] as const : ["utf8", "latin1"] as const;
+  const coding = codings.find((coding) => startsWithMessage(Buffer.from(text.slice(0, 16), coding)));
+  const isLossy = encoding !== "base64" && (!coding || text.includes("\ufffd"));
+  if (coding && !isLossy) return transcribe(Buffer.from(text, coding));
+  return type.startsWith(EVENT_STREAM_TYPE) && text.includes(":message-type")
+    ? { omitted: text.length }
+    : undefined;
 }
 
 /** At least 1 where there is no text, since browsers give a stream that they did not keep the size 0. */

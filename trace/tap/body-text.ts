@@ -2,6 +2,7 @@ import type { Transform } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import * as zlib from "node:zlib";
 import { reasonOf } from "../../base/errors.ts";
+import { EVENT_STREAM_TYPE, Transcript } from "../../base/event-stream.ts";
 
 const DECOMPRESSORS: Record<string, (first: Uint8Array) => Transform> = {
   "gzip": () => zlib.createGunzip(),
@@ -20,13 +21,19 @@ export class BodyText {
   failure?: string;
   /** The bytes of a body that is no text. */
   skipped = 0;
+  /** Where the body is a binary event stream. */
+  readonly transcript?: Transcript;
   readonly #binary: boolean;
   readonly #codings: string[];
   readonly #layers: Transform[] = [];
-  readonly #utf8 = new StringDecoder("utf8");
+  readonly #decoder: StringDecoder | Transcript;
 
   constructor(headers: Record<string, string>) {
     this.#binary = BINARY_TYPE.test(headers["content-type"] ?? "");
+    if (headers["content-type"]?.toLowerCase().startsWith(EVENT_STREAM_TYPE)) {
+      this.transcript = new Transcript();
+    }
+    this.#decoder = this.transcript ?? new StringDecoder("utf8");
     this.#codings = (headers["content-encoding"]?.toLowerCase().split(/\s*,\s*/) ?? [])
       .filter((coding) => Object.hasOwn(DECOMPRESSORS, coding)).reverse().slice(0, 4);
   }
@@ -47,7 +54,7 @@ export class BodyText {
         return "";
       }
     }
-    return parts.map((part) => this.#utf8.write(part)).join("");
+    return parts.map((part) => this.#decoder.write(part)).join("");
   }
 
   close(): void {

@@ -81,6 +81,10 @@ export class HttpLog {
   async #end({ cut, failure = this.#responseText?.failure }: Ending): Promise<void> {
     this.#requestText.close();
     this.#responseText?.close();
+    const transcript = this.#responseText?.transcript;
+    const torn = transcript?.end();
+    if (torn) keepChunk(this.exchange, torn);
+    if (transcript && !this.exchange.response!.omitted) this.exchange.response!.base64 = transcript.base64;
     const skipped = this.#responseText?.skipped;
     if (skipped) this.exchange.response!.omitted = skipped;
     if (this.#events) await this.#events.end({ cut, failure });

@@ -4,6 +4,7 @@ import type { AddressInfo, Socket } from "node:net";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { within } from "../../mcp/client/link.ts";
 import { isWebSocket, MAX_HEADER_BYTES } from "./dial.ts";
+import { acceptHttp2 } from "./http2.ts";
 
 /** Longer than clients keep a connection, so that the tap never closes one as it is reused. */
 const IDLE_MS = 15 * 60_000;
@@ -30,6 +31,7 @@ export async function listenRaw(
     requireHostHeader: false,
     shouldUpgradeCallback: isWebSocket,
   } as ServerOptions, handle);
+  const dropHttp2 = acceptHttp2(server);
   server.on("checkContinue", handle).on("checkExpectation", handle);
   server.on("upgrade", (request, socket, head) => {
     if (head.length > 0) socket.unshift(head);
@@ -53,6 +55,7 @@ export async function listenRaw(
       server.closeIdleConnections();
       await within(LAST_BYTES_MS, closed);
       server.closeAllConnections();
+      dropHttp2();
     },
   };
 }

@@ -45,7 +45,7 @@ export function blocksOf(content: unknown): JsonObject[] {
 }
 
 export function callIn({ toolUseId, name, input }: JsonObject): ToolCall {
-  return callOf(toolUseId, name, input ?? {});
+  return callOf(toolUseId, name, JSON.stringify(input ?? {}));
 }
 
 /** Bedrock runs a system tool, such as Nova's code interpreter, by itself. */

@@ -19,6 +19,30 @@ export const bedrock: Wire = {
   edits,
   sdk: { variable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", path: "" },
   keyIn: (headers) => /^AWS4-\S+ Credential=(\S+?)\/\d{8}\//.exec(headers.get("authorization") ?? "")?.[1],
+  mock: {
+    serves: (path) => /^\/(?:model\/|foundation-models$)/.test(path),
+    load: async () => (await import("./mock.ts")).mock,
+    lacks: ["max-128-tools", "drops-index", "reuses-index", "drops-call-id", "arguments-as-object"],
+    quirks: [
+      {
+        name: "no-streamed-tools",
+        description: "Refuses tools in a stream, as Llama and Mistral do on Bedrock",
+        stage: "offer",
+        needs: ["stream"],
+      },
+      {
+        name: "no-forced-choice",
+        description: "Refuses a toolChoice that forces a call",
+        stage: "offer",
+        needs: ["forced tool_choice"],
+      },
+      {
+        name: "invalid-tool-sequence",
+        description: "Fails where it would call, as Nova does when its call cannot be parsed",
+        stage: "emit",
+      },
+    ],
+  },
 };
 
 /** Its blocks alone have no `type`, and its model is not in the body. */

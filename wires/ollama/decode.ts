@@ -17,6 +17,7 @@ export function decodeOllamaRequest(body: JsonObject): Round {
       return { ...message, media: message.media + asArray(sent.images).length };
     }),
     structured: Boolean(body.format),
+    ...isObject(body.format) && { answerSchema: body.format },
   };
 }
 

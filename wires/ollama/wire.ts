@@ -10,6 +10,8 @@ export const ollama: Wire = {
   provider: "openai",
   path: /\/api\/chat$/,
   replySign: /"done"\s*:\s*(?:true|false)/,
+  // An empty chat loads or unloads a model.
+  noRoundSign: /"done_reason"\s*:\s*"(?:un)?load"/,
   hasShape: (body) => hasMessages(body) && hasAny(body, "options", "keep_alive", "think", "format"),
   decodeRequest: decodeOllamaRequest,
   readReply: readOllamaReply,
@@ -26,5 +28,35 @@ export const ollama: Wire = {
     path: (base) => `${base.replace(/(?:\/api)?\/v1$/, "")}/api/chat`,
     headers: bearer,
     keyVariable: "OPENAI_API_KEY",
+  },
+  flag: "ollama",
+  client: async () => (await import("./client.ts")).client,
+  mock: {
+    serves: (path) => /^\/api\/(?:chat|tags|show|ps|version)$/.test(path),
+    claims: async (request, path) => await (await import("./claims.ts")).claims(request, path),
+    load: async () => (await import("./mock.ts")).mock,
+    lacks: [
+      "max-128-tools",
+      "ignores-tool-choice",
+      "drops-index",
+      "reuses-index",
+      "drops-call-id",
+      "finishes-with-stop",
+      "arguments-as-object",
+      "arguments-cut-off",
+      "arguments-encoded-twice",
+    ],
+    quirks: [
+      {
+        name: "no-tool-support",
+        description: "Refuses tools, as Ollama does where a model's template has none",
+        stage: "offer",
+      },
+      {
+        name: "tool-parse-error",
+        description: "Answers 500 where it would call, as Ollama does when it cannot parse the call",
+        stage: "emit",
+      },
+    ],
   },
 };
