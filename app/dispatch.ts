@@ -1,9 +1,10 @@
+import type { Refusal } from "../base/refusal.ts";
 import type { Watcher } from "../mcp/exchange.ts";
 import { IncomingRequest } from "../mcp/http/incoming-request.ts";
 import type { State } from "../store/store.ts";
 import type { Handler } from "../web/listen.ts";
 import type { Files, ReadableRows } from "../web/pages/traces/index/source.ts";
-import { nothingAt, refusalResponse, refuseIncoming } from "../web/refuse.ts";
+import { nothingAt, refusalResponse, refuseIncoming, type RenderedRefusal } from "../web/refuse.ts";
 import { type RouteHandler, routeOf } from "../web/route.ts";
 import { type Access, type AccessChecks, checkForm } from "./access.ts";
 
@@ -40,6 +41,10 @@ interface WireMount<Host> {
 interface WireEndpoint {
   watcher: Watcher;
   serve(incoming: IncomingRequest, path: string): unknown;
+  /** The token, where the request's API carries its key in a place of its own. */
+  keyIn?(request: Request, path: string): string | undefined;
+  /** A refusal in the shape that the request's API has for errors. */
+  render?(refusal: Refusal, request: Request, path: string): Promise<RenderedRefusal>;
 }
 
 const NOT_FOUND: PlainMount<MountHost> = {
@@ -66,10 +71,14 @@ function wireHandler<Host extends MountHost>(mount: WireMount<Host>, host: Host)
   const { checks } = host;
   let loaded: ReturnType<typeof mount.load> | undefined;
   return (request, { scope, path }, info) => {
-    const answer = ({ watcher, serve }: WireEndpoint): Promise<Response> => {
+    const answer = ({ watcher, serve, keyIn, render }: WireEndpoint): Promise<Response> => {
       const incoming = new IncomingRequest(request, mount.wire, scope, watcher, info);
-      const refusal = checks.check(mount.access, (name) => incoming.headers[name]);
-      if (refusal) refuseIncoming(incoming, refusal);
+      let refusal = checks.check(mount.access, (name) => incoming.headers[name]);
+      const key = refusal?.status === 401 && keyIn?.(request, path);
+      if (key) {
+        refusal = checks.check(mount.access, (name) => name === "x-lab-token" ? key : incoming.headers[name]);
+      }
+      if (refusal) refuseIncoming(incoming, refusal, render?.(refusal, request, path));
       else serve(incoming, path);
       return incoming.response;
     };

@@ -86,10 +86,12 @@ export const LAB_MOUNTS: Mount<LabHost>[] = [
     access: "service",
     wire: "model",
     async load({ model, modelTracing }) {
-      const { serveModel } = await import("../mock/model/endpoint.ts");
+      const { keyIn, renderRefusal, serveModel } = await import("../mock/model/endpoint.ts");
       return {
         watcher: await modelTracing.recorderOfBothWires(),
         serve: (incoming, path) => serveModel(incoming, path, model),
+        keyIn,
+        render: renderRefusal,
       };
     },
   },
