@@ -55,7 +55,7 @@ export async function listenRaw(
       server.closeIdleConnections();
       await within(LAST_BYTES_MS, closed);
       server.closeAllConnections();
-      dropHttp2();
+      await dropHttp2();
     },
   };
 }
