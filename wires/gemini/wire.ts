@@ -48,7 +48,7 @@ export const gemini: Wire = {
     }, {
       name: "prefixes-default-api",
       description: "Puts default_api. before the name of the tool",
-      stage: "choose",
+      stage: "emit",
     }, {
       name: "drops-signature",
       description: "Leaves out the thought signature, as some gateways do, and then refuses the follow-up",
