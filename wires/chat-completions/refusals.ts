@@ -27,12 +27,16 @@ function checkOffer(request: ChatRequest, limitTools: boolean): void {
   for (const finding of checkTools("openai", tools)) {
     if (finding.rule === "too_many_tools" && !limitTools) continue;
     const param = finding.tool === undefined ? "tools" : `tools[${finding.tool}].function.${finding.path[0]}`;
-    const subject = finding.path[0] === "parameters"
-      ? `schema for function '${tools[finding.tool!]!.name}'`
-      : `'${param}'`;
-    const code = CODES[finding.rule] ?? "invalid_function_parameters";
-    throw new ApiError(`Invalid ${subject}: ${explain(finding)}`, param, code);
+    throw toolRefusal(finding, tools, param);
   }
+}
+
+export function toolRefusal(finding: Violation, tools: ProviderTool[], param: string): ApiError {
+  const subject = finding.path[0] === "parameters"
+    ? `schema for function '${tools[finding.tool!]!.name}'`
+    : `'${param}'`;
+  const code = CODES[finding.rule] ?? "invalid_function_parameters";
+  return new ApiError(`Invalid ${subject}: ${explain(finding)}`, param, code);
 }
 
 function checkChoice(request: ChatRequest): void {
@@ -125,6 +129,6 @@ function offered({ tools }: ChatRequest): ProviderTool[] {
   });
 }
 
-function explain({ path, message, fix }: Violation): string {
+export function explain({ path, message, fix }: Violation): string {
   return `${path.length > 1 ? `at ${formatPath(path.slice(1))}, ` : ""}${message}. ${fix}`;
 }

@@ -19,11 +19,34 @@ export const responses: Wire = {
   readReply: readResponsesReply,
   mapUserText,
   edits,
+  flag: "responses",
   sdk: { variable: "OPENAI_BASE_URL", path: "/v1" },
   address: {
     suffix: /\/responses$/,
     path: (base) => `${base}/responses`,
     headers: bearer,
     keyVariable: "OPENAI_API_KEY",
+  },
+  client: async () => (await import("./client.ts")).client,
+  mock: {
+    serves: (path) => /^\/v1\/responses(?:\/|$)/.test(path),
+    load: async () => (await import("./mock.ts")).mock,
+    lacks: ["drops-index", "reuses-index", "finishes-with-stop"],
+    quirks: [{
+      name: "fuses-namespace",
+      description: "Joins a call's namespace to its name with a dot",
+      stage: "emit",
+      needs: ["tools in a namespace"],
+    }, {
+      name: "drops-namespace",
+      description: "Leaves the namespace out of a call",
+      stage: "emit",
+      needs: ["tools in a namespace"],
+    }, {
+      name: "forgets-responses",
+      description: "Cannot find the previous response, as a server that stores nothing",
+      stage: "answer",
+      needs: ["previous_response_id"],
+    }],
   },
 };
