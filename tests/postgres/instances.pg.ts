@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import OpenAI from "openai";
 import { startLab } from "../../mod.ts";
 import { startCluster } from "../support/cluster.ts";
+import { ROWS, TOOLS } from "../support/model.ts";
 import { eventually, runCli, spawnLab, tempDir } from "../support/process.ts";
 import { handshake, post, stateless, traceOf } from "../support/wire.ts";
 import { postgresForFile } from "./server.ts";
@@ -59,6 +61,21 @@ Deno.test("a session's chat id and its end, added rules and a reset reach the ot
   assert.match((await atTwo()).text, /14109/);
   await session.end();
   assert.equal((await atTwo()).status, 404);
+});
+
+Deno.test("a response that one instance stored is continued and fetched at the other", async () => {
+  const database = await server.database();
+  await using one = await startLab({ database }), two = await startLab({ database });
+  const [first, second] = [one, two].map((lab) => new OpenAI({ baseURL: lab.modelUrl, apiKey: "none" }));
+  const request = { model: "lab-model", tools: TOOLS.map((tool) => ({ type: "function", ...tool })) };
+  const { id, output } = await first.responses.create({
+    ...request,
+    input: "Find municipalities named Yokohama",
+  });
+  const input = [{ type: "function_call_output", call_id: output[0].call_id, output: ROWS }];
+  const answer = await second.responses.create({ ...request, previous_response_id: id, input });
+  assert.match(answer.output_text, /14109/);
+  assert.deepEqual((await second.responses.retrieve(id)).output, output);
 });
 
 Deno.test("an outage gives 503s that name it, and heals with no row lost", async () => {

@@ -57,7 +57,9 @@ export function explainSilence(label: string, error: unknown, timeoutMs?: number
 /** The error in a body, or in an event of its stream. */
 export function statedError(text: string): unknown {
   if (!text.includes('"error"')) return undefined;
-  return [text, ...sseData(text)].map((piece) => asObject(parseCaptured(piece)).error).find(Boolean);
+  return [text, ...sseData(text)].map((piece) => asObject(parseCaptured(piece)))
+    .map((event) => event.error ?? (event.type === "error" ? event : asObject(event.response).error))
+    .find(Boolean);
 }
 
 /** Why a response is no reply. */
