@@ -4,6 +4,7 @@ import { diagnose, startLab } from "../mod.ts";
 import { openModel as openEndpoint } from "../wires/client/model.ts";
 import { responses } from "../wires/responses/wire.ts";
 import { openModel, ROWS, tool, TOOLS, YOKOHAMA } from "./support/model.ts";
+import { handshake, traceOf } from "./support/wire.ts";
 
 const FUNCTIONS = TOOLS.map((one) => ({ type: "function", ...one }));
 const NAMESPACE = { type: "namespace", name: "mcp__lab", description: "Places.", tools: FUNCTIONS };
@@ -116,6 +117,7 @@ Deno.test("each refusal reaches the official client as its own error", async () 
       [after(reasoning, call), /No tool output found for function call call_/],
       [{ previous_response_id: first.id }, /No tool output found/],
       [after(result, reasoning, call), /No tool call found for function call output/],
+      [after(reasoning, { ...call, name: "a.b" }, result), /'input\[2\].name'/],
       [after(call, result), /without its required 'reasoning' item: 'rs_/],
       [after({ ...reasoning, encrypted_content: "x" }, call, result), /could not be verified/],
       [
@@ -161,7 +163,7 @@ Deno.test("the lab's own client keeps a reasoning model's items, and puts common
     };
     const messages = [USER, said, { role: "tool", tool_call_id: id, content: ROWS }];
     assert.match((await model.complete({ messages, tools: TOOLS, stream, params })).text, /14109/);
-    const body = JSON.parse((await lab.trace()).at(-1).request.body);
+    const body = JSON.parse((await traceOf(lab.url)).at(-1).request.body);
     assert.partialDeepStrictEqual(body, {
       reasoning: { effort: "low" },
       max_output_tokens: 500,
@@ -190,16 +192,36 @@ Deno.test("the lab's own client reports an error inside a stream", async () => {
   }
 });
 
-for (const { name, stage } of responses.mock.quirks) {
-  Deno.test(`why names the stage that ${name} breaks`, async () => {
-    await using lab = await startLab();
-    const api = new OpenAI({ baseURL: lab.modelUrl, apiKey: "none" }).responses;
-    const fields = { model: `lab-model:${name}`, tools: [NAMESPACE] };
-    const first = await api.create(request(fields));
-    // As Codex does, which runs a call only under its namespace.
-    const output = first.output[0].namespace ? ROWS : `unsupported call: ${first.output[0].name}`;
-    const input = [{ ...resultOf(first), output }];
-    await api.create(request({ ...fields, previous_response_id: first.id, input })).catch(() => {});
-    assert.deepEqual((await diagnose(await lab.trace())).map((turn) => turn.stage), [stage]);
-  });
-}
+Deno.test("the namespace quirks damage a call's name, and the mock takes that call back", async () => {
+  await using model = await openModel();
+  for (const [quirk, name] of [["fuses", "mcp__lab.find_municipalities"], ["drops", "find_municipalities"]]) {
+    const fields = { model: `lab-model:${quirk}-namespace`, tools: [NAMESPACE] };
+    const first = await model.client.responses.create(request(fields));
+    assert.deepEqual([first.output[0].name, first.output[0].namespace], [name, undefined]);
+    await model.client.responses.create(
+      request({ ...fields, input: [USER, ...first.output, resultOf(first)] }),
+    );
+  }
+});
+
+Deno.test("why names the stage that forgets-responses breaks", async () => {
+  await using lab = await startLab();
+  const api = new OpenAI({ baseURL: lab.modelUrl, apiKey: "none" }).responses;
+  const model = "lab-model:forgets-responses";
+  const first = await api.create(request({ model }));
+  await assert.rejects(
+    api.create(request({ model, previous_response_id: first.id, input: [resultOf(first)] })),
+  );
+  assert.deepEqual((await diagnose(lab.url)).map(({ stage }) => stage), ["answer"]);
+});
+
+Deno.test("why reads a background reply from the GET that fetched it, and a conversation as one turn", async () => {
+  await using lab = await startLab();
+  const api = new OpenAI({ baseURL: lab.modelUrl, apiKey: "none" }).responses;
+  const run = async (input) =>
+    await api.retrieve((await api.create(request({ input, background: true, conversation: "conv_1" }))).id);
+  const first = await run([USER]);
+  await (await handshake(lab.mcpUrl)).call("find_municipalities", { query: "Yokohama" });
+  await run([resultOf(first)]);
+  assert.deepEqual((await diagnose(lab.url)).map(({ verdict }) => verdict), ["PASS"]);
+});

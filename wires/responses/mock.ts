@@ -5,7 +5,7 @@ import { mock as chatMock } from "../chat-completions/mock.ts";
 import { type Draft, type DraftCall, promptTokens } from "../draft.ts";
 import type { ApiRequest, ApiResponse, Brain, MockApi } from "../mock-api.ts";
 import { readRequest } from "../read-request.ts";
-import type { Round } from "../round.ts";
+import type { OfferedTool, Round } from "../round.ts";
 import { decodeResponsesRequest, inputItems } from "./decode.ts";
 import { responseEvents } from "./events.ts";
 import { checkRequest } from "./refusals.ts";
@@ -27,7 +27,7 @@ export const mock: MockApi = {
 async function create({ body }: ApiRequest, brain: Brain): Promise<ApiResponse> {
   const { request, input, round } = await read(body, brain);
   const { quirk } = brain.find(request.model);
-  checkRequest(request, input, round, quirk === "max-128-tools");
+  checkRequest(request, input, round, quirk);
   const draft = draftFor(request, round, brain);
   const calls = draft.calls.map((call) => damaged(call, quirk));
   const response = responseOf({ ...draft, calls }, request, round.tools, promptTokens(round));
@@ -70,40 +70,46 @@ async function read(
 }
 
 function draftFor(request: ResponsesRequest, round: Round, brain: Brain): Draft {
-  const searcher = searcherOf(request);
-  // The brain has no schema to go by for a shell, a patch or a screen.
-  const hidden = declaredTools(request).map((tool) =>
-    tool.type !== "tool_search" && builtInName(tool.type, tool)
-  );
-  const tools = round.tools.filter(({ name, namespace }) => namespace || !hidden.includes(name))
-    .map((tool) => searcher === "client" ? tool : { ...tool, deferred: undefined });
+  const tools = toolsInReach(request, round);
   const { toolChoice } = round;
-  const canObey = typeof toolChoice === "string"
-    ? tools.length > 0
-    : tools.some(({ name }) => name === toolChoice.name);
-  const format = request.text?.format;
+  const canObey = tools.some(({ name }) => typeof toolChoice === "string" || name === toolChoice.name);
   const choice = asObject(request.tool_choice);
   const draft = brain.reply({ ...round, tools, toolChoice: canObey ? toolChoice : "auto" }, {
     parallel: request.parallel_tool_calls ?? true,
-    json: format && format.type !== "text" ? { schema: round.answerSchema } : undefined,
+    json: round.structured ? { schema: round.answerSchema } : undefined,
     maxTokens: request.max_output_tokens ?? undefined,
     allowed: choice.type === "allowed_tools"
       ? asArray(choice.tools).map(asObject).map(({ name, type }) => asString(name ?? type))
       : undefined,
   });
-  const calls = draft.calls.map((call) => ({
-    ...call,
-    namespace: call.namespace ?? calledTool(call, tools)?.namespace,
-  }));
-  const unloaded = calls.find((call) => calledTool(call, tools)?.deferred);
-  const searched = round.messages.findLast(({ role }) => role !== "tool")?.calls.some(({ name }) =>
-    name === "tool_search"
-  );
-  if (!unloaded || searched) return { ...draft, calls };
+  const unloaded = draft.calls.find((call) => calledTool(call, tools)?.deferred);
+  if (!unloaded) {
+    return {
+      ...draft,
+      calls: draft.calls.map((call) => ({
+        ...call,
+        namespace: calledTool(call, tools)?.namespace ?? call.namespace,
+      })),
+    };
+  }
   // A deferred tool cannot be called until the client's search has loaded it.
   const schema = tools.find(({ name }) => name === "tool_search")?.parameters ?? {};
   const query = JSON.stringify(sample({ type: "object", ...schema }, schema, unloaded.name));
   return { ...draft, calls: [{ id: unloaded.id, name: "tool_search", arguments: query }] };
+}
+
+function toolsInReach(request: ResponsesRequest, { tools, messages }: Round): OfferedTool[] {
+  // The brain has no schema to go by for a shell, a patch or a screen.
+  const hidden = declaredTools(request).map((tool) =>
+    tool.type !== "tool_search" && builtInName(tool.type, tool)
+  );
+  const known = tools.filter(({ name, namespace }) => namespace || !hidden.includes(name));
+  if (searcherOf(request) !== "client") return known.map((tool) => ({ ...tool, deferred: undefined }));
+  const lastCalls = messages.findLast(({ role }) => role !== "tool")?.calls ?? [];
+  // What a search has just failed to find is not searched for again.
+  return lastCalls.some(({ name }) => name === "tool_search")
+    ? known.filter(({ deferred }) => !deferred)
+    : known;
 }
 
 function damaged(call: DraftCall, quirk: string | undefined): DraftCall {

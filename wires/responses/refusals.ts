@@ -7,7 +7,7 @@ import { toolOf } from "../request-parts.ts";
 import type { Round } from "../round.ts";
 import { answeredId, isResult, itemCall } from "./items.ts";
 import { checkReasoning } from "./reasoning.ts";
-import type { ResponsesRequest } from "./request-schema.ts";
+import { NAME, type ResponsesRequest } from "./request-schema.ts";
 import { declaredTools } from "./tools.ts";
 
 /** Throws what OpenAI would answer to a well-shaped request that it does not take. `input` is the whole history. */
@@ -15,7 +15,7 @@ export function checkRequest(
   request: ResponsesRequest,
   input: JsonObject[],
   round: Round,
-  limitTools: boolean,
+  quirk: string | undefined,
 ): void {
   if (input.length === 0 && !request.input) {
     const message = 'One of "input", "previous_response_id" or "conversation" must be provided.';
@@ -24,12 +24,14 @@ export function checkRequest(
   if (request.background && request.store === false) {
     throw new ApiError("Background mode requires 'store' to be true.", "store");
   }
-  checkOffer(request.tools ?? [], "tools", limitTools);
+  checkOffer(request.tools ?? [], "tools", quirk === "max-128-tools");
   for (const [index, { type, tools }] of (request.input ?? []).entries()) {
     if (type === "additional_tools") checkOffer(asArray(tools).map(asObject), `input[${index}].tools`, false);
   }
   checkChoice(round, declaredTools({ ...request, input }));
   checkParts(request.input ?? []);
+  // A server that makes such names takes them back.
+  if (quirk !== "fuses-namespace") checkNames(request.input ?? []);
   checkReasoning(input, request.store !== false);
   checkHistory(input);
   checkFormat(request, round);
@@ -60,6 +62,19 @@ function checkChoice({ toolChoice, tools }: Round, declared: JsonObject[]): void
       didYouMean(toolChoice.name, names)
     }`,
     "tool_choice",
+  );
+}
+
+function checkNames(input: JsonObject[]): void {
+  const at = input.findIndex(({ type, name }) =>
+    type === "function_call" && !NAME.test(asString(name) ?? "")
+  );
+  if (at === -1) return;
+  const param = `input[${at}].name`;
+  throw new ApiError(
+    `Invalid '${param}': expected a string that matches '${NAME.source}'.`,
+    param,
+    "invalid_value",
   );
 }
 

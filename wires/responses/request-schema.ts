@@ -2,7 +2,7 @@ import * as z from "zod";
 import { asString, type JsonObject } from "../../base/json.ts";
 
 const object = z.record(z.string(), z.unknown());
-const NAME = /^[a-zA-Z0-9_-]+$/;
+export const NAME = /^[a-zA-Z0-9_-]+$/;
 
 /** Checks the kinds that it knows, and lets the others through: the provider adds new ones all the time. */
 function byType(
@@ -30,10 +30,10 @@ const item = byType({
   message: z.object({ role: z.enum(["assistant", "system", "developer", "user"]), content: parts }),
   function_call: z.object({
     call_id: z.string().min(1),
-    name: z.string().regex(NAME),
+    name: z.string(),
     arguments: z.string(),
   }),
-  custom_tool_call: z.object({ call_id: z.string().min(1), name: z.string().regex(NAME), input: z.string() }),
+  custom_tool_call: z.object({ call_id: z.string().min(1), name: z.string(), input: z.string() }),
   function_call_output: result,
   custom_tool_call_output: result,
   reasoning: z.object({ summary: z.array(object) }),
