@@ -19,6 +19,8 @@ export const messages: Wire = {
   emptyArguments: true,
   mapUserText: mapUserMessages,
   edits,
+  flag: "messages",
+  keyIn: (headers) => headers.get("x-api-key") ?? undefined,
   sdk: { variable: "ANTHROPIC_BASE_URL", path: "" },
   address: {
     suffix: /\/messages$/,
@@ -27,7 +29,32 @@ export const messages: Wire = {
     keyVariable: "ANTHROPIC_API_KEY",
   },
   client: async () => (await import("./client.ts")).client,
+  mock: {
+    serves,
+    load: async () => (await import("./mock.ts")).mock,
+    lacks: ["max-128-tools", "arguments-as-object"],
+    quirks: [{
+      name: "unsigned-thinking",
+      description: "Sends thinking with no signature, as gateways do, and refuses it when it comes back",
+      stage: "answer",
+    }, {
+      name: "empty-text-block",
+      description: "Sends an empty text block before its calls, and refuses it when it comes back",
+      stage: "answer",
+    }, {
+      name: "overloaded-in-stream",
+      description: "Answers 200, and breaks off halfway with an overloaded_error event",
+      stage: "emit",
+      needs: ["stream"],
+    }],
+  },
 };
+
+/** Other APIs have /v1/models too. /v1/v1 comes from an SDK whose base URL has the version. */
+function serves(path: string, headers: Headers): boolean {
+  return /^\/v1\/messages(?:\/|$)/.test(path) ||
+    (/^\/v1\/(?:models|v1)(?:\/|$)/.test(path) && headers.has("anthropic-version"));
+}
 
 function hasShape(body: JsonObject, { url, headers }: WireRequest): boolean {
   if (!hasMessages(body)) return false;
