@@ -8,7 +8,7 @@ import type { FrontSettings } from "./settings.ts";
 /**
  * - `open`: anyone. `host`: anyone who names an allowed host.
  * - `service`: the MCP and model routes, which the pages of allowed origins may call.
- * - `relay`: the same behind `tap`, where Authorization belongs to the upstream and so cannot hold the token.
+ * - `relay`: the same behind `tap`, where an MCP request's Authorization belongs to the upstream.
  * - `page`: pages that do no more than the MCP route would, and show nobody else's traffic.
  * - `private`: whatever shows or changes the trace. Away from loopback that is closed until there is a token.
  */
@@ -30,12 +30,13 @@ export class AccessChecks {
     this.local = isLoopback(settings.host);
   }
 
-  check(access: Access, header: HeaderOf): Refusal | undefined {
+  /** `key` is what a request to a model holds in its API's own place for a key. */
+  check(access: Access, header: HeaderOf, key?: string): Refusal | undefined {
     if (access === "open") return;
     if (access === "host") return this.#checkHost(header);
     if (access === "service" || access === "relay") {
       return this.#checkHost(header) ?? this.#checkOrigin(header, true) ??
-        this.#checkToken(header, access === "service");
+        this.#checkToken(header, access === "service", key);
     }
     if (access === "private" && !this.local && !this.settings.token) {
       return {
@@ -125,19 +126,24 @@ export class AccessChecks {
     return cookies.split(";").some((cookie) => sameSecret(pass, cookie.trim()));
   }
 
-  #checkToken(header: HeaderOf, bearer: boolean): Refusal | undefined {
+  #checkToken(header: HeaderOf, bearer: boolean, key?: string): Refusal | undefined {
     const { token } = this.settings;
     if (!token) return;
-    const given = header("x-lab-token") ??
-      (bearer ? /^Bearer +(\S+)$/i.exec(header("authorization") ?? "")?.[1] : undefined);
+    if (key && sameSecret(token, key)) return;
+    const given = header("x-lab-token") ?? (bearer ? bearerIn(header) ?? key : undefined);
     if (given && sameSecret(token, given)) return;
     const how = bearer ? "Authorization: Bearer TOKEN" : "X-Lab-Token: TOKEN";
+    const or = key === undefined ? "" : ", or give it to the client as its API key";
     return {
       status: 401,
-      message: `The lab's token is ${given ? "wrong" : "missing"}. Send the header "${how}".`,
+      message: `The lab's token is ${given ? "wrong" : "missing"}. Send the header "${how}"${or}.`,
       headers: bearer ? { "www-authenticate": given ? 'Bearer error="invalid_token"' : "Bearer" } : undefined,
     };
   }
+}
+
+export function bearerIn(header: HeaderOf): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(header("authorization") ?? "")?.[1];
 }
 
 /** A browser sends a cookie to every port of a host, so the name holds the port and the value is not the token. */

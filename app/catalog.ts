@@ -53,8 +53,16 @@ export async function openEmptyMock(settings: LabSettings, store: Store): Promis
 
 async function openLlm(settings: LabSettings, state: Store["state"]): Promise<Answerer> {
   const { llmAnswerer } = await import("../mock/server/llm/answerer.ts");
-  const { model: url, llmModel: name, llmApiKey: apiKey, saveFixtures: saveTo } = settings;
-  return await llmAnswerer({ url, name, apiKey, saveTo, state, warn: (text) => print(`Warning: ${text}`) });
+  const { model: url, api, llmModel: name, llmApiKey: apiKey, saveFixtures: saveTo } = settings;
+  return await llmAnswerer({
+    url,
+    api,
+    name,
+    apiKey,
+    saveTo,
+    state,
+    warn: (text) => print(`Warning: ${text}`),
+  });
 }
 
 export function print(line: string): void {

@@ -56,9 +56,10 @@ export const LAB_SETTINGS = FRONT_SETTINGS.extend({
   fixtures: text.optional().describe("a file with a sequence of answers"),
   strategy: oneOf(["static", "fixtures", "llm"]).optional()
     .describe("what answers where no rule does: static, fixtures or llm (default: fixtures, else static)"),
-  model: text.optional().describe("llm: an OpenAI-compatible endpoint (default: Anthropic's API)"),
+  model: text.optional().describe("llm: the model's endpoint (default: Anthropic's API)"),
+  api: text.optional().describe("llm: the API that it speaks, named as for chat --api"),
   llmModel: text.optional().describe("llm: the model (default: the only one listed, or Claude Haiku 4.5)"),
-  llmApiKey: text.optional().describe("llm: the key (default: from OPENAI_API_KEY or ANTHROPIC_API_KEY)"),
+  llmApiKey: text.optional().describe("llm: the key (default: from the API's own variable)"),
   saveFixtures: text.optional().describe("llm: add each answer to this JSON file of fixtures"),
   sharedSequence: flag.describe("all sessions share one place in the fixtures"),
   maxFileMb: number(0.0001, 256).default(64).describe("the largest mock file"),

@@ -8,11 +8,11 @@ import { NAME, VERSION } from "../base/version.ts";
 import { FRONT_SETTINGS, type FrontSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "../store/memory-rows.ts";
 import type { Sink } from "../trace/recorder.ts";
-import { listenRaw, respond } from "../trace/tap/node-server.ts";
+import { headOf, listenRaw, respond } from "../trace/tap/node-server.ts";
 import { type StdioEnds, type StdioTap, tapStdio } from "../trace/tap/stdio-tap.ts";
 import { displayUrl, type Upstream } from "../trace/tap/upstreams.ts";
 import type { Tracing } from "../trace/tracing.ts";
-import { AccessChecks, isLoopback } from "./access.ts";
+import { AccessChecks, bearerIn, isLoopback } from "./access.ts";
 import { dispatch } from "./dispatch.ts";
 import { TAP_MOUNTS } from "./mounts.ts";
 import type { Listening } from "../web/listen.ts";
@@ -42,6 +42,7 @@ export async function startTap(
 ): Promise<RunningTap> {
   checkAddress(upstreams, settings);
   const { HttpTap } = await import("../trace/tap/http-tap.ts");
+  const { ownKeyIn } = await import("../wires/serving.ts");
   const rows = new WatchedRows(mebibytes(settings.traceMb), sinks);
   const tracing = openTracing(settings, rows, upstreams.flatMap(({ url }) => secretsInUrl(url)));
   const tap = new HttpTap(upstreams, isOwn, await tracing.recorderOfBothWires(), {
@@ -60,7 +61,11 @@ export async function startTap(
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (isOwn(request.url!)) return await respond(response, await serveOwn(webRequest(request)));
-    const refusal = checks.check("relay", (name) => request.headers[name] as string | undefined);
+    const header = (name: string): string | undefined => request.headers[name] as string | undefined;
+    const isForModel = settings.token !== undefined && tap.wireOf(request) === "model";
+    const head = isForModel ? headOf(request) : undefined;
+    const key = head && (ownKeyIn(routeOf(head.url).path, head) ?? bearerIn(header));
+    const refusal = checks.check("relay", header, key);
     // A browser's preflight cannot carry the token.
     if (refusal?.status === 401 && request.method === "OPTIONS") {
       const answer = await checks.withCors(
@@ -125,11 +130,11 @@ function isOwn(target: string): boolean {
 }
 
 function webRequest(request: IncomingMessage): Request {
-  const { url, method, headers } = request;
+  const { method } = request;
+  const { url, headers } = headOf(request);
   // The form that asks for the token is the only one with a body.
   const body = method === "POST" ? ReadableStream.from<Uint8Array>(request) : undefined;
-  const entries = Object.entries(headers).map(([name, value]) => [name, String(value)]);
-  return new Request(`http://localhost${url}`, { method, headers: entries, body });
+  return new Request(url, { method, headers, body });
 }
 
 function checkAddress(upstreams: Upstream[], { host, port, token }: TapSettings): void {

@@ -1,6 +1,7 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { UserError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
+import { API_NAMES, chooseWire } from "../wires/client/apis.ts";
 import { DEFAULT_MODEL_TIMEOUT_MS, type EndpointOptions } from "../wires/client/model.ts";
 import { baseUrl } from "../wires/client/url.ts";
 import type { Wire } from "../wires/wire.ts";
@@ -9,6 +10,7 @@ import { positiveSeconds } from "./command.ts";
 
 export interface ModelFlags {
   model?: string;
+  api?: string;
   modelName?: string;
   apiKeyEnv?: string;
   timeout: number;
@@ -17,9 +19,19 @@ export interface ModelFlags {
 /** A command that already has --timeout keeps the one flag for both wires, with the model's longer default. */
 export function addModelFlags(command: Command): Command {
   command
-    .option("--model <url>", "an OpenAI-compatible endpoint, such as http://127.0.0.1:11434/v1")
+    .option("--model <url>", "the model's endpoint, such as http://127.0.0.1:11434/v1")
+    .addOption(
+      new Option(
+        "--api <name>",
+        `the API to speak (default: the one whose path --model ends in, or ${API_NAMES[0]})`,
+      )
+        .choices(API_NAMES),
+    )
     .option("--model-name <name>", "the model (default: the only one listed, or lab-model on a lab)")
-    .option("--api-key-env <name>", "the variable that holds the endpoint's key (default: OPENAI_API_KEY)");
+    .option(
+      "--api-key-env <name>",
+      "the variable that holds the endpoint's key (default: the API's own, such as OPENAI_API_KEY)",
+    );
   const seconds = DEFAULT_MODEL_TIMEOUT_MS / 1000;
   const shared = command.options.find((option) => option.long === "--timeout");
   if (!shared) {
@@ -34,10 +46,11 @@ export function readModelFlags(
   flags: ModelFlags,
   fallback?: Pick<EndpointOptions, "url" | "fetch">,
 ): EndpointOptions {
-  const common = { name: flags.modelName, timeoutMs: flags.timeout * 1000 };
+  const wire = chooseWire(flags.api, flags.model);
+  const common = { wire, name: flags.modelName, timeoutMs: flags.timeout * 1000 };
   if (flags.model !== undefined) {
     baseUrl(flags.model);
-    return { ...common, url: flags.model, apiKey: readKey(flags.apiKeyEnv) };
+    return { ...common, url: flags.model, apiKey: readKey(flags.apiKeyEnv, wire) };
   }
   if (!fallback) throw new UserError("Give the model's endpoint, such as --model http://127.0.0.1:11434/v1.");
   if (flags.apiKeyEnv !== undefined) throw new UserError("--api-key-env needs --model URL.");

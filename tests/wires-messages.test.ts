@@ -6,6 +6,7 @@ import { createHandler, startLab } from "../mod.ts";
 import { client as labClient } from "../wires/messages/client.ts";
 import { messages as wire } from "../wires/messages/wire.ts";
 import { ROWS, TOOLS, YOKOHAMA } from "./support/model.ts";
+import { jsonLines } from "./support/process.ts";
 
 const tools = TOOLS.map(({ parameters, ...rest }) => ({ ...rest, input_schema: parameters }));
 const user = (content) => ({ role: "user", content });
@@ -145,7 +146,7 @@ for (const { name, stage } of wire.mock.quirks) {
   Deno.test(`${name} breaks the SDK's loop, and why names its stage`, async () => {
     await using lab = await open();
     await assert.rejects(toolLoop(lab.client, { model: `lab-model:${name}` }, true), Anthropic.APIError);
-    const { rows } = await (await lab.fetch("http://localhost/_lab/trace")).json();
+    const rows = jsonLines(await (await lab.fetch("http://localhost/_lab/trace")).text());
     const entries = rows.map((row, at) => ({ row, source: "t", position: at + 1 }));
     const [{ diagnosis }] = await Array.fromAsync(diagnoseEntries(entries));
     assert.equal(diagnosis.stage, stage);

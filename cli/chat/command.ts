@@ -39,6 +39,7 @@ Without --mcp the tools, and without --model the model, are those of a lab insid
 Examples:
   toolcall-lab chat "Find municipalities named Yokohama"
   toolcall-lab chat "Find stations in 14109" --model http://127.0.0.1:11434/v1 --model-name qwen3
+  toolcall-lab chat "Find stations in 14109" --api messages
   toolcall-lab chat "Search for login bugs" -- python server.py
   toolcall-lab chat "Find municipalities named Yokohama" --client openwebui --url http://127.0.0.1:8080`;
 

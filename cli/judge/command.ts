@@ -58,11 +58,11 @@ function addRunFlags(command: Command): Command {
     .argument("[set]", "labelled cases, in JSON or YAML (default: a small built-in example)")
     .addOption(
       new Option("--fixtures <file>", "take the answers from this file")
-        .conflicts(["typesafe", "model", "modelName", "apiKeyEnv"]),
+        .conflicts(["typesafe", "model", "api", "modelName", "apiKeyEnv"]),
     )
     .addOption(
       new Option("--typesafe <url>", "ask TypeSafe's API, or a lab, at this URL [key: TYPESAFE_API_KEY]")
-        .conflicts("model"),
+        .conflicts(["model", "api"]),
     );
   addSettingFlags(addModelFlags(command), LAB_SETTINGS.pick({ log: true }));
   return addReportFlags(command);
@@ -100,6 +100,7 @@ async function openBackend(flags: RunFlags): Promise<Backend> {
     const apiKey = apiKeyEnv ? readKey(apiKeyEnv) : Deno.env.get("TYPESAFE_API_KEY")?.trim() || undefined;
     return typeSafeBackend({ url, apiKey, model, timeoutMs: flags.timeout * 1000 });
   }
+  if (flags.api !== undefined) throw new UserError("--api needs --model URL.");
   if ((model ?? apiKeyEnv) === undefined) return MOCK_BACKEND;
   throw new UserError(`${model ? "--model-name" : "--api-key-env"} needs --model URL or --typesafe URL.`);
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type App, createApp } from "../../app/lab.ts";
 import { UserError } from "../../base/errors.ts";
+import { sleep } from "../../base/sleep.ts";
 import { plural, printable } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { FAULT_KINDS } from "../../mock/server/faults/kinds.ts";
@@ -21,6 +22,8 @@ const SERVE_SETTINGS = LAB_SETTINGS.extend({
     .optional().describe("stdio or streamable-http (default: stdio with --schema, else streamable-http)"),
 });
 type ServeSettings = z.output<typeof SERVE_SETTINGS>;
+
+const SDK_URLS_AFTER_MS = 200;
 
 export const register: Register = (command) => {
   addSettingFlags(command, SERVE_SETTINGS);
@@ -73,8 +76,16 @@ async function serveHttp(app: App, settings: ServeSettings, json: boolean): Prom
     );
   }
   for (const warning of deployWarnings(settings)) app.tracing.print(`Warning: ${warning}`);
+  if (!json) await printSdkUrls(url, stopped);
   await stopped;
   await close();
+}
+
+/** These need the table of APIs, and a client that waited for the banner is served before that is loaded. */
+async function printSdkUrls(url: string, stopped: Promise<unknown>): Promise<void> {
+  await Promise.race([sleep(SDK_URLS_AFTER_MS), stopped]);
+  const { describeSdkUrls } = await import("../../wires/sdk-urls.ts");
+  console.log(["", ...describeSdkUrls(url)].join("\n"));
 }
 
 async function serveStdio(app: App): Promise<void> {

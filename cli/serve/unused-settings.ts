@@ -45,7 +45,7 @@ function rules(settings: Serving, mock: Mock | undefined): Rule[] {
     [["logMaxMb", "logKeep"], !settings.log && (stdio || !settings.modelLog), "without --log"],
     [["logKeep"], settings.logMaxMb === undefined, "without --log-max-mb"],
     [["retentionDays"], !database, "without --database"],
-    [["llmModel", "llmApiKey", "apiKeyEnv"], strategy !== "llm", "without --strategy llm"],
+    [["api", "llmModel", "llmApiKey", "apiKeyEnv"], strategy !== "llm", "without --strategy llm"],
     [["apiKeyEnv"], settings.llmApiKey !== undefined, "beside --llm-api-key or LAB_LLM_API_KEY"],
     [["fixtures", "sharedSequence"], strategy !== "fixtures", `on answers under --strategy ${strategy}`],
     [["sharedSequence"], !mock?.sequence.length, 'without --fixtures, or a "sequence" in a mock file'],

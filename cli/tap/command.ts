@@ -54,7 +54,9 @@ export async function serveTap(
 ): Promise<void> {
   const stopped = untilStopped();
   const { url, close } = await startTap(upstreams, settings, sinks);
-  console.log(json ? JSON.stringify(addresses(upstreams, url)) : printable(banner(upstreams, settings, url)));
+  console.log(
+    json ? JSON.stringify(addresses(upstreams, url)) : printable(await banner(upstreams, settings, url)),
+  );
   await stopped;
   await close();
 }
@@ -119,7 +121,8 @@ function addresses(upstreams: Upstream[], url: string): object {
   };
 }
 
-function banner(upstreams: Upstream[], { log, token }: TapSettings, url: string): string {
+async function banner(upstreams: Upstream[], { log, token }: TapSettings, url: string): Promise<string> {
+  const { describeSdkUrls } = await import("../../wires/sdk-urls.ts");
   const width = Math.max(...upstreams.map(({ mount }) => mount.length));
   return [
     `${NAME} ${VERSION} is tapping at ${url}`,
@@ -128,6 +131,7 @@ function banner(upstreams: Upstream[], { log, token }: TapSettings, url: string)
       const label = upstream.wire === "mcp" ? "MCP  " : "Model";
       return `  ${label}  ${url}${upstream.mount.padEnd(width)}  in place of ${displayUrl(upstream)}`;
     }),
+    ...upstreams.flatMap(({ wire, mount }) => wire === "model" ? describeSdkUrls(url, mount) : []),
     ...token ? ["Have it send the token in the header X-Lab-Token. Its own keys stay as they are."] : [],
     `See each turn at ${url}/traces`,
     `Trace: ${log ?? `${url}/_lab/trace  (--log FILE also writes it to a file)`}`,

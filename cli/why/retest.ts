@@ -4,7 +4,10 @@ import { plural, printable } from "../../base/text.ts";
 import { failureIn } from "../../experiments/retest/failure.ts";
 import { type Plan, planFor, type Retest, retest } from "../../experiments/retest/retest.ts";
 import type { Endpoint } from "../../experiments/retest/send.ts";
+import { translate } from "../../experiments/retest/translate.ts";
+import { nameIn } from "../../wires/client/model.ts";
 import { baseUrl } from "../../wires/client/url.ts";
+import type { Wire } from "../../wires/wire.ts";
 import type { Diagnosed } from "../../diagnosis/diagnoser.ts";
 import type { Diagnosis } from "../../diagnosis/diagnosis.ts";
 import { wholeNumber } from "../command.ts";
@@ -28,10 +31,9 @@ const MAX_HELD = 10_000;
 const DEFAULT_REPEATS = 5;
 const MAX_REPEATS = 1000;
 const OWN_HELP: Record<string, string> = {
-  "model": "the endpoint for --retest, which speaks the wire of the captured request",
+  "model": "the endpoint for --retest",
+  "api": "the API that it speaks (default: that of the captured request)",
   "model-name": "the model (default: the one in the captured request)",
-  "api-key-env":
-    "the variable that holds its key (default: OPENAI_API_KEY, or ANTHROPIC_API_KEY for Messages)",
 };
 
 export function addRetestFlags(command: Command): Command {
@@ -50,7 +52,7 @@ export function addRetestFlags(command: Command): Command {
 export function openRetester(command: Command, flags: RetestFlags): Retester | undefined {
   if (flags.retest) return new Retester(flags);
   const stray = command.options.find((option) =>
-    /^--(?:model|api-key|repeats|timeout)/.test(option.long ?? "") &&
+    /^--(?:model|api|repeats|timeout)/.test(option.long ?? "") &&
     command.getOptionValueSource(option.attributeName()) === "cli"
   );
   if (stray) throw new UserError(`${stray.long} needs --retest.`);
@@ -59,15 +61,18 @@ export function openRetester(command: Command, flags: RetestFlags): Retester | u
 /** Adds a retest to each broken turn. */
 class Retester {
   readonly #endpoint: Endpoint;
+  /** Absent where each request goes out on its own API. */
+  readonly #wire?: Wire;
   #planned = 0;
   #judged = 0;
   #lastError?: string;
 
   constructor(private readonly flags: RetestFlags) {
-    const { name } = readModelFlags(flags);
+    const { name, url, wire } = readModelFlags(flags);
+    if (flags.api !== undefined) this.#wire = wire;
     this.#endpoint = {
       url: flags.model!,
-      name,
+      name: name ?? nameIn(url, wire!),
       timeoutMs: flags.timeout * 1000,
       // Each provider's variable is read only for a request on its own wire.
       keyFor: (wire) => readKey(flags.apiKeyEnv, wire),
@@ -93,7 +98,10 @@ class Retester {
   }
 
   async #plan(diagnosed: Diagnosed): Promise<Plan | string> {
-    const failure = await failureIn(diagnosed, this.flags.expectTool);
+    const captured = await failureIn(diagnosed, this.flags.expectTool);
+    const failure = this.#wire && typeof captured === "object"
+      ? await translate(captured, this.#wire)
+      : captured;
     if (typeof failure === "string") return failure;
     if (this.#planned === MAX_TURNS) {
       return `At most ${MAX_TURNS} turns are retested. Choose this one with --chat.`;

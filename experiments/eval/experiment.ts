@@ -27,6 +27,8 @@ export interface Contestant {
   label: string;
   name: string;
   url: string;
+  /** Absent for the default API. */
+  api?: string;
   params: JsonObject;
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isObject } from "../../base/json.ts";
 import { ARGUMENTS_PATTERN } from "../../mock/server/match.ts";
+import { API_NAMES } from "../../wires/client/apis.ts";
 
 export const MAX_REPEATS = 1000;
 const MAX_CALLS = 32;
@@ -44,6 +45,7 @@ const MODEL = z.preprocess(
   object({
     name: text.optional(),
     url: text.optional(),
+    api: oneOf(API_NAMES).optional(),
     label: label.optional(),
     apiKeyEnv: text.optional(),
     params: params.optional(),

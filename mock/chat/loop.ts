@@ -99,14 +99,14 @@ export class Loop {
       this.note(finding!);
     }
     if (kept.length > 0) {
-      await this.#runCalls(reply.text, kept);
+      await this.#runCalls(reply, kept);
       return "called";
     }
     const finding = reply.calls.length + reply.dropped.length === 0 && judgeAnswer(reply, forced);
     if (finding) this.note(finding);
     if (reply.text.trim()) {
       this.#turn.answer = reply.text;
-      this.#turn.messages.push({ role: "assistant", content: reply.text });
+      this.#turn.messages.push(assistantMessage(reply, []));
     }
     return "ended";
   }
@@ -142,11 +142,11 @@ export class Loop {
     return reply;
   }
 
-  async #runCalls(text: string, calls: Answerable[]): Promise<void> {
+  async #runCalls(reply: ModelReply, calls: Answerable[]): Promise<void> {
     const { connection, tape } = this;
     const meta = { chat_id: tape.chatId, source: "chat", trace_id: this.options.traceId };
     const dispatch = { connection, offer: this.#offer, meta, report: (hop: Hop) => this.#report(hop) };
-    this.#turn.messages.push(assistantMessage(text, calls));
+    this.#turn.messages.push(assistantMessage(reply, calls));
     for (let start = 0; start < calls.length; start += CALLS_AT_ONCE) {
       this.#signal.throwIfAborted();
       const batch = calls.slice(start, start + CALLS_AT_ONCE);
@@ -167,15 +167,18 @@ export class Loop {
   }
 }
 
-function assistantMessage(text: string, calls: Answerable[]): ChatMessage {
+function assistantMessage({ text, native }: ModelReply, calls: Answerable[]): ChatMessage {
   return {
     role: "assistant",
     content: text || null,
-    tool_calls: calls.map(({ id, name, arguments: given }) => ({
-      id,
-      type: "function",
-      function: { name, arguments: asString(given) ?? JSON.stringify(given) },
-    })),
+    ...native !== undefined && { native },
+    ...calls.length > 0 && {
+      tool_calls: calls.map(({ id, name, arguments: given }) => ({
+        id,
+        type: "function",
+        function: { name, arguments: asString(given) ?? JSON.stringify(given) },
+      })),
+    },
   };
 }
 

@@ -33,7 +33,7 @@ export interface DirectOptions extends SendOptions {
 
 export interface ChatOptions extends SendOptions {
   prompt: string;
-  /** Any OpenAI-compatible endpoint, in place of the lab's. */
+  /** In place of the lab's: an OpenAI-compatible endpoint, or the whole URL of another API's requests. */
   model?: string | URL;
   modelName?: string;
   apiKey?: string;

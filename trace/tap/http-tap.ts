@@ -53,6 +53,12 @@ export class HttpTap {
     this.#running.delete(relay);
   }
 
+  /** Undefined for a request that has no upstream. */
+  wireOf(request: IncomingMessage): Wire | undefined {
+    const destination = this.#router.route(request.url!);
+    return "upstream" in destination ? destination.upstream.wire : undefined;
+  }
+
   /** Gives calls that await a reply some time, and then breaks off all that is open. */
   async close(graceMs: number): Promise<void> {
     const deadline = performance.now() + graceMs;

@@ -77,3 +77,9 @@ function responseOn(socket: Socket, request: IncomingMessage): ServerResponse {
   socket.on("end", () => response.socket && socket.destroy());
   return response;
 }
+
+/** A request's URL and headers, as the web's types have them. */
+export function headOf({ url, headers }: IncomingMessage): Pick<Request, "url" | "headers"> {
+  const entries = Object.entries(headers).map(([name, value]) => [name, String(value)]);
+  return { url: `http://localhost${url}`, headers: new Headers(entries) };
+}

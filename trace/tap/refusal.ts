@@ -3,7 +3,10 @@ import type { ServerResponse } from "node:http";
 import { CODE, idOf, RpcError } from "../../mcp/jsonrpc.ts";
 import { parseCaptured } from "../../base/captured.ts";
 import type { Refusal } from "../../base/refusal.ts";
+import { pathOf } from "../../wires/request-parts.ts";
+import { renderRefusal } from "../../wires/serving.ts";
 import type { HttpLog } from "./http-log.ts";
+import { headOf } from "./node-server.ts";
 import type { Ending } from "./stretches.ts";
 
 /** An answer of the tap's own, in the error format of the wire and on the record. */
@@ -19,8 +22,16 @@ export async function answerWith(
   const document = wire === "mcp"
     ? new RpcError(code, message).replyTo(idOf(parseCaptured(request.body)))
     : { error: { message, type, param: null, code: null } };
-  const body = Buffer.from(JSON.stringify(document));
-  const headers = { "content-type": "application/json", "content-length": String(body.length) };
+  const path = pathOf(response.req.url);
+  const own = wire === "model"
+    ? await renderRefusal({ status, message }, path, headOf(response.req))
+    : undefined;
+  const body = Buffer.from(own?.body ?? JSON.stringify(document));
+  const headers = {
+    ...own?.headers,
+    "content-type": "application/json",
+    "content-length": String(body.length),
+  };
   log.begin(status, headers);
   await log.responseChunk(body);
   await log.end(ending);

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Refusal } from "../../base/refusal.ts";
 import { quote } from "../../base/text.ts";
 import { isModelList } from "../../wires/detect.ts";
+import { rootOf } from "../../wires/sdk-urls.ts";
 import { WIRES } from "../../wires/wires.ts";
 import type { Channel } from "./channel.ts";
 import type { Upstream } from "./upstreams.ts";
@@ -31,11 +32,13 @@ export class Router {
   });
   readonly #servers: Upstream[];
   readonly #model?: Upstream;
+  readonly #modelRoot: string;
 
   /** `isOwn` tells the targets that the tap answers itself. */
   constructor(private readonly upstreams: Upstream[], private readonly isOwn: (target: string) => boolean) {
     this.#servers = upstreams.filter(({ wire }) => wire === "mcp");
     this.#model = upstreams.find(({ wire }) => wire === "model");
+    this.#modelRoot = rootOf(this.#model?.mount ?? "");
   }
 
   route(target: string): Destination | Refusal {
@@ -74,8 +77,9 @@ export class Router {
 
   #fixedRoute(target: string): Destination | Refusal {
     const [whole, query] = split(target);
-    // The model may itself be a scope of a lab.
-    const modelsOwn = this.#model?.mount && isBelow(whole, this.#model.mount);
+    // The model may itself be a scope of a lab, where other APIs have other versions than the one that was given.
+    const modelsOwn = this.#modelRoot && isBelow(whole, this.#modelRoot) &&
+      (isBelow(whole, this.#model!.mount) || !NOT_THE_MODELS.test(whole.slice(this.#modelRoot.length)));
     const [, scope, path = whole] = (modelsOwn ? null : SCOPED.exec(whole)) ?? [];
     const [, document, resource = ""] = WELL_KNOWN.exec(path) ?? [];
     const wanted = document ? resource.replace(SCOPED, "$2") : path;

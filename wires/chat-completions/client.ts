@@ -30,7 +30,7 @@ function encodeRequest(
   model: string,
 ): JsonObject {
   return {
-    messages,
+    messages: messages.map(({ native: _, ...message }) => message),
     // Providers refuse an empty list of tools, and a choice without one.
     ...tools.length > 0 && {
       tools: tools.map((tool) => ({ type: "function", function: tool })),

@@ -62,8 +62,13 @@ export function statedError(text: string): unknown {
     .find(Boolean);
 }
 
-/** Why a response is no reply. */
-export function explainResponse(label: string, response: WholeResponse, apiKey?: string): ModelError {
+/** Why a response is no reply. `replySign` shows in any reply of the API that was spoken. */
+export function explainResponse(
+  label: string,
+  response: WholeResponse,
+  apiKey?: string,
+  replySign?: RegExp,
+): ModelError {
   // An endpoint may echo the key that it refuses.
   const shown = (text: string): string => oneLine(withoutKey(text, apiKey), 500).trim();
   const { status, text } = response;
@@ -81,7 +86,7 @@ export function explainResponse(label: string, response: WholeResponse, apiKey?:
       retryAfterMs: [429, 503].includes(status) ? retryAfterMs(response.headers) : undefined,
     });
   }
-  const hint: Hint = (advice) => misfit(text, advice);
+  const hint: Hint = (advice) => misfit(text, advice, replySign);
   return new ModelError("reply", `${label} answered with ${shown(describeBody(text))}.`, undefined, { hint });
 }
 
@@ -104,9 +109,9 @@ function statusHint({ status, headers }: WholeResponse): Hint {
   return HINTS[status] ?? (isBadRequest ? (advice) => advice.keepRequest : CHECK_LOG);
 }
 
-function misfit(text: string, advice: Advice): string {
+function misfit(text: string, advice: Advice, replySign?: RegExp): string {
   if (/^data:/m.test(text)) return `That is not a well-formed reply to this request. ${CHECK_LOG}`;
-  return text.includes('"choices"') ? advice.noStream : advice.checkApi;
+  return replySign?.test(text) ? advice.noStream : advice.checkApi;
 }
 
 /** Seconds or a date, or OpenAI's header in milliseconds. */

@@ -5,7 +5,7 @@ import { asObject } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Fetch } from "../../mcp/capture.ts";
 import type { Wire } from "../wire.ts";
-import { DEFAULT_WIRE } from "../wires.ts";
+import { adviceOn, chooseWire } from "./apis.ts";
 import { explainResponse, ModelError, statedError } from "./errors.ts";
 import { checkKey, send, type SendOptions } from "./send.ts";
 import type { ModelReply, ModelRequest, WireClient } from "./types.ts";
@@ -16,7 +16,7 @@ export const DEFAULT_MODEL_TIMEOUT_MS = 120_000;
 export interface EndpointOptions {
   /** With or without /v1, or the whole URL of a request. */
   url: string | URL;
-  /** The API that it speaks. By default Chat Completions. */
+  /** The API that it speaks. By default the one whose path `url` ends in, or Chat Completions. */
   wire?: Wire;
   /** Without it: the only model listed, or the plain mock model of a lab. */
   name?: string;
@@ -41,8 +41,9 @@ export interface Model {
 
 /** `listing` is for the request that finds the model's name, which is made only where none is given. */
 export async function openModel(options: EndpointOptions, listing: RequestOptions = {}): Promise<Model> {
-  const { wire = DEFAULT_WIRE, apiKey, fetch, timeoutMs = DEFAULT_MODEL_TIMEOUT_MS } = options;
-  const { advice = CHAT_ADVICE } = options;
+  const { wire = chooseWire(undefined, options.url), apiKey, fetch, timeoutMs = DEFAULT_MODEL_TIMEOUT_MS } =
+    options;
+  const advice = adviceOn(wire, options.advice ?? CHAT_ADVICE);
   const base = baseUrl(options.url, advice);
   const label = base.origin + base.pathname.replace(/\/$/, "");
   checkKey(apiKey);
@@ -59,12 +60,12 @@ export async function openModel(options: EndpointOptions, listing: RequestOption
       .catch((error) => Promise.reject(error instanceof ModelError ? error.advise(advice) : error));
     const result = response.status < 300 && !statedError(response.text) ? read(response.text) : undefined;
     if (result === undefined) {
-      throw explainResponse(url.origin + url.pathname, response, apiKey).advise(advice);
+      throw explainResponse(url.origin + url.pathname, response, apiKey, wire.replySign).advise(advice);
     }
     return result;
   }
 
-  const name = options.name ?? await defaultName(
+  const name = options.name ?? nameIn(options.url, wire) ?? await defaultName(
     label,
     async ({ path, read }) =>
       await exchange(urlBelow(base, path), undefined, listing, (text) => read(asObject(parseCaptured(text)))),
@@ -82,6 +83,11 @@ export async function openModel(options: EndpointOptions, listing: RequestOption
       return exchange(url, JSON.stringify(body), options, (text) => client.readReply(text, stream));
     },
   };
+}
+
+/** Some APIs name the model in the URL of a request. */
+export function nameIn(url: string | URL, wire: Wire): string | undefined {
+  return wire.decodeRequest({}, { method: "POST", url: String(url), headers: {} }).model || undefined;
 }
 
 type ModelList = NonNullable<WireClient["models"]>;

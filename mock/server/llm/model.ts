@@ -1,16 +1,18 @@
 import { type Advice, CHAT_ADVICE } from "../../../base/advice.ts";
 import { UserError } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
+import { chooseWire } from "../../../wires/client/apis.ts";
 import { type Model, openModel } from "../../../wires/client/model.ts";
 import { checkKey } from "../../../wires/client/send.ts";
 import type { ChatMessage } from "../../../wires/client/types.ts";
-import { baseUrl, wireAt } from "../../../wires/client/url.ts";
+import { baseUrl } from "../../../wires/client/url.ts";
 import type { Wire } from "../../../wires/wire.ts";
-import { DEFAULT_WIRE } from "../../../wires/wires.ts";
 
 export interface LlmEndpoint {
-  /** An OpenAI-compatible endpoint, or the whole URL of another API's requests. Default: Anthropic. */
+  /** Default: Anthropic. */
   url?: string;
+  /** A value of `--api`. */
+  api?: string;
   name?: string;
   apiKey?: string;
 }
@@ -26,27 +28,26 @@ const advice: Advice = {
   nameFlag: "--llm-model",
   checkName: "Check --llm-model, and the path in --model.",
   skipList: " With --llm-model no list is needed.",
-  checkKey: "Check the key, which is read from the variable that --api-key-env names " +
-    "(by default OPENAI_API_KEY, or ANTHROPIC_API_KEY for Anthropic's API).",
   moreTime: "",
   keepRequest: "",
 };
 
-export function llmWire(url: string = DEFAULT.url): Wire {
-  const wire = wireAt(url);
-  return wire?.client ? wire : DEFAULT_WIRE;
+export function llmWire(url?: string, api?: string): Wire {
+  const wire = chooseWire(api, url ?? (api === undefined ? DEFAULT.url : undefined));
+  if (url !== undefined || wire === chooseWire(undefined, DEFAULT.url)) return wire;
+  throw new UserError(`--api ${api} needs --model URL: without it, the llm strategy asks Anthropic.`);
 }
 
 /** Refuses bad settings at once, but sends nothing before the first call. */
-export function completerFor({ url, name, apiKey }: LlmEndpoint): Complete {
+export function completerFor({ url, api, name, apiKey }: LlmEndpoint): Complete {
+  const wire = llmWire(url, api);
   if (url === undefined && !apiKey) {
     throw new UserError(
-      "The llm strategy needs a model. Give --model URL for an OpenAI-compatible endpoint, or set ANTHROPIC_API_KEY.",
+      "The llm strategy needs a model. Give --model URL, or set ANTHROPIC_API_KEY.",
     );
   }
   checkKey(apiKey);
   baseUrl(url ??= DEFAULT.url, advice);
-  const wire = llmWire(url);
   const endpoint = { url, wire, apiKey, name: name ?? (wire === llmWire() ? DEFAULT.name : undefined) };
   let model: Model | undefined;
   return async (messages, signal) => {
