@@ -73,11 +73,7 @@ function wireHandler<Host extends MountHost>(mount: WireMount<Host>, host: Host)
   return (request, { scope, path }, info) => {
     const answer = ({ watcher, serve, keyIn, render }: WireEndpoint): Promise<Response> => {
       const incoming = new IncomingRequest(request, mount.wire, scope, watcher, info);
-      let refusal = checks.check(mount.access, (name) => incoming.headers[name]);
-      const key = refusal?.status === 401 && keyIn?.(request, path);
-      if (key) {
-        refusal = checks.check(mount.access, (name) => name === "x-lab-token" ? key : incoming.headers[name]);
-      }
+      const refusal = checks.check(mount.access, (name) => incoming.headers[name], keyIn?.(request, path));
       if (refusal) refuseIncoming(incoming, refusal, render?.(refusal, request, path));
       else serve(incoming, path);
       return incoming.response;

@@ -86,7 +86,8 @@ export const LAB_MOUNTS: Mount<LabHost>[] = [
     access: "service",
     wire: "model",
     async load({ model, modelTracing }) {
-      const { keyIn, renderRefusal, serveModel } = await import("../mock/model/endpoint.ts");
+      const { serveModel } = await import("../mock/model/endpoint.ts");
+      const { keyIn, renderRefusal } = await import("../wires/serving.ts");
       return {
         watcher: await modelTracing.recorderOfBothWires(),
         serve: (incoming, path) => serveModel(incoming, path, model),

@@ -42,7 +42,7 @@ export async function startTap(
 ): Promise<RunningTap> {
   checkAddress(upstreams, settings);
   const { HttpTap } = await import("../trace/tap/http-tap.ts");
-  const { ownKeyIn } = await import("../wires/serving.ts");
+  const { apiPathOf, keyIn } = await import("../wires/serving.ts");
   const rows = new WatchedRows(mebibytes(settings.traceMb), sinks);
   const tracing = openTracing(settings, rows, upstreams.flatMap(({ url }) => secretsInUrl(url)));
   const tap = new HttpTap(upstreams, isOwn, await tracing.recorderOfBothWires(), {
@@ -64,7 +64,7 @@ export async function startTap(
     const header = (name: string): string | undefined => request.headers[name] as string | undefined;
     const isForModel = settings.token !== undefined && tap.wireOf(request) === "model";
     const head = isForModel ? headOf(request) : undefined;
-    const key = head && (ownKeyIn(routeOf(head.url).path, head) ?? bearerIn(header));
+    const key = head && (keyIn(head, apiPathOf(head)) ?? bearerIn(header));
     const refusal = checks.check("relay", header, key);
     // A browser's preflight cannot carry the token.
     if (refusal?.status === 401 && request.method === "OPTIONS") {

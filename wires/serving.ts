@@ -6,30 +6,30 @@ import { DEFAULT_WIRE, WIRES } from "./wires.ts";
 
 type Head = Pick<Request, "headers" | "url">;
 
-/** What a gateway or a scope puts before an API's own paths. */
-const PREFIX = /^.*?(?=\/(?:v\d\w*|api(?!\/v\d)|model)\/)/;
-
-/** The API that a path belongs to, if any. */
-function wireServing(whole: string, { headers, url }: Head): Wire | undefined {
-  const path = whole.replace(PREFIX, "");
-  return WIRES.find((wire) => wire.path.test(path)) ??
-    WIRES.find(({ mock }) => mock?.serves(path, headers, url));
+/** `path` is an API's own, with no prefix. */
+export function wireServing({ headers, url }: Head, path: string): Wire {
+  return WIRES.find(({ mock }) => mock?.serves(path, headers, url)) ?? DEFAULT_WIRE;
 }
 
 /** The key, where the request's API has a place of its own for it. */
-export function ownKeyIn(path: string, request: Head): string | undefined {
-  return wireServing(path, request)?.keyIn?.(request.headers, request.url);
+export function keyIn(request: Head, path: string): string | undefined {
+  return wireServing(request, path).keyIn?.(request.headers, request.url);
 }
 
-/** A refusal of the lab's or the tap's own, in the error shape of the request's API. */
+/** A refusal of the lab's or the tap's own, as the API's SDK can read it. */
 export async function renderRefusal(
   { status, message }: Refusal,
-  path: string,
   request: Head,
-): Promise<{ headers?: Record<string, string>; body: string } | undefined> {
-  const wire = wireServing(path, request);
-  if (!wire?.mock || wire === DEFAULT_WIRE) return;
-  const error = new ApiError(message, null, status === 401 ? "invalid_api_key" : null, status);
-  const { headers, body } = (await wire.mock.load()).renderError(error);
-  return { headers, body: [body].flat().join("") };
+  path: string,
+): Promise<{ headers?: Record<string, string>; body: string }> {
+  const api = await wireServing(request, path).mock!.load();
+  const { headers, body } = api.renderError(
+    new ApiError(message, null, status === 401 ? "invalid_api_key" : null, status),
+  );
+  return { headers, body: String(body) };
+}
+
+/** The path of a request without what a gateway or a scope puts before the API's own. */
+export function apiPathOf({ url }: Head): string {
+  return (URL.parse(url)?.pathname ?? "").replace(/^.*?(?=\/(?:v\d\w*|api(?!\/v\d)|model)\/)/, "");
 }

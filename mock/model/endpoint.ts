@@ -2,13 +2,12 @@ import { type BrokenRequest, readCapped } from "../../base/body.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { transcribe } from "../../base/event-stream.ts";
 import { nestsDeeperThan } from "../../base/json.ts";
-import type { Refusal } from "../../base/refusal.ts";
 import { formatBytes, percentDecoded, quote } from "../../base/text.ts";
 import { type IncomingRequest, JSON_HEADERS } from "../../mcp/http/incoming-request.ts";
 import { ApiError } from "../../wires/api-error.ts";
 import type { ApiResponse, MockApi } from "../../wires/mock-api.ts";
+import { wireServing } from "../../wires/serving.ts";
 import type { Wire } from "../../wires/wire.ts";
-import { DEFAULT_WIRE, WIRES } from "../../wires/wires.ts";
 import { brainOf, type BrainSettings } from "./brain.ts";
 
 export interface ModelSettings extends BrainSettings {
@@ -38,27 +37,6 @@ export async function serveModel(
   incoming.open(headers);
   for (const event of body.slice(0, -1)) incoming.write(event);
   await incoming.close(body.at(-1));
-}
-
-export function keyIn(request: Request, path: string): string | undefined {
-  return wireServing(request, path).keyIn?.(request.headers, request.url);
-}
-
-/** A refusal of the access checks, as the API's own SDK can read it. */
-export async function renderRefusal(
-  { status, message }: Refusal,
-  request: Request,
-  path: string,
-): Promise<{ headers?: Record<string, string>; body: string }> {
-  const api = await wireServing(request, path).mock!.load();
-  const { headers, body } = api.renderError(
-    new ApiError(message, null, status === 401 ? "invalid_api_key" : null, status),
-  );
-  return { headers, body: String(body) };
-}
-
-function wireServing({ headers, url }: Request, path: string): Wire {
-  return WIRES.find(({ mock }) => mock?.serves(path, headers, url)) ?? DEFAULT_WIRE;
 }
 
 async function answer(

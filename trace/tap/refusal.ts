@@ -3,8 +3,8 @@ import type { ServerResponse } from "node:http";
 import { CODE, idOf, RpcError } from "../../mcp/jsonrpc.ts";
 import { parseCaptured } from "../../base/captured.ts";
 import type { Refusal } from "../../base/refusal.ts";
-import { pathOf } from "../../wires/request-parts.ts";
-import { renderRefusal } from "../../wires/serving.ts";
+import { apiPathOf, renderRefusal, wireServing } from "../../wires/serving.ts";
+import { DEFAULT_WIRE } from "../../wires/wires.ts";
 import type { HttpLog } from "./http-log.ts";
 import { headOf } from "./node-server.ts";
 import type { Ending } from "./stretches.ts";
@@ -22,10 +22,10 @@ export async function answerWith(
   const document = wire === "mcp"
     ? new RpcError(code, message).replyTo(idOf(parseCaptured(request.body)))
     : { error: { message, type, param: null, code: null } };
-  const path = pathOf(response.req.url);
-  const own = wire === "model"
-    ? await renderRefusal({ status, message }, path, headOf(response.req))
-    : undefined;
+  const head = headOf(response.req);
+  const path = apiPathOf(head);
+  const isOtherApi = wire === "model" && wireServing(head, path) !== DEFAULT_WIRE;
+  const own = isOtherApi ? await renderRefusal({ status, message }, head, path) : undefined;
   const body = Buffer.from(own?.body ?? JSON.stringify(document));
   const headers = {
     ...own?.headers,
