@@ -216,7 +216,7 @@ Deno.test("why names the stage that forgets-responses breaks", async () => {
 });
 
 Deno.test("why reads a background reply from the GET that fetched it, and a conversation as one turn", async () => {
-  await using lab = await startLab();
+  await using lab = await startLab({ omitUserText: true });
   const api = new OpenAI({ baseURL: lab.modelUrl, apiKey: "none" }).responses;
   const run = async (input) =>
     await api.retrieve((await api.create(request({ input, background: true, conversation: "conv_1" }))).id);

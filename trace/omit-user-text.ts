@@ -4,7 +4,7 @@ import { asObject, isObject } from "../base/json.ts";
 import type { Exchange, Frame, WireRequest, WireResponse } from "../mcp/exchange.ts";
 import { parseCaptured } from "../base/captured.ts";
 import { detectSocketWire, isModelList } from "../wires/detect.ts";
-import { wireOf } from "../wires/decode.ts";
+import { decodeFetched, wireOf } from "../wires/decode.ts";
 import type { SocketWire } from "../wires/wire.ts";
 
 /** Never stored, so that a guess at a short message cannot be checked against a trace. */
@@ -27,7 +27,7 @@ export function omitUserText(exchange: Exchange, markers: RegExp[]): Exchange {
   const body = wire && parseCaptured(request.body?.trimStart());
   // There is no telling where the words are in any other request, nor whether its reply repeats them.
   if (!wire || !isObject(body)) {
-    const kept = isModelList(request) || (refused && !request.body);
+    const kept = isModelList(request) || (refused && !request.body) || decodeFetched(exchange);
     return { ...exchange, request: withoutBody(request), response: kept ? response : withoutBody(response) };
   }
   const omitted = wire.mapUserText(body, (text) => omission.text(text));
