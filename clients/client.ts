@@ -13,6 +13,8 @@ export interface Client {
   toolName(server: string, tool: string): string;
   /** What stands between the two, where the server's name comes last. */
   suffixDelimiter?: string;
+  /** Of a coding agent: enough of the tools that it brings along to know it by, in lower case. */
+  ownTools?: string[];
   templates?: Templates;
   config?: ConfigRules;
   doctor?: DoctorRules;

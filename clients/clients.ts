@@ -2,10 +2,22 @@ import { UserError } from "../base/errors.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import { claudeDesktop } from "./claude-desktop.ts";
 import type { Client, ClientPart, ClientWith } from "./client.ts";
+import { codex } from "./codex.ts";
+import { geminiCli } from "./gemini-cli.ts";
 import { libreChat } from "./librechat.ts";
 import { openWebUi } from "./open-webui.ts";
+import { opencode } from "./opencode.ts";
+import { qwenCode } from "./qwen-code.ts";
 
-export const CLIENTS: readonly Client[] = [openWebUi, libreChat, claudeDesktop];
+export const CLIENTS: readonly Client[] = [
+  openWebUi,
+  libreChat,
+  claudeDesktop,
+  codex,
+  geminiCli,
+  qwenCode,
+  opencode,
+];
 
 export const SUFFIX_DELIMITERS: string[] = CLIENTS.flatMap((client) => client.suffixDelimiter ?? []);
 
