@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { type IncomingMessage, request as send, type Server } from "node:http";
 import { connect, type Socket } from "node:net";
-import { pipeline } from "node:stream";
+import { pipeline, Readable } from "node:stream";
 
 const PREFACE = "PRI";
 const LOOPBACK = "127.0.0.1";
@@ -64,7 +64,7 @@ async function forward({ url, method, headers, body, signal }: Request, to: Addr
   const [answer] = await once(inner, "response") as [IncomingMessage];
   const status = answer.statusCode!;
   const bodiless = BODILESS_STATUS.includes(status);
-  return new Response(bodiless ? null : ReadableStream.from<Uint8Array>(answer), {
+  return new Response(bodiless ? null : Readable.toWeb(answer) as ReadableStream, {
     status,
     headers: Object.entries(answer.headers).filter(([name]) => !HOP_BY_HOP.test(name))
       .flatMap(([name, values = []]) => [values].flat().map((value) => [name, value])),
