@@ -7,12 +7,15 @@ import { checkDispatch } from "./checks/dispatch.ts";
 import { checkEmission } from "./checks/emit.ts";
 import { checkEndpoint } from "./checks/endpoint.ts";
 import { checkExecution } from "./checks/execute.ts";
+import { checkHosted } from "./checks/hosted.ts";
 import { succeeded, toolOf, trackCalls, type TrackedCall } from "./checks/tracked-call.ts";
 import { checkObservation } from "./checks/observation.ts";
 import { checkOffer } from "./checks/offer.ts";
+import { checkRejection } from "./checks/rejection.ts";
 import { checkServers } from "./checks/servers.ts";
 import { type Stage, STAGES } from "./diagnosis.ts";
 import type { Finding } from "./finding.ts";
+import { wraps } from "./signs/names.ts";
 import type { Turn } from "./turns/turn.ts";
 
 /** All that the checks found in a turn. */
@@ -29,6 +32,11 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
   const byStep = turn.steps.map((_, index) => trackCalls(turn, index));
   const trackedCalls = byStep.flat();
   const exam: Examination = { findings: [], trackedCalls, delivered: new Set(), unseen: new Set() };
+  if (turn.steps[0]?.exchange.unread) return { ...exam, unseen: new Set(STAGES) };
+  const { hosted = [] } = turn;
+  if (hosted.some(({ kind }) => kind === "approval")) {
+    exam.unseen.add("dispatch").add("execute").add("deliver");
+  }
   const opening = [...checkServers(turn, trackedCalls, expectTool), ...turn.doubts];
   const rounds = [];
   if (turn.steps.length === 0) rounds.push(await examineStrays(turn));
@@ -44,7 +52,10 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
     const answer = checkAnswer(last, last === first);
     if (!answer) exam.unseen.add("answer");
     rounds.at(-1)!.push(...loop ? [loop] : [], ...answer ?? []);
-    if (expectTool && first.tools.length > 0 && trackedCalls.every(({ offered }) => offered)) {
+    const hadTools = first.tools.length > 0 || first.exchange.round.hostedServers ||
+      first.exchange.round.toolsUnseen;
+    const isDue = expectTool && hadTools && !hosted.some(({ name }) => wraps(name, expectTool));
+    if (isDue && trackedCalls.every(({ offered }) => offered)) {
       rounds.at(-1)!.push(...checkExpected(last, trackedCalls, expectTool));
     }
   }
@@ -65,6 +76,8 @@ async function examineStep(
     ...checkEndpoint(step, index === 0),
     ...checkChoice(step, trackedCalls, earlier, later),
     ...checkEmission(step, trackedCalls, watched, index === 0),
+    ...checkRejection(step, trackedCalls, later),
+    ...await checkHosted(step, turn.hosted ?? []),
   ];
   for (const tracked of trackedCalls) {
     const own = await examineCall(turn, tracked, watched, exam);

@@ -10,27 +10,41 @@ export interface Shown {
 
 /** For each stage, the rows that show it to hold, were nothing broken. */
 export function evidenceOf(
-  { steps, servers, strays, observation }: Turn,
+  { steps, servers, strays, observation, hosted = [] }: Turn,
   { trackedCalls, unseen }: Examination,
 ): Record<Stage, Shown> {
   const [first, last] = [steps[0], steps.at(-1)];
-  const sent = [...strays, ...trackedCalls.flatMap(({ call }) => call.sent)].map(({ place }) => place);
-  const asked = trackedCalls.map(({ step }) => step.exchange.place);
-  const followed = trackedCalls.flatMap(({ next }) => next?.exchange.place ?? []);
+  const calls = [...trackedCalls, ...hosted];
+  const sent = [
+    ...strays,
+    ...trackedCalls.flatMap(({ call }) => call.sent),
+    ...hosted.flatMap(({ sent }) => sent ?? []),
+  ]
+    .map(({ place }) => place);
+  const asked = calls.map(({ step }) => step.exchange.place);
+  // The reply itself shows what became of the provider's own listings and calls.
+  const inReply = hosted.filter(({ kind }) => kind === "call").map(({ step }) => step.exchange.place);
+  const listedInReply = steps.flatMap(({ exchange: { round, place } }) =>
+    round.reply?.hosted?.some(({ kind }) => kind === "list" || kind === "call") ? [place] : []
+  );
+  const followed = [...trackedCalls.flatMap(({ next }) => next?.exchange.place ?? []), ...inReply];
   const replied = first?.exchange.round.reply !== undefined || trackedCalls.length > 0;
   const seen = (places: Place[] | false | undefined): Shown =>
     places && places.length > 0 ? { status: "ok", places } : { status: "not_observed", places: [] };
   const ofCalls = (stage: Stage, places: Place[]): Shown => {
-    if (replied && trackedCalls.length === 0 && !first!.exchange.blind) {
+    if (replied && calls.length === 0 && !first!.exchange.blind) {
       return { status: "not_reached", places: [] };
     }
     return seen(!unseen.has(stage) && places);
   };
   const handshakes = servers.flatMap(({ connection }) => connection.places);
   return {
-    connect: seen(handshakes),
-    list: seen(servers.flatMap(({ listing }) => listing?.places ?? [])),
-    offer: seen(first && (first.tools.length > 0 || trackedCalls.length > 0) && [first.exchange.place]),
+    connect: seen([...handshakes, ...listedInReply]),
+    list: seen([...servers.flatMap(({ listing }) => listing?.places ?? []), ...listedInReply]),
+    offer: seen(
+      first && (first.tools.length > 0 || calls.length > 0 || !!first.exchange.round.hostedServers) &&
+        [first.exchange.place],
+    ),
     choose: seen(replied && [first!.exchange.place]),
     emit: ofCalls("emit", asked),
     arguments: ofCalls("arguments", asked),

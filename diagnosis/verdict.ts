@@ -2,6 +2,7 @@ import { clip, plural } from "../base/text.ts";
 import { parseCaptured } from "../base/captured.ts";
 import { timestamp } from "../trace/row.ts";
 import { ANTIPATTERNS } from "./catalog/antipatterns.ts";
+import { hasRun } from "./checks/hosted.ts";
 import { succeeded, toolOf } from "./checks/tracked-call.ts";
 import {
   type CallResult,
@@ -15,7 +16,10 @@ import type { Examination } from "./examine.ts";
 import { type Finding, listOf, type Place } from "./finding.ts";
 import { queryIn } from "../clients/templates.ts";
 import { evidenceOf, type Shown } from "./stage-evidence.ts";
+import type { ModelExchange } from "./turns/exchanges.ts";
+import { usedHostedTool } from "./turns/hosted.ts";
 import { openingOf, promptOf, type Turn } from "./turns/turn.ts";
+import { undecidedBy } from "./undecided.ts";
 
 const MAX_WARNINGS = 20;
 
@@ -67,15 +71,16 @@ function withoutBlame(turn: Turn, { trackedCalls }: Examination, shown: Record<S
     shown[stage].status === "not_observed"
   );
   if (unseen) {
-    const [detail, fix] = missing(turn, unseen);
+    const [detail, fix] = undecidedBy(turn) ?? missing(turn, unseen);
     return { verdict: "INCONCLUSIVE", stage: unseen, antipattern_id: null, detail, fix };
   }
-  const called = listOf([...new Set(trackedCalls.map(toolOf))]);
-  const detail = trackedCalls.length === 0
-    ? "The model had the tools, and answered without one."
-    : `The model made ${
-      plural(trackedCalls.length, "call")
-    } (${called}), and answered with the results in hand.`;
+  const tools = [...trackedCalls.map(toolOf), ...(turn.hosted ?? []).map(({ name }) => name)];
+  const called = listOf([...new Set(tools)]);
+  const detail = tools.length === 0
+    ? turn.steps.some(({ exchange }) => usedHostedTool(exchange.round))
+      ? "The model had the tools, and answered with the provider's own alone."
+      : "The model had the tools, and answered without one."
+    : `The model made ${plural(tools.length, "call")} (${called}), and answered with the results in hand.`;
   return { verdict: "PASS", stage: null, antipattern_id: null, detail, fix: null };
 }
 
@@ -85,6 +90,12 @@ function missing({ steps, servers }: Turn, stage: Stage): [detail: string, fix: 
     return ["Nothing failed in what was captured, and no request to the model goes with it.", both];
   }
   const last = steps.at(-1)!.exchange;
+  if (stage === "offer" && steps[0]!.exchange.round.toolsUnseen) {
+    return [
+      "The provider holds the request's tools, as in a stored prompt, and the model called none.",
+      "Check the stored tools at the provider, or send them in the request.",
+    ];
+  }
   if (stage === "offer") {
     return [
       "The request to the model has no tools, and no MCP traffic goes with it. The server may not be selected, or the client may block its address.",
@@ -117,12 +128,20 @@ function about(turn: Turn): Omit<Diagnosis, keyof Verdict | "stages" | "warnings
     prompt: asked ? clip(first.prompted ? queryIn(asked) : asked, 500) : null,
     model: first?.exchange.round.model ?? null,
     listed: listings.length > 0 ? listings.reduce((sum, tools) => sum + tools.length, 0) : null,
-    offered: first?.tools.length ?? null,
+    offered: first && (first.tools.length > 0 || !hidesTools(first.exchange)) ? first.tools.length : null,
   };
 }
 
-function callsOf({ strays }: Turn, { trackedCalls, delivered }: Examination): CallResult[] {
-  const unasked = strays.slice(-1).map((sent) => ({
+function hidesTools({ unread, round }: ModelExchange): boolean {
+  return Boolean(unread || round.toolsUnseen || round.hostedServers);
+}
+
+function callsOf(
+  { steps, strays, hosted = [] }: Turn,
+  { trackedCalls, delivered }: Examination,
+): CallResult[] {
+  // With no request beside them, strays are tries of one call.
+  const unasked = (steps.length > 0 ? strays : strays.slice(-1)).map((sent) => ({
     tool: sent.row.tool ?? "",
     arguments: sent.row.arguments,
     requested: false,
@@ -138,6 +157,13 @@ function callsOf({ strays }: Turn, { trackedCalls, delivered }: Examination): Ca
       requested: true,
       executed: tracked.executed,
       delivered: delivered.has(tracked),
+    })),
+    ...hosted.map((call) => ({
+      tool: call.name,
+      arguments: parseCaptured(call.arguments) ?? call.arguments ?? {},
+      requested: true,
+      executed: hasRun(call),
+      delivered: hasRun(call),
     })),
   ];
 }

@@ -23,7 +23,7 @@ export function omitUserText(exchange: Exchange, markers: RegExp[]): Exchange {
     return { ...exchange, frames: frames.map((frame) => omission.frame(frame, wire)) };
   }
   const refused = (response?.status ?? 0) >= 300;
-  const wire = wireOf(request);
+  const wire = wireOf(request, response);
   const body = wire && parseCaptured(request.body?.trimStart());
   // There is no telling where the words are in any other request, nor whether its reply repeats them.
   if (!wire || !isObject(body)) {

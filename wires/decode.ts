@@ -15,7 +15,7 @@ export function decodeRound(exchange: { request?: WireRequest; response?: WireRe
   if (!request) return undefined;
   const body = bodyOf(request);
   const replyText = asString(response?.body);
-  const wire = detectWire(request, body, replyText);
+  const wire = detectWire(request, body, response);
   if (!wire) return undefined;
   const round = wire.decodeRequest(body, request);
   // Azure names the model in the path, and so does AWS where it takes a model's own API.
@@ -41,8 +41,8 @@ export function decodeFetched(
 }
 
 /** The model API that a request speaks, if any. */
-export function wireOf(request: WireRequest): Wire | undefined {
-  return detectWire(request, bodyOf(request));
+export function wireOf(request: WireRequest, response?: WireResponse): Wire | undefined {
+  return detectWire(request, bodyOf(request), response);
 }
 
 function bodyOf({ body }: WireRequest): JsonObject {

@@ -1,15 +1,21 @@
 import { asString, type JsonObject } from "../base/json.ts";
-import type { Frame, WireRequest } from "../mcp/exchange.ts";
+import type { Frame, WireRequest, WireResponse } from "../mcp/exchange.ts";
+import { decodeReply } from "./reply-parts.ts";
 import { pathOf } from "./request-parts.ts";
+import { unreadApiOf } from "./unread.ts";
 import type { SocketWire, Wire } from "./wire.ts";
-import { SOCKET_WIRES, WIRES } from "./wires.ts";
+import { DEFAULT_WIRE, SOCKET_WIRES, WIRES } from "./wires.ts";
 
 /** Their bodies look like a round's, yet ask for no reply. */
 const OTHER_JOBS =
   /[/:](?:count[-_]tokens|input_tokens|compact|tokenize|apply-template|embed(?:dings)?|moderations|speech)(?::\w+)?$/;
 
 /** By the path, else by the shape of the body, and of the reply where the request could be of several wires. */
-export function detectWire(request: WireRequest, body: JsonObject, reply = ""): Wire | undefined {
+export function detectWire(
+  request: WireRequest,
+  body: JsonObject,
+  response?: WireResponse,
+): Wire | undefined {
   const path = pathOf(request.url);
   const method = asString(request.method)?.toUpperCase() ?? "POST";
   if (method !== "POST" || "jsonrpc" in body || OTHER_JOBS.test(path)) return undefined;

@@ -9,6 +9,11 @@ export const AFTER_CALL = {
       fix:
         "Check that the client runs tools on this path (Open WebUI needs stream, chat_id and id), and that no approval is pending.",
     },
+    APPROVAL_DENIED: {
+      meaning: "The provider asked whether it may make a call, and the client said no",
+      sign: "An approval request that is answered with a refusal",
+      fix: "If the call was wanted, approve it, or turn approval off for that tool.",
+    },
     ARGUMENTS_CHANGED: {
       meaning: "The client sent other arguments than the model gave",
       sign: "tools/call differs from the model's call",

@@ -9,6 +9,12 @@ export const BEFORE_MODEL = {
       fix:
         "Start the server and check its URL, or its command. Inside Docker, localhost is the container: use the service's name or host.docker.internal.",
     },
+    HOSTED_SERVER_UNREACHABLE: {
+      meaning: "The provider is the MCP client, and could not reach the server",
+      sign: "424, or another error about an MCP server, from the model's endpoint",
+      fix:
+        "Give the provider a public HTTPS URL that it can reach, such as a tunnel's, or have your own client call the server.",
+    },
     REDIRECT_NOT_FOLLOWED: {
       meaning: "The server redirected the request, and the client did not follow",
       sign: "A 3xx with no repeat of the POST at its Location",

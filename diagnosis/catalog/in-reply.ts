@@ -128,6 +128,12 @@ export const IN_REPLY = {
       fix:
         "Upgrade the model server's tool parser, flatten the schema, or have the server parse such strings.",
     },
+    CALL_REJECTED: {
+      meaning: "The provider checked the model's call against its schema, and rejected it",
+      sign: "An error or a stop reason that says so",
+      fix:
+        "Have the client tell the model what was wrong and ask again. Simplify the schema, or describe its parameters with examples.",
+    },
     ARGUMENTS_BREAK_SCHEMA: {
       meaning: "The arguments do not fit the tool's schema",
       sign: "A missing, unknown or mistyped field",

@@ -1,5 +1,6 @@
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
+import { awaitsClient } from "../turns/hosted.ts";
 import { speechOf } from "../turns/steps.ts";
 import { isSameCall } from "../turns/link.ts";
 import type { Step } from "../turns/turn.ts";
@@ -22,7 +23,7 @@ export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolea
       "The client added the tool's output to the conversation, and no response followed.",
     );
   }
-  if (!reply || exchange.blind || calls.length > 0) return undefined;
+  if (!reply || exchange.blind || calls.length > 0 || awaitsClient(exchange.round)) return undefined;
   // A user who interrupts has had what they wanted.
   if (reply.error || cancelled) return [];
   const { text, reasoning } = speechOf(exchange);

@@ -2,6 +2,7 @@ import { didYouMean, plural } from "../../base/text.ts";
 import { cite, type Finding, listOf } from "../finding.ts";
 import { offeredName, wraps } from "../signs/names.ts";
 import { asksForText, claimIn, denialIn, promiseIn } from "../signs/promises.ts";
+import { awaitsClient, usedHostedTool } from "../turns/hosted.ts";
 import { speechOf } from "../turns/steps.ts";
 import { promptOf, type Step } from "../turns/turn.ts";
 import { isMangled } from "./emit.ts";
@@ -18,6 +19,8 @@ export function checkChoice(
   if (!reply || reply.error || blind || cancelled) return [];
   const madeUp = later.some(({ ran }) => ran);
   const findings = trackedCalls.flatMap((tracked) => invented(tracked, madeUp) ?? []);
+  // A tool that the provider runs meets a forced choice and keeps a promise, and a paused reply may yet do so.
+  if (usedHostedTool(step.exchange.round) || awaitsClient(step.exchange.round)) return findings;
   // A reply that broke off may have been about to call.
   const isWhole = reply.oddities.every((oddity) =>
     oddity !== "unfinished_stream" && oddity !== "finish_without_calls"

@@ -4,6 +4,7 @@ import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { changeIn } from "../signs/argument-changes.ts";
 import { offeredName } from "../signs/names.ts";
+import { awaitsClient, usedHostedTool } from "../turns/hosted.ts";
 import { speechOf } from "../turns/steps.ts";
 import type { Step } from "../turns/turn.ts";
 import type { TrackedCall } from "./tracked-call.ts";
@@ -124,6 +125,7 @@ function swallowed({ exchange, tools }: Step, isFirst: boolean): Finding[] {
   const { oddities, usage, finish, media } = exchange.round.reply!;
   const { text, reasoning } = speechOf(exchange);
   const found = (id: AntipatternId, detail: string): Finding[] => [{ id, detail, places: [exchange.place] }];
+  if (oddities.includes("calls_rejected") || awaitsClient(exchange.round)) return [];
   if (oddities.includes("finish_without_calls")) {
     return found(
       "CALL_SWALLOWED",
@@ -132,7 +134,7 @@ function swallowed({ exchange, tools }: Step, isFirst: boolean): Finding[] {
       }, and the reply has no call.`,
     );
   }
-  if (!isFirst || tools.length === 0 || text || media) return [];
+  if (!isFirst || tools.length === 0 || text || media || usedHostedTool(exchange.round)) return [];
   if (finish === undefined) {
     return found("MODEL_STREAM_BROKEN", "The reply ended before it had any text, call or finish_reason.");
   }

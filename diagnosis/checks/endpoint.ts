@@ -6,6 +6,7 @@ import { checkTools } from "../../wires/providers/check.ts";
 import type { Provider } from "../../wires/providers/providers.ts";
 import type { ModelExchange } from "../turns/exchanges.ts";
 import type { Step } from "../turns/turn.ts";
+import { rejectionIn } from "./rejection.ts";
 
 const PARSER_OFF =
   /enable-auto-tool-choice|tool-call-parser|--jinja|(?:not|n't) support(?:ed)?\W+(?:\w+ ){0,3}?(?:tools?|function)|(?:tools?|function)[ _-]?(?:use|call\w*|choice)?\W+(?:is |are )?(?:not |un)(?:supported|enabled|available)|no endpoints found that support tool/i;
@@ -14,7 +15,7 @@ const PARSER_FAILED =
 const TOO_LONG =
   /context[ _-]?(?:length|window|size|limit)|(?:prompt|input|request) (?:is )?too (?:long|large)|too many (?:input )?tokens|token (?:count|limit).{0,40}exceed|exceeds? .{0,30}tokens|maximum.{0,30}tokens|n_ctx/i;
 const ABOUT_TOOLS = /\btool|function|schema|parameters/i;
-const ABOUT_HISTORY = /\bmessages\b|tool_call_id|tool_use_id|tool_result|\binput\[/i;
+const ABOUT_HISTORY = /\bmessages\b|tool_call_id|tool_use_id|tool_result|tool output|\binput\[/i;
 
 /** The endpoint's refusal of a request, or its silence. */
 export function checkEndpoint(step: Step, isFirst: boolean): Finding[] {
@@ -37,6 +38,8 @@ function failureOf(exchange: ModelExchange, step: Step, isFirst: boolean): Findi
     places: [place],
   });
 
+  const rejection = rejectionIn(said);
+  if (rejection) return found(rejection);
   if (step.tools.length > 0 && !PARSER_OFF.test(said) && PARSER_FAILED.test(said)) {
     return found("TOOL_PARSER_ERROR");
   }

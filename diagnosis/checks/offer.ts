@@ -5,6 +5,7 @@ import { branchesOf } from "../../schema/branches.ts";
 import type { OfferedTool, Round } from "../../wires/round.ts";
 import { cite, type Finding, listOf } from "../finding.ts";
 import { wraps } from "../signs/names.ts";
+import { mayReachMore } from "../turns/offered.ts";
 import { listedAs, type Step, type Turn } from "../turns/turn.ts";
 import type { TrackedCall } from "./tracked-call.ts";
 
@@ -53,7 +54,7 @@ function lateTools({ steps, servers }: Turn, trackedCalls: TrackedCall[]): Findi
   const late = servers.find(({ listing, paired }) =>
     paired.size === 0 && listing?.tools?.some(isForModel) && listing.end > exchange.start
   );
-  if (!late) return;
+  if (!late || exchange.round.hostedServers) return;
   const detail = `The model was asked ${
     Math.ceil(late.listing!.end - exchange.start)
   } ms before the listing had come.`;
@@ -66,6 +67,7 @@ function* missingTools(
   expectTool: string | undefined,
 ): Generator<Finding> {
   const { exchange, tools } = steps[0]!;
+  if (mayReachMore(exchange.round)) return;
   const all = servers.flatMap(({ listing }) => listing?.tools ?? []);
   const listed = all.filter(isForModel);
   const offered = new Set(servers.flatMap(({ paired }) => [...paired.values()]));
@@ -147,8 +149,11 @@ function parameterNames(schema: JsonObject | undefined): string[] {
 /** Only llama.cpp's counts have been seen to show this, so another server's give a warning. */
 function dropped({ exchange: { round, row, place } }: Step): Finding | undefined {
   const counted = round.reply?.usage?.input ?? 0;
-  const toolsLength = JSON.stringify(round.tools).length;
-  if (round.tools.length === 0 || counted * MOST_CHARS_A_TOKEN > toolsLength + lengthOf(round)) return;
+  const toolsLength = loadedLength(round);
+  if (
+    round.tools.every(({ deferred }) => deferred) ||
+    counted * MOST_CHARS_A_TOKEN > toolsLength + lengthOf(round)
+  ) return;
   const forMessages = lengthOf(round) / 4;
   if (counted < forMessages + TEMPLATE_TOKENS.least || counted > forMessages * 1.5 + TEMPLATE_TOKENS.most) {
     return;
@@ -161,6 +166,11 @@ function dropped({ exchange: { round, row, place } }: Step): Finding | undefined
   return { id: "TEMPLATE_DROPS_TOOLS", detail, places: [place], coped: !isLlamaCpp };
 }
 
+/** A deferred tool takes no tokens until a search finds it. */
+function loadedLength({ tools }: Round): number {
+  return JSON.stringify(tools.filter(({ deferred }) => !deferred)).length;
+}
+
 function lengthOf({ messages }: Round): number {
   return messages.reduce((sum, { text }) => sum + text.length, 0);
 }
@@ -169,7 +179,7 @@ function lengthOf({ messages }: Round): number {
 function truncated({ exchange: { round, place } }: Step, trackedCalls: TrackedCall[]): Finding | undefined {
   const counted = round.reply?.usage?.input ?? 0;
   if (counted < SMALLEST_CONTEXT * 0.95 || round.kind !== undefined) return;
-  const length = JSON.stringify(round.tools).length + lengthOf(round);
+  const length = loadedLength(round) + lengthOf(round);
   const fillsWindow = Math.abs(Math.log2(counted) - Math.round(Math.log2(counted))) < 0.02;
   if (length / counted < (fillsWindow ? USUAL_CHARS_A_TOKEN : MOST_CHARS_A_TOKEN)) return;
   const detail =

@@ -51,7 +51,7 @@ export function trackCalls(turn: Turn, index: number): TrackedCall[] {
     return {
       step,
       call,
-      offered: step.tools.find(({ name }) => name === call.name),
+      offered: step.tools.find(({ name }) => name === call.name) ?? unseenTool(step, call, listed),
       listed,
       sent,
       result: isObject(sent?.reply?.result) ? sent.reply.result : undefined,
@@ -59,10 +59,22 @@ export function trackCalls(turn: Turn, index: number): TrackedCall[] {
       next,
       echo,
       message,
-      ran: sent ? executed : !listed && message !== undefined && !readsAsError(message.text),
+      ran: sent
+        ? executed
+        : !listed && message !== undefined && !message.isError && !readsAsError(message.text),
       places: [step.exchange.place, ...call.sent.map(({ place }) => place)],
     };
   });
+}
+
+/** Where the provider holds tools that the request does not show, any name may be one of them. */
+function unseenTool(
+  { exchange }: Step,
+  { name }: Call,
+  listed: ListedTool | undefined,
+): OfferedTool | undefined {
+  if (!exchange.round.toolsUnseen || !/^[\w.-]+$/.test(name)) return undefined;
+  return { name, parameters: isObject(listed?.inputSchema) ? listed.inputSchema : undefined };
 }
 
 export function readsAsError(text: string): boolean {

@@ -5,14 +5,17 @@ import { ExchangeReader, type ModelExchange } from "./exchanges.ts";
 import { isAbout, isBackgroundJob } from "./background.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
+import { hostedCallsOf, joinHosted } from "./hosted.ts";
 import { observes, RETRY_MS, takeLeftovers, turnOn } from "./leftovers.ts";
 import { stepOf } from "./steps.ts";
 import { awaitsMore, linkOf } from "./link.ts";
+import { toolsOfTurn } from "./offered.ts";
 import { OpenTurns } from "./open-turns.ts";
 import { Pool } from "./pool.ts";
 import { describedIn, relianceOn, reliedOn } from "./reliance.ts";
 import { mayMeet, type Owned, paramsOf, type TimedRow, timedRowOf } from "./timed-row.ts";
 import { promptOf, type Sent, type Step, type Turn } from "./turn.ts";
+import { takeCallsBeside } from "./unread.ts";
 
 /** How long a turn stays open after its last row: once it has its answer, and while it waits for more. */
 export interface Patience {
@@ -36,7 +39,7 @@ export class Cutter {
   readonly #open = new OpenTurns();
   readonly #observations = new Set<TimedRow>();
   /** The prompts of the latest turns that offered tools. */
-  readonly #prompts: (Owned & { start: number; prompt: string })[] = [];
+  readonly #prompts: (Owned & { start: number; prompt: string; tools: string })[] = [];
   readonly #modelChats = new LRUCache<string, true>({ max: 10_000 });
   #openLength = 0;
   #clock = -Infinity;
@@ -135,9 +138,8 @@ export class Cutter {
     const prompt = promptOf(exchange.round.messages)?.text;
     if (step.tools.length === 0 || !prompt) return;
     const { chat, row: { scope }, start } = exchange;
-    if (this.#prompts.push({ chat, row: { scope }, start, prompt: prompt.slice(0, 2000) }) > MAX_PROMPTS) {
-      this.#prompts.shift();
-    }
+    this.#prompts.push({ chat, row: { scope }, start, prompt: prompt.slice(0, 2000), tools: namesOf(step) });
+    if (this.#prompts.length > MAX_PROMPTS) this.#prompts.shift();
   }
 
   /** A request with no chat id cannot rest on the connection of a chat that the model wire names. */
@@ -181,10 +183,19 @@ export class Cutter {
       for (const one of [exchange, ...tries]) this.#openLength -= lengthOf(one);
     }
     if (this.#isNoTurn(turn)) return [];
+    turn.hosted = hostedCallsOf(turn);
+    this.#pairLaterTools(turn);
+    joinHosted(turn.hosted, this.#pool.waiting);
     this.#pool.join(turn, (sent) => this.#open.near(sent));
     const calls = turn.steps.flatMap((step) => step.calls);
     for (const sent of calls.flatMap((call) => call.sent)) this.#adopt(turn, sent);
+    for (const { sent } of turn.hosted) if (sent) this.#adopt(turn, sent, sent.start);
+    takeCallsBeside(turn, this.#pool.waiting);
     this.#addLateConnections(turn);
+    // Nothing can be said of a turn that is not read, so a server's trouble stays a turn of its own.
+    if (turn.steps[0]!.exchange.unread) {
+      turn.servers = turn.servers.filter(({ connection }) => !connection.trouble);
+    }
     // A server that nothing ties to the turn, and that it got by without, is no part of it.
     turn.servers = turn.servers.filter(({ connection, paired, problem, listing }) =>
       paired.size > 0 || calls.length === 0 || connection.chat !== undefined || !(problem ?? listing?.problem)
@@ -200,25 +211,35 @@ export class Cutter {
 
   #isNoTurn({ steps: [step, ...rest], servers }: Turn): boolean {
     const { exchange, tools } = step!;
-    if (rest.length > 0) return false;
+    if (rest.length > 0 || exchange.unread || exchange.round.hostedServers) return false;
     // Speech or noise that the capture ends on.
     if (exchange.round.kind === "unanswered") return exchange.round.messages.at(-1)?.role !== "tool";
     if (servers.some(({ paired }) => paired.size > 0)) return false;
     if (isBackgroundJob(exchange)) return true;
     return (tools.length === 0 || exchange.round.toolChoice !== "auto") &&
       this.#prompts.some((other) =>
-        mayMeet(other, exchange) && Math.abs(other.start - exchange.start) < 120_000 &&
+        other.tools !== namesOf(step!) && mayMeet(other, exchange) &&
+        Math.abs(other.start - exchange.start) < 120_000 &&
         isAbout(exchange, other)
       );
   }
 
+  /** The first request was paired when it came, and a search or a call may have shown more tools since. */
+  #pairLaterTools(turn: Turn): void {
+    const { exchange, tools: first } = turn.steps[0]!;
+    const tools = toolsOfTurn(turn);
+    if (tools.length <= first.length) return;
+    for (const server of turn.servers) {
+      server.paired = relianceOn(server.connection, tools, exchange.start).paired;
+    }
+  }
+
   /** A call shows which connection the turn really used, where the listing was only the likeliest. */
-  #adopt(turn: Turn, sent: Sent): void {
+  #adopt(turn: Turn, sent: Sent, listedBy = turn.steps[0]!.exchange.start): void {
     const { connection } = sent;
     sent.reply ??= this.#connections.replyTo(sent);
     this.#connections.troubled.delete(connection);
-    const { exchange, tools } = turn.steps[0]!;
-    const real = relianceOn(connection, tools, exchange.start);
+    const real = relianceOn(connection, toolsOfTurn(turn), listedBy);
     const at = turn.servers.findIndex((guess) => guess.connection.server === connection.server);
     if (at === -1) turn.servers.push({ ...real, problem: undefined });
     else if (real.paired.size > 0) turn.servers[at] = { ...real, problem: undefined };
@@ -242,6 +263,10 @@ export class Cutter {
       }
     }
   }
+}
+
+function namesOf({ tools }: Step): string {
+  return tools.map(({ name }) => name).join();
 }
 
 function lengthOf({ row, socket }: ModelExchange): number {

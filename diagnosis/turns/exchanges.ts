@@ -7,7 +7,9 @@ import { messageOf } from "../../wires/request-parts.ts";
 import type { Round, SocketRound, ToolCall } from "../../wires/round.ts";
 import type { SocketDecoder, SocketWire } from "../../wires/wire.ts";
 import { DEFAULT_WIRE, socketWireNamed } from "../../wires/wires.ts";
+import { withDistinctNames } from "./offered.ts";
 import { lacksBody, type TimedRow } from "./timed-row.ts";
+import { unreadRequestOf } from "./unread.ts";
 
 /** One request to the model, with its reply. */
 export interface ModelExchange extends TimedRow {
@@ -16,6 +18,10 @@ export interface ModelExchange extends TimedRow {
   socket?: string;
   /** The capture does not hold the text of the reply. */
   blind: boolean;
+  /** Names the request, where no decoder reads its API. Its round is then empty. */
+  unread?: string;
+  /** Its reply was made in the background, and no fetch of the end was captured. */
+  queued?: true;
 }
 
 interface Socket {
@@ -30,18 +36,21 @@ export class ExchangeReader {
   readonly #queued = new LRUCache<string, ModelExchange>({ max: 1000 });
 
   read(timed: TimedRow): ModelExchange[] {
+    return this.#read(timed).map((exchange) => ({ ...exchange, round: withDistinctNames(exchange.round) }));
+  }
+
+  #read(timed: TimedRow): ModelExchange[] {
     const { row } = timed;
     if (row.frames) {
       const wire = socketWireNamed(row.event);
-      return wire ? this.#readFrames(timed, wire) : [];
+      return wire ? this.#readFrames(timed, wire) : unread(timed);
     }
     const round = row.request ? decodeRound(row) ?? refusedSocket(timed) : fromSummary(timed);
-    if (!round) return this.#readFetched(timed);
+    if (!round) return [...this.#readFetched(timed), ...unread(timed)];
     if (timed.pending) round.reply = undefined;
     const exchange = { ...timed, round, blind: lacksBody(timed) };
-    if (round.reply?.finish !== "queued" || !round.reply.id || this.#queued.has(round.reply.id)) {
-      return [exchange];
-    }
+    if (round.reply?.finish !== "queued") return [exchange];
+    if (!round.reply.id || this.#queued.has(round.reply.id)) return [unfinished(exchange)];
     this.#queued.set(round.reply.id, exchange);
     return [];
   }
@@ -52,7 +61,7 @@ export class ExchangeReader {
     for (const [id] of unfetched) this.#queued.delete(id);
     return [...this.#sockets.entries()].filter(([, { last }]) => !(last.end > since))
       .flatMap(([name, { decoder, last }]) => decoder.end().map((round) => exchangeOf(round, last, name)))
-      .concat(unfetched.map(([, exchange]) => exchange));
+      .concat(unfetched.map(([, exchange]) => unfinished(exchange)));
   }
 
   #readFetched({ row, end }: TimedRow): ModelExchange[] {
@@ -74,6 +83,20 @@ export class ExchangeReader {
     return frames.flatMap((frame) => decoder.feed(frame, timed.start + frame.ms))
       .map((round) => exchangeOf(round, timed, name));
   }
+}
+
+function unread(timed: TimedRow): ModelExchange[] {
+  const request = unreadRequestOf(timed);
+  return request ? [{ ...timed, round: bareRound(), blind: true, unread: request }] : [];
+}
+
+function unfinished(exchange: ModelExchange): ModelExchange {
+  return {
+    ...exchange,
+    round: { ...withDistinctNames(exchange.round), reply: undefined },
+    blind: true,
+    queued: true,
+  };
 }
 
 function exchangeOf(round: SocketRound, timed: TimedRow, socket: string): ModelExchange {

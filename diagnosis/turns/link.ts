@@ -4,9 +4,11 @@ import { coverage, textOf } from "../signs/coverage.ts";
 import { promptedTools, queryIn } from "../../clients/templates.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { isBackgroundJob } from "./background.ts";
+import { awaitsClient, resumes } from "./hosted.ts";
 import type { Pool } from "./pool.ts";
 import { mayMeet, SLACK_MS } from "./timed-row.ts";
 import { promptOf, type Step, tailOf, type Turn } from "./turn.ts";
+import { followsUnread } from "./unread.ts";
 
 const RETRY_MS = 120_000;
 /** The score of a follow-up that leaves no doubt. */
@@ -30,6 +32,11 @@ export function linkOf(
       !mayMeet(last.exchange, exchange) || last.exchange.socket !== exchange.socket ||
       last.exchange.start > exchange.start
     ) continue;
+    if (last.exchange.unread || exchange.unread) {
+      if (followsUnread(last.exchange, exchange)) return { turn, retry: false };
+      continue;
+    }
+    if (resumes(last.exchange, exchange)) return { turn, retry: false };
     if (isRetry(last.exchange, exchange)) return { turn, retry: true };
     const score = exchange.socket ? scoreOnSocket(last, exchange) : scoreOf(turn, request, pool);
     if (score > (best?.score ?? 0)) best = { turn, score };
@@ -42,7 +49,7 @@ export function linkOf(
 export function awaitsMore({ steps }: Turn): boolean {
   const { exchange, calls, prompted } = steps.at(-1)!;
   return exchange.pending || exchange.blind || calls.length > 0 || prompted || mayBeRetried(exchange) ||
-    exchange.socket !== undefined;
+    exchange.socket !== undefined || awaitsClient(exchange.round);
 }
 
 interface Request {
@@ -63,7 +70,9 @@ function scoreOf(turn: Turn, { exchange, prompt, echoed, after }: Request, pool:
     const follows = exchange.round.continues === reply?.id ||
       (exchange.round.continues === last.exchange.round.continues &&
         results.some(({ callId }) => last.calls.some(({ id }) => id === callId)));
-    return follows && results.length > 0 ? SURE : 0;
+    // The provider refuses to go on from a call that was never answered.
+    const skipsResult = last.calls.length > 0 && exchange.round.reply?.error?.status === 400;
+    return follows && (results.length > 0 || skipsResult) ? SURE : 0;
   }
 
   const asked = promptOf(first.exchange.round.messages)?.text ?? "";

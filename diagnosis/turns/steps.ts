@@ -4,6 +4,7 @@ import { promiseIn } from "../signs/promises.ts";
 import { promptedTools } from "../../clients/templates.ts";
 import { isExample, writtenCalls } from "../signs/written-calls.ts";
 import type { ModelExchange } from "./exchanges.ts";
+import { withHostedTools } from "./hosted.ts";
 import type { Call, Step } from "./turn.ts";
 
 const THINKING = /<(think|thinking)>([^]*?)(?:<\/\1>|$)/;
@@ -13,7 +14,7 @@ export function stepOf(exchange: ModelExchange, described: OfferedTool[] = []): 
   const { round } = exchange;
   const inPrompt = promptedTools(round) ??
     (round.tools.length === 0 && described.length > 0 ? described : undefined);
-  const tools = inPrompt ?? round.tools;
+  const tools = inPrompt ?? withHostedTools(round);
   const made = (round.reply?.calls ?? []).map((call): Call => ({ ...call, sent: [] }));
   return {
     exchange,

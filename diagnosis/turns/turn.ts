@@ -4,6 +4,7 @@ import type { Finding } from "../finding.ts";
 import type { ListedTool } from "../signs/names.ts";
 import type { WrittenCall } from "../signs/written-calls.ts";
 import type { ModelExchange } from "./exchanges.ts";
+import type { HostedCall } from "./hosted.ts";
 import type { Connection, Listing } from "./connection.ts";
 import type { TimedRow } from "./timed-row.ts";
 
@@ -14,6 +15,8 @@ export interface Turn {
   servers: Reliance[];
   /** Calls that the model was not seen to ask for. */
   strays: Sent[];
+  /** The MCP calls that the provider made by itself. */
+  hosted?: HostedCall[];
   /** What a browser saw of it. */
   observation?: TimedRow;
   /** Doubts that came up in putting it together. */

@@ -4,6 +4,7 @@ import { messagesIn } from "../mcp-messages.ts";
 import { isJudgeRequest } from "../model-rows.ts";
 import { decodeFetched, wireOf } from "../../wires/decode.ts";
 import { detectSocketWire, isModelList } from "../../wires/detect.ts";
+import { isPlainlyModelCall, unreadApiOf } from "../../wires/unread.ts";
 import type { Captured } from "./har-entry.ts";
 
 const MCP_METHOD =
@@ -39,7 +40,7 @@ export function wireFinder(captures: Captured[]): (capture: Captured) => Exchang
 }
 
 function wireShownBy({ request, response, frames }: Captured): Exchange["wire"] | undefined {
-  if (frames) return detectSocketWire(request, frames) ? "model" : undefined;
+  if (frames) return detectSocketWire(request, frames) || unreadApiOf(request) ? "model" : undefined;
   const { headers = {}, body } = request;
   if ("mcp-session-id" in headers || "mcp-protocol-version" in headers) return "mcp";
   const messages = body?.includes('"jsonrpc"') ? messagesIn(body) : [];
@@ -47,8 +48,9 @@ function wireShownBy({ request, response, frames }: Captured): Exchange["wire"] 
   // The older SSE transport opens with this event.
   if (/^event: ?endpoint\r?$/m.test(response?.body?.slice(0, 200) ?? "")) return "mcp";
   const isModel = request.method === "POST"
-    ? wireOf(request) || isJudgeRequest(request)
-    : detectSocketWire(request) || decodeFetched({ request, response });
+    ? wireOf(request) || isJudgeRequest(request) || isPlainlyModelCall(request)
+    : detectSocketWire(request) || decodeFetched({ request, response }) ||
+      (headers.upgrade && unreadApiOf(request));
   return isModel ? "model" : undefined;
 }
 

@@ -1,0 +1,36 @@
+// Which tools a turn had, where its first request does not spell them all out.
+import type { OfferedTool, Round, ToolCall } from "../../wires/round.ts";
+import type { Turn } from "./turn.ts";
+
+const SEARCHES_TOOLS = /(?:^|_)(?:tool_search|search_tools)(?:_|$)/;
+
+/** Every tool of a turn: also those that a search found later, and unseen ones that a call gave away. */
+export function toolsOfTurn({ steps, hosted = [] }: Turn): OfferedTool[] {
+  const unseen = steps.flatMap(({ exchange, calls }) => exchange.round.toolsUnseen ? calls : []);
+  const called = [...unseen, ...hosted].map(({ name }) => ({ name }));
+  const all = [...steps.flatMap(({ tools }) => tools), ...called];
+  return [...Map.groupBy(all, ({ name }) => name).values()].map(([first]) => first!);
+}
+
+/** Whether a listed tool that the request lacks may be within the model's reach all the same. */
+export function mayReachMore({ tools, toolsUnseen, hostedServers }: Round): boolean {
+  return Boolean(toolsUnseen || hostedServers) || tools.some(({ name }) => SEARCHES_TOOLS.test(name));
+}
+
+/** The checks know a tool by its name, so a name that several namespaces share gets its namespace before it. */
+export function withDistinctNames<Some extends Round>(round: Some): Some {
+  const { tools, messages, reply } = round;
+  if (tools.every(({ namespace }) => namespace === undefined)) return round;
+  const byName = Map.groupBy(tools, ({ name }) => name);
+  const distinct = <Named extends OfferedTool | ToolCall>(named: Named): Named =>
+    named.namespace &&
+      byName.get(named.name)?.some(({ namespace }, _, [first]) => namespace !== first!.namespace)
+      ? { ...named, name: `${named.namespace}__${named.name}` }
+      : named;
+  return {
+    ...round,
+    tools: tools.map(distinct),
+    messages: messages.map((message) => ({ ...message, calls: message.calls.map(distinct) })),
+    reply: reply && { ...reply, calls: reply.calls.map(distinct) },
+  };
+}

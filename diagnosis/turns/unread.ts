@@ -1,0 +1,39 @@
+// Requests to the model whose replies cannot be judged: of an API that is not read, or queued and never fetched.
+import { clip } from "../../base/text.ts";
+import { pathOf } from "../../wires/request-parts.ts";
+import { mayAskForReply, unreadApiOf } from "../../wires/unread.ts";
+import type { ModelExchange } from "./exchanges.ts";
+import { succeeded } from "../checks/tracked-call.ts";
+import { mayMeet, type TimedRow } from "./timed-row.ts";
+import type { Sent, Turn } from "./turn.ts";
+
+/** Requests and calls this close in time are taken as one turn, since nothing else can cut them. */
+const NEAR_MS = 60_000;
+
+/** Names a request that may ask for a reply, given that no decoder took it. */
+export function unreadRequestOf({ row: { request, response, frames } }: TimedRow): string | undefined {
+  if (!request) return undefined;
+  const api = unreadApiOf(request);
+  const isSocket = frames !== undefined || response?.status === 101 ||
+    (api !== undefined && request.headers?.upgrade !== undefined);
+  if (!isSocket && !mayAskForReply(request)) return undefined;
+  const kind = api ?? (isSocket ? "a WebSocket" : undefined);
+  return `${request.method ?? "GET"} ${clip(pathOf(request.url) || "/", 200)}${kind ? ` (${kind})` : ""}`;
+}
+
+export function followsUnread(last: ModelExchange, exchange: ModelExchange): boolean {
+  return last.unread === exchange.unread && !(exchange.start - last.end > NEAR_MS);
+}
+
+/** Takes the calls that such a reply may have asked for. One that failed is left to be a turn of its own. */
+export function takeCallsBeside(turn: Turn, waiting: Set<Sent>): void {
+  const last = turn.steps.at(-1)!.exchange;
+  if (!last.unread && !last.queued) return;
+  const { start } = last.unread ? turn.steps[0]!.exchange : last;
+  for (const sent of waiting) {
+    const isBeside = mayMeet(last, sent) && !(sent.start < start || sent.start > last.end + NEAR_MS);
+    if (!isBeside || !succeeded(sent)) continue;
+    turn.strays.push(sent);
+    waiting.delete(sent);
+  }
+}
