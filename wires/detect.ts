@@ -20,11 +20,22 @@ export function detectWire(
   const method = asString(request.method)?.toUpperCase() ?? "POST";
   if (method !== "POST" || "jsonrpc" in body || OTHER_JOBS.test(path)) return undefined;
   const named = WIRES.find((wire) => wire.path.test(path));
-  const start = reply.slice(0, 4000);
+  const start = asString(response?.body)?.slice(0, 4000) ?? "";
   if (named) return named.noRoundSign?.test(start) ? undefined : named;
   const shaped = WIRES.find((wire) => wire.hasShape(body, request));
   if (!shaped && body.input === undefined) return undefined;
-  return WIRES.findLast((wire) => wire.replySign.test(start)) ?? shaped;
+  const signed = WIRES.findLast((wire) => wire.replySign.test(start));
+  // A gateway may serve Chat Completions at a path that is another API's elsewhere.
+  if (unreadApiOf(request)) return signed === DEFAULT_WIRE && signed === shaped ? signed : undefined;
+  return signed ?? (shaped && !isForeign(response, shaped) ? shaped : undefined);
+}
+
+/** Data that reports no error, and in which the wire finds nothing, is the reply of an API that only looks like it. */
+function isForeign(response: WireResponse | undefined, wire: Wire): boolean {
+  const { status = 200, body } = response ?? {};
+  if (status >= 300 || typeof body !== "string" || !/^\s*(?:[[{]|data:|event:)/.test(body)) return false;
+  const reply = decodeReply({ status, body }, wire.readReply);
+  return !(/"error"\s*:\s*[{"]/.test(body) || reply?.finish || reply?.text || reply?.calls.length);
 }
 
 /** The API that a stretch of a WebSocket speaks, if it is a model's. */

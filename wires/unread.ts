@@ -3,6 +3,7 @@ import { parseCaptured } from "../base/captured.ts";
 import { asObject, asString } from "../base/json.ts";
 import type { WireRequest } from "../mcp/exchange.ts";
 import { hasAny, pathOf } from "./request-parts.ts";
+import { WIRES } from "./wires.ts";
 
 /** By the end of the path. Some of their bodies have the shape of an API that is read. */
 const UNREAD_APIS: [title: string, path: RegExp][] = [
@@ -35,6 +36,8 @@ export function unreadApiOf({ url }: WireRequest): string | undefined {
 export function mayAskForReply(request: WireRequest): boolean {
   const path = pathOf(request.url);
   if (request.method !== "POST" || !(request.body || request.omitted)) return false;
+  // What a decoder turned down at its own path is known to be no round.
+  if (WIRES.some((wire) => wire.path.test(path))) return false;
   // OpenAI only stores a conversation at this path, and Mistral answers its `inputs`.
   if (path.endsWith("/conversations")) return request.body?.includes('"inputs"') ?? false;
   return !NO_REPLY.some((pattern) => pattern.test(path));
