@@ -97,8 +97,11 @@ function missing({ steps, servers }: Turn, stage: Stage): [detail: string, fix: 
     ];
   }
   if (stage === "offer") {
+    const none = steps.some(({ exchange }) => usedHostedTool(exchange.round))
+      ? "only the provider's own"
+      : "no";
     return [
-      "The request to the model has no tools, and no MCP traffic goes with it. The server may not be selected, or the client may block its address.",
+      `The request to the model has ${none} tools, and no MCP traffic goes with it. The server may not be selected, or the client may block its address.`,
       `Turn the server on for this chat. If it is on: ${both}`,
     ];
   }

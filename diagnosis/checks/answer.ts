@@ -34,7 +34,14 @@ export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolea
       : reasoning
       ? " It has only reasoning."
       : "";
-    return found("EMPTY_ANSWER", `The model's reply ${isFirst ? "" : "to the result "}has no text.${why}`);
+    // A model that opens a tag for its thoughts and stops without closing it has put its answer there.
+    const isUnclosed = reply.finish === "stop" && /<think(?:ing)?>\s*\S/.test(reply.text) &&
+      !reply.text.includes("</think");
+    return found(
+      "EMPTY_ANSWER",
+      `The model's reply ${isFirst ? "" : "to the result "}has no text.${why}`,
+      isUnclosed,
+    );
   }
   const echo = RESULT_MARKUP.test(text)
     ? found(

@@ -36,6 +36,13 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
       `The call to ${tool} is ${cite(echo?.id ?? call.id)}, and its result went to the model ${under}.`,
     );
   }
+  if (round.continues && refused && after.every(({ role }) => role !== "tool")) {
+    const detail =
+      `The next request goes on from the reply that called ${tool}, and brings no result for that call.`;
+    const fix =
+      "Send a result for every call before the next prompt, also for one that was interrupted, or go on from an earlier reply.";
+    return found("RESULT_MISSING", detail).map((finding) => ({ ...finding, fix }));
+  }
   if (!message) return found("RESULT_MISSING", `The follow-up has no message for the call to ${tool}.`);
   if (message.role === "tool" && refused && !round.continues && next.exchange.socket === undefined) {
     if (!echo) {
