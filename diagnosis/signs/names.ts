@@ -7,6 +7,8 @@ export type ListedTool = JsonObject & { name: string };
 const MAX_PARTS = 24;
 /** Clients cut a name at about the providers' limit, and some end it with a hash. */
 const CUT_LENGTH = 40;
+/** Scores have hundredths, so a gap of one can come out just below it. */
+const ALMOST_ONE = 0.999;
 
 /** Whether a client could have made one name of the other, by a prefix, a suffix or other punctuation. */
 export function wraps(offered: string, listed: string): boolean {
@@ -38,7 +40,9 @@ export function pairTools(
   const best = new Map<ListedTool, number>();
   for (const { tool, score } of pairs) best.set(tool, Math.max(score, best.get(tool) ?? 0));
   return new Map(
-    pairs.filter(({ tool, score }) => score > best.get(tool)! - 1).map(({ name, tool }) => [name, tool]),
+    pairs.filter(({ tool, score }) => best.get(tool)! - score < ALMOST_ONE).map((
+      { name, tool },
+    ) => [name, tool]),
   );
 }
 

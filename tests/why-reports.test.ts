@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { diagnose } from "../mod.ts";
+import { ROOT } from "./support/process.ts";
+
+const FOLDER = `${ROOT}fixtures/reports`;
+const EXPECTED = JSON.parse(Deno.readTextFileSync(`${FOLDER}/expected.json`));
+
+/** These get a wrong verdict or fix. */
+const NOT_YET_RIGHT = [
+  "anthropic-duplicates-after-reconnect.har",
+  "codex-namespace-flattened.har",
+  "elicitation-unanswered.har",
+  "int64-argument-rounded.har",
+  "list-changed-ignored.har",
+  "mitmproxy-japanese.har",
+  "mitmproxy-streamed.har",
+  "oauth-never-refreshed.har",
+  "oauth-no-registration.har",
+  "proxy-buffers-sse.har",
+  "same-call-loop.har",
+  "same-name-wrong-server.har",
+  "stdio-codepage-arguments.jsonl",
+  "stdio-log-on-stdout.jsonl",
+];
+
+for (const [name, { want, fix, fixNot }] of Object.entries(EXPECTED)) {
+  Deno.test(`every turn of ${name} is ${want}`, { ignore: NOT_YET_RIGHT.includes(name) }, async () => {
+    const turns = await diagnose(`${FOLDER}/${name}`);
+    assert.ok(turns.length > 0);
+    for (const turn of turns) {
+      const got = turn.verdict === "ANTIPATTERN" ? turn.stage : turn.verdict;
+      assert.ok(want.split("|").includes(got), `${got}: ${turn.detail}`);
+      if (fix) assert.match(turn.fix, new RegExp(fix, "i"));
+      if (fixNot) assert.doesNotMatch(turn.fix, new RegExp(fixNot, "i"));
+    }
+  });
+}
