@@ -17,6 +17,7 @@ import { type Stage, STAGES } from "./diagnosis.ts";
 import type { Finding } from "./finding.ts";
 import { wraps } from "./signs/names.ts";
 import type { Turn } from "./turns/turn.ts";
+import { checkDirectCall } from "./checks/direct-call.ts";
 
 /** All that the checks found in a turn. */
 export interface Examination {
@@ -39,7 +40,7 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
   }
   const opening = [...checkServers(turn, trackedCalls, expectTool), ...turn.doubts];
   const rounds = [];
-  if (turn.steps.length === 0) rounds.push(await examineStrays(turn));
+  if (turn.steps.length === 0) rounds.push(await checkDirectCall(turn));
   else opening.push(...checkOffer(turn, trackedCalls, expectTool));
   for (const index of turn.steps.keys()) rounds.push(await examineStep(turn, byStep, index, exam));
   rounds[0]!.unshift(...opening);
@@ -112,19 +113,16 @@ async function examineCall(
   const delivery = checkDelivery(tracked, exam.trackedCalls);
   if (!delivery) exam.unseen.add("deliver");
   else if (delivery.every(({ coped }) => coped) && tracked.ran) exam.delivered.add(tracked);
-  // An invalid result that the client passed on did the turn no harm.
+  // An invalid result that the client passed on did the turn no harm. Garbled arguments did.
   const coped = exam.delivered.has(tracked) && !tracked.step.exchange.blind;
   return [
     ...findings,
-    ...execution.map((finding) => ({ ...finding, coped: finding.coped || coped })),
+    ...execution.map((finding) => ({
+      ...finding,
+      coped: finding.coped || (coped && finding.id !== "TEXT_GARBLED"),
+    })),
     ...delivery ?? [],
   ];
-}
-
-async function examineStrays({ strays, servers }: Turn): Promise<Finding[]> {
-  if (strays.length === 0) return [];
-  const listed = servers[0]?.listing?.tools?.find(({ name }) => name === strays[0]!.row.tool);
-  return await checkExecution(strays, listed);
 }
 
 function byStage(a: Finding, b: Finding): number {

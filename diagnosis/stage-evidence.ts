@@ -1,7 +1,8 @@
-import type { Stage, StageResult } from "./diagnosis.ts";
+import { type Stage, type StageResult, STAGES } from "./diagnosis.ts";
 import type { Examination } from "./examine.ts";
 import type { Place } from "./finding.ts";
 import type { Turn } from "./turns/turn.ts";
+import { isDirect } from "./checks/direct-call.ts";
 
 export interface Shown {
   status: Exclude<StageResult["status"], "broken">;
@@ -10,9 +11,10 @@ export interface Shown {
 
 /** For each stage, the rows that show it to hold, were nothing broken. */
 export function evidenceOf(
-  { steps, servers, strays, observation, hosted = [] }: Turn,
+  turn: Turn,
   { trackedCalls, unseen }: Examination,
 ): Record<Stage, Shown> {
+  const { steps, servers, strays, observation, hosted = [] } = turn;
   const [first, last] = [steps[0], steps.at(-1)];
   const calls = [...trackedCalls, ...hosted];
   const sent = [
@@ -38,7 +40,7 @@ export function evidenceOf(
     return seen(!unseen.has(stage) && places);
   };
   const handshakes = servers.flatMap(({ connection }) => connection.places);
-  return {
+  const shown: Record<Stage, Shown> = {
     connect: seen([...handshakes, ...listedInReply]),
     list: seen([...servers.flatMap(({ listing }) => listing?.places ?? []), ...listedInReply]),
     offer: seen(
@@ -56,4 +58,10 @@ export function evidenceOf(
       last && !unseen.has("answer") && [last.exchange.place, ...observation ? [observation.place] : []],
     ),
   };
+  if (!isDirect(turn)) return shown;
+  shown.arguments = seen(sent);
+  for (const stage of STAGES) {
+    if (shown[stage].status === "not_observed") shown[stage] = { status: "not_reached", places: [] };
+  }
+  return shown;
 }

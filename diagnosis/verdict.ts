@@ -3,6 +3,7 @@ import { parseCaptured } from "../base/captured.ts";
 import { timestamp } from "../trace/row.ts";
 import { ANTIPATTERNS } from "./catalog/antipatterns.ts";
 import { hasRun } from "./checks/hosted.ts";
+import { isDirect } from "./checks/direct-call.ts";
 import { succeeded, toolOf } from "./checks/tracked-call.ts";
 import {
   type CallResult,
@@ -76,7 +77,9 @@ function withoutBlame(turn: Turn, { trackedCalls }: Examination, shown: Record<S
   }
   const tools = [...trackedCalls.map(toolOf), ...(turn.hosted ?? []).map(({ name }) => name)];
   const called = listOf([...new Set(tools)]);
-  const detail = tools.length === 0
+  const detail = isDirect(turn)
+    ? `${turn.strays[0]!.row.tool} was called directly, with no model, and answered.`
+    : tools.length === 0
     ? turn.steps.some(({ exchange }) => usedHostedTool(exchange.round))
       ? "The model had the tools, and answered with the provider's own alone."
       : "The model had the tools, and answered without one."

@@ -17,6 +17,10 @@ export interface Exchange {
   cut?: "client_closed" | "cancelled" | "server_closed" | "unreachable";
   /** What went wrong where the wire does not say. */
   failure?: string;
+  /** The last lines of a stdio server that has exited. */
+  stderr?: string;
+  /** A stdio server's reply came only as it ended, after the client had given up. */
+  unflushed?: boolean;
   /** Stands in for the session header on stdio and on a WebSocket. */
   sessionId?: string;
   /** A stretch of a WebSocket's messages. A socket that lives long is reported as several exchanges. */

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { diagnose } from "../mod.ts";
 import { eventually, jsonLines, labCommand, ROOT, runCli, spawnCli, tempDir } from "./support/process.ts";
 import { rpc } from "./support/wire.ts";
 
@@ -122,4 +123,34 @@ Deno.test("a command that cannot start is named, with nothing on stdout", async 
   const { code, stdout, stderr } = await runCli(["tap", "--stdio", "--", "./no-such-server"]);
   assert.deepEqual([code, stdout], [2, ""]);
   assert.match(stderr, /Cannot start ".\/no-such-server": command not found/);
+});
+
+Deno.test("the end of a crashed server's stderr is on record, with no credential", async () => {
+  using tap = wrapping(`
+    await Deno.stdin.read(new Uint8Array(999));
+    for (let i = 0; i < 100; i++) console.error("line " + i);
+    console.error("postgres://me:planted1@db password: planted2 {'api_key': 'planted3'} DB_TOKEN=planted4x");
+    console.error("\\x1b[31mError: API_TOKEN: missing\\x1b[0m");
+    Deno.exit(1)`);
+  const { stderr } = await runCli(tap.args, { input: line(rpc("initialize")) });
+  assert.match(stderr, /planted1/);
+  assert.doesNotMatch(JSON.stringify(tap.all()), /planted|line 1\b/);
+  const [turn] = await diagnose(tap.rows());
+  assert.match(turn.detail, /code 1.*"Error: API_TOKEN: missing"/);
+});
+
+Deno.test("a reply that comes only as the server ends is marked, and why says to flush", async () => {
+  using tap = wrapping(`
+    Deno.stdout.writeSync(new TextEncoder().encode('{"jsonrpc":"2.0","id":1,"result":{}}'));
+    console.error("up");
+    await new Response(Deno.stdin.readable).text()`);
+  const child = spawnCli(tap.args);
+  const input = child.stdin.getWriter();
+  await input.write(Buffer.from(line(rpc("initialize", {}, 1))));
+  await eventually(() => tap.all().length > 0);
+  await child.stderr.getReader().read();
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  await input.close();
+  await child.status;
+  assert.deepEqual((await diagnose(tap.all())).map((turn) => turn.antipattern_id), ["REPLY_NOT_FLUSHED"]);
 });

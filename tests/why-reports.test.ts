@@ -9,18 +9,7 @@ const EXPECTED = JSON.parse(Deno.readTextFileSync(`${FOLDER}/expected.json`));
 const NOT_YET_RIGHT = [
   "anthropic-duplicates-after-reconnect.har",
   "codex-namespace-flattened.har",
-  "elicitation-unanswered.har",
-  "int64-argument-rounded.har",
-  "list-changed-ignored.har",
-  "mitmproxy-japanese.har",
-  "mitmproxy-streamed.har",
-  "oauth-never-refreshed.har",
-  "oauth-no-registration.har",
-  "proxy-buffers-sse.har",
   "same-call-loop.har",
-  "same-name-wrong-server.har",
-  "stdio-codepage-arguments.jsonl",
-  "stdio-log-on-stdout.jsonl",
 ];
 
 for (const [name, { want, fix, fixNot }] of Object.entries(EXPECTED)) {

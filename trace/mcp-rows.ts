@@ -53,7 +53,7 @@ function rowOf(exchange: Exchange, handled: Handled): Row {
     : undefined;
   const debug = idsOf(exchange, handled, meta);
   if (isCall) {
-    const stated = asString(meta.call_id);
+    const stated = asString(meta.call_id) || asString(meta.callId);
     debug.call_id = stated || mintId("call_");
     debug.call_id_source = stated ? "meta" : "minted";
     debug.result_n = Array.isArray(result) ? result.length : undefined;
@@ -79,6 +79,8 @@ function rowOf(exchange: Exchange, handled: Handled): Row {
     request: exchange.request,
     response: exchange.response,
   };
+  if (exchange.stderr) row.stderr = exchange.stderr;
+  if (exchange.unflushed) row.unflushed = true;
   return Object.assign(row, handled.notes);
 }
 
@@ -91,7 +93,8 @@ function eventOf({ request, response }: Exchange, { request: message }: Handled)
 }
 
 function errorOf(exchange: Exchange, { request: message, reply }: Handled): string | undefined {
-  if (reply?.error) return asString(asObject(reply.error).message) || "unknown error";
+  // OAuth's errors are a string.
+  if (reply?.error) return asString(asObject(reply.error).message ?? reply.error) || "unknown error";
   if (isObject(reply?.result)) {
     const { isError, content = [] } = reply.result;
     if (isError === true) return resultText(reply.result) || "unknown error";

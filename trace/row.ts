@@ -23,6 +23,8 @@ export interface Row {
   scope?: string;
   server?: string;
   cut?: Exchange["cut"];
+  stderr?: Exchange["stderr"];
+  unflushed?: Exchange["unflushed"];
   /** On a `pending` row, the event that is still open. */
   awaiting?: string;
   batch?: { index: number; size: number };

@@ -21,7 +21,8 @@ export const AFTER_CALL = {
     },
     CALL_MISROUTED: {
       meaning: "The client sent the call under the wrong name, or to the wrong server",
-      sign: "The server says that it has no such tool, and never listed it",
+      sign:
+        "The server says that it has no such tool, and never listed it; or the chosen tool is another server's",
       fix:
         "Remove the client's delimiter (_ or _mcp_) from the server's name, and give tools of different servers different names.",
     },
@@ -73,9 +74,16 @@ export const AFTER_CALL = {
       sign: "structuredContent is missing or breaks outputSchema",
       fix: "Return structuredContent that fits, or remove the outputSchema. A gateway must pass both on.",
     },
+    TEXT_GARBLED: {
+      meaning: "The server read or wrote text in the wrong encoding",
+      sign: "The reply quotes an argument as it reads in another code page",
+      fix:
+        "Have the server read and write UTF-8, and not the system's code page (Python: PYTHONUTF8=1; Java: -Dfile.encoding=UTF-8).",
+    },
     INPUT_NOT_GIVEN: {
       meaning: "The tool asked for input, and the client gave none",
-      sign: "An input_required result with no repeat of the call",
+      sign:
+        "An input_required result with no repeat of the call, or a request of the server's with no answer",
       fix: "Use a client that has elicitation, or let the tool take the input as an argument.",
     },
   }),
@@ -110,6 +118,11 @@ export const AFTER_CALL = {
       meaning: "The model got only part of the result",
       sign: "A tool message that lacks some of it",
       fix: "Raise the client's limit on results, or have the tool return less, in one text block.",
+    },
+    RESULT_CHANGED: {
+      meaning: "A value in the result reached the model as another",
+      sign: "A long integer that is rounded, or text in the wrong encoding",
+      fix: "Have the client pass the result's text on as it came.",
     },
     WRONG_CALL_ID: {
       meaning: "The result is not tied to its call",

@@ -82,6 +82,23 @@ export const BEFORE_MODEL = {
       fix:
         "Look at the server, and at any gateway before it: one of them keeps a session of its own, and must open a new one when that ends.",
     },
+    STDOUT_NOISE: {
+      meaning: "A stdio server wrote something other than its messages to stdout",
+      sign: "A line that is not JSON-RPC. It is a warning where the client went on",
+      fix: "Have the server log to stderr, and write only JSON-RPC to stdout, one message a line.",
+    },
+    REPLY_NOT_FLUSHED: {
+      meaning: "A stdio server kept its reply in a buffer",
+      sign: "The reply to the handshake comes only as the server ends",
+      fix:
+        "Have the server end each message with a newline and flush stdout (Python: flush=True, or PYTHONUNBUFFERED=1). If it does, it is too slow: raise the client's timeout.",
+    },
+    STREAM_BUFFERED: {
+      meaning: "A proxy holds the event stream back",
+      sign: "A stream that owes an event, and is compressed or stays silent",
+      fix:
+        "Turn off buffering and compression of text/event-stream in the proxy or middleware. The server can ask for that with X-Accel-Buffering: no and Cache-Control: no-transform.",
+    },
     HANDSHAKE_FAILED: {
       meaning: "The handshake failed in another way",
       sign: "initialize gets an error or no answer",
@@ -124,6 +141,13 @@ export const BEFORE_MODEL = {
       meaning: "The client read only part of the list",
       sign: "A nextCursor that is never sent back",
       fix: "Upgrade the client, or have the server list all of its tools in one page.",
+    },
+    LIST_CHANGE_IGNORED: {
+      meaning: "The server's tools changed, and the client kept the old list",
+      sign:
+        "list_changed with no tools/list after it. It is a warning unless the turn wanted a tool that it lacked",
+      fix:
+        "Have the client list the tools again on notifications/tools/list_changed. Until then, reconnect it, or have the server list all of its tools from the start.",
     },
     EXPECTED_TOOL_NOT_LISTED: {
       meaning: "No server listed the expected tool",

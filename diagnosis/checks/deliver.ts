@@ -2,10 +2,12 @@ import { wireNamed } from "../../wires/wires.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
-import { type Coverage, coverage, hasWords, textOf } from "../signs/coverage.ts";
+import { type Coverage, coverage, hasBothEnds, hasWords, plainText, textOf } from "../signs/coverage.ts";
 import { isSameCall } from "../turns/link.ts";
 import { tailOf } from "../turns/turn.ts";
 import { readsAsError, toolOf, type TrackedCall } from "./tracked-call.ts";
+import { garblingIn } from "../signs/garbled-text.ts";
+import { ROUNDING_FIX, roundingIn } from "../signs/rounded-numbers.ts";
 
 /**
  * Whether the result reached the model, whole and under the right id. Undefined where the capture cannot tell.
@@ -58,14 +60,16 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
   if (!sent) return [];
   if (!result || !row.request || (row.user_text_omitted && message.role === "user")) return undefined;
   const instead = `the model got ${cite(message.text, 120)}`;
+  const change = changeOf(tracked);
+  if (change) {
+    return [{ ...found("RESULT_CHANGED", `In the result of ${tool}, ${change[0]}.`)[0]!, fix: change[1] }];
+  }
   if (covered === "part") {
     const length = (textOf(result).join("") || JSON.stringify(result.structuredContent)).length;
-    return found(
-      "RESULT_TRUNCATED",
-      `${tool} gave ${length} characters, and the model got only part of them, ending ${
-        cite(message.text.slice(-60))
-      }.`,
-    );
+    const part = hasBothEnds(textOf(result), message.text)
+      ? `${message.text.length}: the start and the end, without the middle`
+      : `only part of them, ending ${cite(message.text.slice(-60))}`;
+    return found("RESULT_TRUNCATED", `${tool} gave ${length} characters, and the model got ${part}.`);
   }
   if (covered === "none" && !hasWords(textOf(result))) {
     return found(
@@ -100,6 +104,21 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
     `The text of ${tool} reached the model, and the further data in its structuredContent did not.`,
     true,
   );
+}
+
+/** A value that reached the model as another. */
+function changeOf({ sent, result, message, next }: TrackedCall): [what: string, fix: string] | undefined {
+  const reply = sent!.row.batch ? "" : sent!.row.response?.body ?? "";
+  const rounding = roundingIn(reply, message!.text);
+  // Where an API takes results as objects, the rounding may be the lab's own.
+  if (rounding && next!.exchange.row.request?.body?.includes(rounding.split(" ").at(-1)!)) {
+    return [rounding, ROUNDING_FIX];
+  }
+  if (!/\P{ASCII}|\\u/u.test(message!.text)) return;
+  const garbling = garblingIn(plainText(result), plainText(message!.text));
+  return garbling
+    ? [garbling, "Have the client read the server's replies as UTF-8, whatever the charset or locale."]
+    : undefined;
 }
 
 /** A client that went back to the model before does have a loop. */

@@ -6,16 +6,27 @@ import { isSameCall } from "../turns/link.ts";
 import { listedAs, type Turn } from "../turns/turn.ts";
 import { saysUnknownTool } from "./execute.ts";
 import { readsAsError, succeeded, toolOf, type TrackedCall } from "./tracked-call.ts";
+import { plainText } from "../signs/coverage.ts";
+import { garblingIn } from "../signs/garbled-text.ts";
+import { ROUNDING_FIX, roundingIn } from "../signs/rounded-numbers.ts";
+import { exitFinding } from "../turns/stdio-failures.ts";
+import { wrongServer } from "./wrong-server.ts";
 
 /** Whether the client sent the model's call to the server that has the tool. `all` are the turn's calls. */
 export function checkDispatch(turn: Turn, tracked: TrackedCall, all: TrackedCall[]): Finding[] {
   const { call, sent, listed, message, places } = tracked;
   if (sent) {
-    return [misrouted(turn, tracked), changed(tracked), repeated(tracked)].filter((finding) =>
-      finding !== undefined
-    );
+    return [
+      misrouted(turn, tracked) ?? wrongServer(tracked),
+      rounded(tracked) ?? changed(tracked),
+      repeated(tracked),
+    ].filter((finding) => finding !== undefined);
   }
   if (!listed) return [];
+  const { exit } = listedAs(turn, call.name)?.server.connection.heard ?? {};
+  if (exit && exit.start < (tracked.next?.exchange.start ?? tracked.step.exchange.end)) {
+    return [exitFinding(exit, "MCP_UNREACHABLE")];
+  }
   const twinRan = all.some((other) => other.executed && isSameCall(other.call, call));
   const told = message ? ` It told the model ${cite(message.text, 160)}.` : "";
   const detail = `The model called ${call.name}, and no tools/call for it followed.${told}`;
@@ -48,6 +59,19 @@ function misrouted(turn: Turn, { call, sent, executed, places }: TrackedCall): F
   };
 }
 
+function rounded(tracked: TrackedCall): Finding | undefined {
+  const { call, sent, step, places } = tracked;
+  // The row of a batch holds its message as the lab wrote it out again.
+  const body = sent!.row.batch ? "" : sent!.row.request?.body ?? "";
+  if (!/\d{16}|\de\+?\d\d/i.test(body)) return;
+  // Where an API gives arguments as an object, only the raw reply has their digits.
+  const rounding = roundingIn(call.arguments, body) ??
+    roundingIn(step.exchange.row.response?.body ?? "", body);
+  if (!rounding) return;
+  const detail = `In the call to ${toolOf(tracked)}, the model's ${rounding}.`;
+  return { id: "ARGUMENTS_CHANGED", detail, places, fix: ROUNDING_FIX };
+}
+
 function changed(tracked: TrackedCall): Finding | undefined {
   const { call, sent, listed, offered, places } = tracked;
   const given = parseCaptured(call.arguments);
@@ -63,6 +87,8 @@ function changed(tracked: TrackedCall): Finding | undefined {
     detail: `In the call to ${toolOf(tracked)}, ${loss ?? change}.`,
     places,
     coped: !loss,
+    fix: garblingIn(plainText(given), plainText(sent!.row.arguments)) &&
+      "Have the client read the model's reply, and write its request, as UTF-8.",
   };
 }
 

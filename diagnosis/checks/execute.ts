@@ -8,6 +8,11 @@ import { refusalOf } from "../turns/refusals.ts";
 import type { Sent } from "../turns/turn.ts";
 import { misfitsOf } from "./arguments.ts";
 import { succeeded } from "./tracked-call.ts";
+import { plainText } from "../signs/coverage.ts";
+import { garblingIn } from "../signs/garbled-text.ts";
+import { ROUNDING_FIX, roundingIn } from "../signs/rounded-numbers.ts";
+import { secondsOf } from "../turns/timed-row.ts";
+import { causeOnConnection, heldBack } from "./unanswered.ts";
 
 /**
  * Whether the server answered a call in time, validly and without error. `sent` are the tries of one call, and
@@ -21,7 +26,9 @@ export async function checkExecution(
   const good = sent.findLast(succeeded);
   const failures = sent.filter((one) => !succeeded(one)).map((one) => failureOf(one, listed));
   const places = sent.map(({ place }) => place);
-  if (!good) return [{ ...failures.at(-1)!, places }];
+  if (!good) return [{ ...failures.at(-1)!, places: [...places, ...failures.at(-1)!.places] }];
+  const unread = heldBack(good) ?? (inTime ? garbled(good) : undefined);
+  if (unread) return [unread];
   const overcome = failures.filter(({ id }) => id !== "INPUT_NOT_GIVEN").slice(0, 1).map((failure) => ({
     ...failure,
     coped: true,
@@ -30,7 +37,9 @@ export async function checkExecution(
   if (!inTime) {
     return [{
       id: "TOOL_TIMEOUT",
-      detail: `${tool} answered after ${seconds(good)}, when the client had already gone back to the model.`,
+      detail: `${tool} answered after ${
+        secondsOf(good)
+      }, when the client had already gone back to the model.`,
       places,
     }];
   }
@@ -46,10 +55,31 @@ export function saysUnknownTool({ row }: Sent): boolean {
     .test(row.error ?? "");
 }
 
+/** The words in which the SDKs refuse arguments. */
+export function refusesArguments({ row }: Sent): boolean {
+  return /invalid (?:arguments|params|parameters)|input validation error|validation errors? for (?:\w+Arguments|call\[)|validating "arguments"|missing required (?:argument|parameter)/i
+    .test(row.error?.slice(0, 300) ?? "");
+}
+
+function fixForError(sent: Sent): string | undefined {
+  const rounding = roundingIn(sent.row.request?.body ?? "", sent.row.error ?? "");
+  if (rounding) return `In the server, ${rounding}. ${ROUNDING_FIX}`;
+  if (saysUnknownTool(sent)) return "Call the tool by a name that the server lists.";
+  if (!refusesArguments(sent)) return;
+  return "The server refused the arguments. Correct them as its error says, and state that rule in the tool's inputSchema.";
+}
+
+/** A reply that quotes an argument shows how the server read it. */
+function garbled({ row, reply, place }: Sent): Finding | undefined {
+  const garbling = garblingIn(plainText(row.arguments), plainText(reply?.result ?? reply?.error));
+  if (!garbling) return;
+  return { id: "TEXT_GARBLED", detail: `In the reply of ${row.tool}, ${garbling}.`, places: [place] };
+}
+
 function failureOf(sent: Sent, listed: ListedTool | undefined): Finding {
   const { row, reply, place } = sent;
-  const refusal = refusalOf(sent);
-  if (refusal) return refusal;
+  const cause = causeOnConnection(sent) ?? refusalOf(sent) ?? garbled(sent);
+  if (cause) return cause;
   const found = (id: AntipatternId, what: string): Finding => ({
     id,
     detail: `${row.tool} ${what}`,
@@ -63,10 +93,10 @@ function failureOf(sent: Sent, listed: ListedTool | undefined): Finding {
   const isBroken = row.cut === "server_closed" ||
     /"result"|"jsonrpc"[^\n]*[^}\s]\s*$/.test(row.response?.body ?? "");
   if (!isBroken && (row.cut === "client_closed" || row.cut === "cancelled" || (sent.cancelled && !reply))) {
-    return found("TOOL_TIMEOUT", `had not answered when the client gave up, after ${seconds(sent)}.`);
+    return found("TOOL_TIMEOUT", `had not answered when the client gave up, after ${secondsOf(sent)}.`);
   }
   if (status === 408 || status === 504) {
-    return found("TOOL_TIMEOUT", `got HTTP ${status} after ${seconds(sent)}.`);
+    return found("TOOL_TIMEOUT", `got HTTP ${status} after ${secondsOf(sent)}.`);
   }
   if (status > 400) {
     const wait = row.response?.headers?.["retry-after"];
@@ -82,7 +112,7 @@ function failureOf(sent: Sent, listed: ListedTool | undefined): Finding {
     return found("STALE_TOOL_LIST", `was listed, and the server now says ${said}.`);
   }
   if (reply?.error || result.isError === true || !row.request || status === 400) {
-    return found("MCP_ERROR", `failed: ${said}.`);
+    return { ...found("MCP_ERROR", `failed: ${said}.`), fix: fixForError(sent) };
   }
   if (reply) return found("RESULT_MALFORMED", `gave ${quote(reply.result)} as its result.`);
   const body = row.response?.body?.trim();
@@ -116,8 +146,4 @@ async function invalidity(
     ? []
     : await misfitsOf(listed.outputSchema, structuredContent);
   return misfit && ["OUTPUT_SCHEMA_UNMET", `does not fit its outputSchema: ${misfit.message}`];
-}
-
-function seconds({ start, end }: Sent): string {
-  return `${Number(((end - start) / 1000).toPrecision(3))} s`;
 }

@@ -3,6 +3,7 @@ import { cite, type Finding } from "../finding.ts";
 import { wraps } from "../signs/names.ts";
 import type { Reliance, Turn } from "../turns/turn.ts";
 import type { TrackedCall } from "./tracked-call.ts";
+import { checkListChanges } from "./list-changed.ts";
 
 /** The stages `connect` and `list`, as they stood when the turn began. */
 export function checkServers(
@@ -21,7 +22,11 @@ export function checkServers(
     // Each is told once, with the first turn that relies on the connection.
     return [...connection.overcome.splice(0), ...trouble ? [{ ...trouble, coped }] : []];
   });
-  return [...findings, ...expectTool ? notListed(turn, expectTool) : []];
+  return [
+    ...findings,
+    ...checkListChanges(turn, trackedCalls, expectTool),
+    ...expectTool ? notListed(turn, expectTool) : [],
+  ];
 }
 
 function calledExpected(trackedCalls: TrackedCall[], expectTool: string | undefined): boolean {

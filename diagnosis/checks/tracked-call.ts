@@ -83,7 +83,7 @@ export function readsAsError(text: string): boolean {
 
 export function succeeded(sent: Sent): boolean {
   const { result } = sent.reply ?? {};
-  if (sent.cancelled && sent.row.cut) return false;
+  if (sent.cancelled && (sent.row.cut || !sent.reply)) return false;
   if (isObject(result)) return result.isError !== true && result.resultType !== "input_required";
   return !sent.reply && !sent.pending && lacksBody(sent) && sent.row.outcome !== "error";
 }

@@ -19,6 +19,9 @@ export function changeIn(given: unknown, sent: unknown, path: (string | number)[
     return;
   }
   if (sent === undefined ? given === "" : spelling(given) === spelling(sent)) return;
+  // Parsing has rounded a long integer here, so only the raw text can show a change.
+  const isLong = [given, sent].some((value) => typeof value === "number" && Math.abs(value) >= 2 ** 53);
+  if (isLong && Number(given) === Number(sent)) return;
   const name = path.length > 0 ? quote(formatPath(path)) : "The arguments";
   return `${name} was ${quote(given)}, and went out ${sent === undefined ? "missing" : `as ${quote(sent)}`}`;
 }

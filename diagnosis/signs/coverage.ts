@@ -6,7 +6,7 @@ export type Coverage = "whole" | "part" | "none";
 
 const WORD = /[\u3040-\u9fff\uac00-\ud7af]|[\p{L}\p{N}]+/gu;
 const ESCAPE = /\\+(?:u([\da-fA-F]{4})|[nrt])|&#?\w{2,6};/g;
-const SAYS_CUT = /truncat|omitted|\.\.\. ?\W{0,3}$|… ?\W{0,3}$/i;
+const SAYS_CUT = /truncat|omitted|elided|\[(?:\.\.\.|…|snip)|\.\.\. ?\W{0,3}$|… ?\W{0,3}$/i;
 
 /** The text of a result's blocks, embedded resources included. */
 export function textOf(result: JsonObject): string[] {
@@ -37,6 +37,17 @@ export function coverage(value: unknown, text: string): Coverage {
   const found = wanted.length - missing;
   const opens = wordsOf(text).join(" ").includes(wanted.slice(0, 3).join(" "));
   return found >= wanted.length / 2 || (opens && found > 0) ? "part" : "none";
+}
+
+/** Whether a text holds the first and the last words of a value. */
+export function hasBothEnds(value: unknown, text: string): boolean {
+  const [wanted, present] = [valuesOf(value).flatMap(wordsOf), valuesOf(text).flatMap(wordsOf).join(" ")];
+  return [wanted.slice(0, 5), wanted.slice(-5)].every((end) => present.includes(end.join(" ")));
+}
+
+/** The strings and numbers within a value, with JSON's escapes undone. */
+export function plainText(value: unknown): string {
+  return valuesOf(value).join("\n");
 }
 
 export function hasWords(value: unknown): boolean {

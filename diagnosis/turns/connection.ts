@@ -5,6 +5,8 @@ import { cite, type Finding, type Place } from "../finding.ts";
 import type { ListedTool } from "../signs/names.ts";
 import { handshakeFailure, refusalOf } from "./refusals.ts";
 import { lacksBody, paramsOf, serverOf, type TimedRow } from "./timed-row.ts";
+import { isStdio, ServerMessages } from "./server-messages.ts";
+import { noiseFinding, startFailure } from "./stdio-failures.ts";
 
 /** One walk through a server's tool list. */
 export interface Listing {
@@ -26,7 +28,10 @@ const knownLists = new LRUCache<string, ListedTool[]>({
 
 /** What one client and one server have between them: a session, or an attempt at one. */
 export class Connection {
-  readonly server: string;
+  server: string;
+  /** What the server calls itself. */
+  name?: string;
+  readonly heard = new ServerMessages();
   readonly row: Pick<TimedRow["row"], "scope" | "chat_id">;
   readonly start: number;
   chat?: string;
@@ -47,8 +52,15 @@ export class Connection {
   used = false;
   /** The problem is only what silence would mean, so whatever works next clears it without a trace. */
   #presumed = false;
+  #handshake?: TimedRow;
+  /** The client went on after the handshake. */
+  #wentOn = false;
+  #toldNoise = false;
+  /** A newer connection has taken over. */
+  #replaced = false;
 
-  constructor(first: TimedRow) {
+  /** `peers` gives the recent connections that the client of a row may have, to any server. */
+  constructor(first: TimedRow, readonly peers: (timed: TimedRow) => Connection[]) {
     this.server = serverOf(first.row);
     this.row = { scope: first.row.scope, chat_id: first.chat };
     this.start = this.last = first.start;
@@ -66,18 +78,46 @@ export class Connection {
   take(timed: TimedRow, reply: JsonObject | undefined): void {
     const { row, event } = timed;
     this.last = Math.max(this.last, timed.end);
-    if (event === "session/end") this.ended = timed.start;
+    this.heard.take(timed);
+    if (event === "session/end" || row.request?.method === "DELETE") this.ended ??= timed.start;
+    else if (this.#isCleanUp(timed)) return;
     else if (row.request?.method === "GET") this.#takeStream(timed);
     else if (event === "initialize" || event === "server/discover") this.#takeHandshake(timed, reply);
     else if (event === "tools/list") this.#takeListing(timed, reply);
     else if (row.outcome === "error") this.#fail(refusalOf(timed) ?? this.#failedNotice(timed));
     else if (!timed.pending && event.includes("/")) this.#work(timed);
+    if (isStdio(timed)) this.#weighProcess();
+  }
+
+  /** What comes of these says nothing of whether the connection works. */
+  #isCleanUp(timed: TimedRow): boolean {
+    const { row, event, start, end } = timed;
+    if (event === "notifications/cancelled") return true;
+    // A pipe takes a notification whether or not the server lives.
+    if (event.startsWith("notifications/") && isStdio(timed) && !this.shookHands) return true;
+    if (row.outcome !== "error" || !this.opened || !row.debug?.session_id) return false;
+    const ended = this.ended ?? NaN;
+    return event === "tools/call" ? start < ended && ended <= end : this.#replaced || ended <= end;
+  }
+
+  #weighProcess(): void {
+    const [noise] = this.heard.noise;
+    if (this.#wentOn) {
+      if (noise && !this.#toldNoise) this.#note(noiseFinding(noise));
+      this.#toldNoise = noise !== undefined;
+      return;
+    }
+    const failure = startFailure(this.#handshake, this.heard);
+    if (!failure || this.problem?.id === "VERSION_REFUSED") return;
+    this.#presumed ||= !this.problem;
+    this.problem = failure;
   }
 
   /** Takes over from an attempt that failed. */
   succeed(earlier: Connection): void {
     const { problem } = earlier;
     earlier.problem = undefined;
+    earlier.#replaced = true;
     if (problem && !earlier.#presumed) this.#note(problem);
   }
 
@@ -89,6 +129,7 @@ export class Connection {
 
   #takeHandshake(timed: TimedRow, reply: JsonObject | undefined): void {
     const result = asObject(reply?.result);
+    this.#handshake = timed;
     if (!isObject(reply?.result) && !worked(timed)) {
       const failure = refusalOf(timed) ?? handshakeFailure(timed);
       // A client tries discover first, and falls back on initialize.
@@ -96,6 +137,9 @@ export class Connection {
     }
     this.#work(timed);
     this.shookHands = true;
+    this.name = asString(asObject(result.serverInfo).name);
+    // Nothing else tells one stdio server from another.
+    if (this.server === "stdio" && this.name) this.server = `${this.name} (stdio)`;
     const asked = asString(paramsOf(timed).protocolVersion);
     const given = asString(result.protocolVersion);
     if (asked === undefined || given === undefined || asked === given) return;
@@ -141,6 +185,7 @@ export class Connection {
   }
 
   #work(timed: TimedRow): void {
+    this.#wentOn ||= timed !== this.#handshake;
     if (!this.opened || timed.event === "initialize") this.places.push(timed.place);
     if (this.problem?.id === "STREAM_REFUSAL_FATAL" && timed.event.startsWith("notifications/")) return;
     if (this.problem && !this.#presumed) this.#note(this.problem);

@@ -5,6 +5,9 @@ import { cite, type Finding } from "../finding.ts";
 import { Connection } from "./connection.ts";
 import { refusalOf } from "./refusals.ts";
 import { mayMeet, paramsOf, replyOf, serverAt, serverOf, type TimedRow } from "./timed-row.ts";
+import { bufferingSign } from "./buffering.ts";
+import { withMetadata } from "./oauth.ts";
+import { isStdio } from "./server-messages.ts";
 
 const MAX_RECENT = 32;
 const MAX_KEYS = 5000;
@@ -23,6 +26,8 @@ export class Connections {
   });
   /** Those with a problem that no turn has accounted for, oldest first. */
   readonly troubled = new Set<Connection>();
+
+  readonly #near = (timed: TimedRow): Connection[] => this.near(timed);
 
   /** The connection that the step belongs to. A harmless probe belongs to none. */
   take(timed: TimedRow): Connection | undefined {
@@ -51,7 +56,8 @@ export class Connections {
     const key = sessionKey(timed);
     const opens = timed.event === "initialize" || timed.event === "server/discover";
     const recent = this.#recent(timed);
-    let connection = opens ? undefined : key ? this.#bySession.get(key) : recent.at(-1);
+    // A process is one connection, and may have written before the handshake.
+    let connection = opens && !isStdio(timed) ? undefined : key ? this.#bySession.get(key) : recent.at(-1);
     const client = opens ? asString(asObject(paramsOf(timed).clientInfo).name) : undefined;
     const attempts = opens ? this.#attemptsBefore(timed, client) : [];
     connection ??=
@@ -82,6 +88,7 @@ export class Connections {
 
   /** What comes before any handshake matters only if no handshake follows. */
   #takeProbe(timed: TimedRow): Connection | undefined {
+    if (timed.row.request?.url?.includes("/.well-known/")) this.#takeMetadata(timed);
     const problem = probeProblem(timed);
     const earlier = this.#recent(timed).at(-1);
     const isRecent = earlier && !(timed.start - earlier.last > RETRY_MS);
@@ -99,6 +106,13 @@ export class Connections {
     return connection;
   }
 
+  #takeMetadata(timed: TimedRow): void {
+    const refused = [...this.troubled].findLast((known) =>
+      known.problem?.id === "AUTH_REFUSED" && mayMeet(known, timed)
+    );
+    if (refused) refused.problem = withMetadata(refused.problem!, timed);
+  }
+
   #recent(timed: TimedRow): Connection[] {
     const server = serverOf(timed.row);
     const own = timed.chat === undefined
@@ -109,7 +123,7 @@ export class Connections {
   }
 
   #add(timed: TimedRow): Connection {
-    const connection = new Connection(timed);
+    const connection = new Connection(timed, this.#near);
     // One session may serve many chats, so only its handshake can tie it to one.
     if (timed.event !== "tools/call") connection.chat = timed.chat;
     const { chat, server } = connection;
@@ -177,6 +191,8 @@ function probeProblem(timed: TimedRow): Omit<Finding, "places"> | undefined {
     request.method !== "GET" || !/event-stream/.test(request.headers?.accept ?? "") ||
     opensOlderTransport(timed)
   ) return;
+  const buffering = bufferingSign(timed);
+  if (buffering) return { id: "STREAM_BUFFERED", detail: `${buffering} The client never sent initialize.` };
   const answer = outcome === "error" ? `got ${cite(error)}` : "got no endpoint event";
   return {
     id: "WRONG_TRANSPORT",

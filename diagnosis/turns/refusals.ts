@@ -3,6 +3,8 @@ import { isStateless } from "../../mcp/revisions.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { replyOf, type TimedRow } from "./timed-row.ts";
+import { bufferingSign } from "./buffering.ts";
+import { withChallenge } from "./oauth.ts";
 
 const ABOUT_VERSION = /protocol.?version|unsupported.{0,20}version|version.{0,20}(?:not supported|mismatch)/i;
 const ABOUT_AUTH =
@@ -37,7 +39,7 @@ export function refusalOf(timed: TimedRow): Finding | undefined {
   if (status === 401 || status === 403 || (status < 500 && ABOUT_AUTH.test(error.slice(0, 300)))) {
     const sent = /\S\s+\S|^(?!bearer\s*$)\S+$/i.test(headers.authorization ?? "");
     const note = sent || !row.request?.headers ? "" : " The request had no credentials in Authorization.";
-    return found("AUTH_REFUSED", said + note);
+    return sent ? withChallenge(found("AUTH_REFUSED"), timed) : found("AUTH_REFUSED", said + note);
   }
   if (status === 406) return found("HEADERS_REFUSED", `${said} Its Accept was ${cite(headers.accept)}.`);
   if (status === 415 && headers["content-encoding"] && /encoding/i.test(error)) {
@@ -82,7 +84,12 @@ export function refusalOf(timed: TimedRow): Finding | undefined {
 }
 
 /** Why a handshake failed, where it was not refused for one of those reasons. */
-export function handshakeFailure({ row, event, place, pending }: TimedRow): Finding {
+export function handshakeFailure(timed: TimedRow): Finding {
+  const { row, event, place, pending } = timed;
+  const buffering = bufferingSign(timed);
+  if (buffering) {
+    return { id: "STREAM_BUFFERED", detail: `${event} got no reply. ${buffering}`, places: [place] };
+  }
   const status = row.response?.status ?? 200;
   const isPage = /html/.test(row.response?.headers?.["content-type"] ?? "") && status < 500;
   const isElsewhere = (event === "initialize" && (status === 404 || status === 405)) || isPage;

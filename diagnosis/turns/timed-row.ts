@@ -39,6 +39,10 @@ export function timedRowOf({ row, source, position }: TraceEntry): TimedRow {
   };
 }
 
+export function secondsOf({ start, end }: Pick<TimedRow, "start" | "end">): string {
+  return `${Number(((end - start) / 1000).toPrecision(3))} s`;
+}
+
 export type Owned = { chat?: string; row: Pick<Row, "scope"> };
 
 /** False where ids show that two steps belong to different chats. */

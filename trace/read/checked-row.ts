@@ -77,6 +77,8 @@ const checkRow = objectOf<Row>({
   scope: text,
   server: text,
   cut: oneOf("client_closed", "cancelled", "server_closed", "unreachable"),
+  stderr: text,
+  unflushed: flag,
   awaiting: text,
   batch: objectOf<NonNullable<Row["batch"]>>({ index: number, size: number }, ["index", "size"]),
   arguments_valid: flag,

@@ -21,6 +21,9 @@ export function wireFinder(captures: Captured[]): (capture: Captured) => Exchang
   const mcpPlaces = new Set(mcp.map(placeOf));
   const mcpOrigins = new Set(mcp.map(originOf));
   const modelOrigins = new Set(on("model").map(originOf));
+  const hasLogin = captures.some((capture) =>
+    placeOf(capture).includes("/.well-known/oauth-protected-resource")
+  );
 
   return (capture) => {
     const { request, response } = capture;
@@ -30,11 +33,9 @@ export function wireFinder(captures: Captured[]): (capture: Captured) => Exchang
     if (request.method === "OPTIONS" && response && (response.status ?? 0) < 300) return undefined;
     const place = placeOf(capture);
     if (mcpPlaces.has(place) && !isPage(capture)) return "mcp";
-    if (
-      OAUTH_PATH.test(place) && (mcpOrigins.has(originOf(capture)) || place.includes("protected-resource"))
-    ) {
-      return "mcp";
-    }
+    if (OAUTH_PATH.test(place) && (mcpOrigins.has(originOf(capture)) || hasLogin)) return "mcp";
+    // Other programs have such a stream too, so it counts only where nothing else does.
+    if (mcp.length + modelOrigins.size === 0 && place.endsWith("/sse") && !response?.body) return "mcp";
     return isModelList(request) && modelOrigins.has(originOf(capture)) ? "model" : undefined;
   };
 }

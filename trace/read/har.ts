@@ -1,7 +1,7 @@
 import { readCappedBytes } from "../../base/body.ts";
 import { parseDataFile } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
-import { asObject, tryParse } from "../../base/json.ts";
+import { asObject, asString, tryParse } from "../../base/json.ts";
 import { formatBytes, plural } from "../../base/text.ts";
 import type { Exchange } from "../../mcp/exchange.ts";
 import { redactedLine } from "../redact.ts";
@@ -11,6 +11,7 @@ import { checkedRow } from "./checked-row.ts";
 import { type Captured, capturedIn } from "./har-entry.ts";
 import { wireFinder } from "./har-wires.ts";
 import type { TraceEntry } from "./read-trace.ts";
+import { restoreBodies } from "./har-bodies.ts";
 
 /** A HAR file is one JSON document in no fixed order, so it is read whole. */
 const MAX_HAR_BYTES = 256 * 2 ** 20;
@@ -22,7 +23,7 @@ export async function* readHar(
   warn: (message: string) => void,
   checkText: (text: string, position: number) => void,
 ): AsyncGenerator<TraceEntry> {
-  const entries = await entriesOf(source, bytes);
+  const { entries, creator } = await logOf(source, bytes);
   const captures = entries.flatMap((entry, index) => {
     const captured = capturedIn(entry);
     return captured ? [{ ...captured, position: index + 1 }] : [];
@@ -34,6 +35,7 @@ export async function* readHar(
   for (const capture of captures) capture.startedAt = latest = capture.timed ? capture.startedAt : latest;
   captures.sort((a, b) => a.startedAt - b.startedAt);
 
+  restoreBodies(captures, creator);
   const wireOf = wireFinder(captures);
   let kept = 0;
   let bodiless = 0;
@@ -58,7 +60,10 @@ export async function* readHar(
   }
 }
 
-async function entriesOf(source: string, bytes: AsyncIterable<Uint8Array>): Promise<unknown[]> {
+async function logOf(
+  source: string,
+  bytes: AsyncIterable<Uint8Array>,
+): Promise<{ entries: unknown[]; creator: string }> {
   const text = (await readCappedBytes(bytes, MAX_HAR_BYTES))?.toString();
   if (text === undefined) {
     throw new UserError(
@@ -66,8 +71,8 @@ async function entriesOf(source: string, bytes: AsyncIterable<Uint8Array>): Prom
     );
   }
   // The slower parser takes comments, and names the place of an error.
-  const { entries } = asObject(asObject(tryParse(text) ?? parseDataFile(text, source).value).log);
-  if (Array.isArray(entries)) return entries;
+  const { entries, creator } = asObject(asObject(tryParse(text) ?? parseDataFile(text, source).value).log);
+  if (Array.isArray(entries)) return { entries, creator: asString(asObject(creator).name) ?? "" };
   throw new UserError(`Cannot read ${source}: it looks like HAR, but log.entries is not a list.`);
 }
 

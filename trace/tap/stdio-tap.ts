@@ -5,6 +5,7 @@ import { formatBytes } from "../../base/text.ts";
 import { signalGroup, spawn } from "../../mcp/client/child.ts";
 import type { Watcher } from "../../mcp/exchange.ts";
 import { Channel } from "./channel.ts";
+import { StdioNotes } from "./stdio-notes.ts";
 
 const MAX_SERVER_LINE_BYTES = 16 * 2 ** 20 - 1;
 /** How long the output may stay silent after the exit. A process that the server started may hold it open. */
@@ -32,7 +33,15 @@ export async function tapStdio(
   watcher: Watcher,
   maxRequestBytes: number,
 ): Promise<StdioTap> {
-  const channel = new Channel(watcher, { sessionId: mintId("stdio_") });
+  const notes = new StdioNotes();
+  const noting: Watcher = {
+    lingering: (exchange) => watcher.lingering(exchange),
+    finished(exchange) {
+      notes.addTo(exchange);
+      return watcher.finished(exchange);
+    },
+  };
+  const channel = new Channel(noting, { sessionId: mintId("stdio_") });
   let child: Deno.ChildProcess;
   try {
     child = spawn(command);
@@ -53,11 +62,18 @@ export async function tapStdio(
     MAX_SERVER_LINE_BYTES,
     (line) => line === null ? tooLong("server", MAX_SERVER_LINE_BYTES) : channel.fromServer(line),
   );
+  const untilLeft = new TransformStream<Uint8Array, Uint8Array>({ flush: () => notes.clientLeft() });
+  const errors = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      notes.keepStderr(chunk);
+      controller.enqueue(chunk);
+    },
+  });
   // A side that has gone closes the other's pipe, as it would without the tap.
-  ends.input.pipeThrough(requests).pipeTo(child.stdin).catch(() => {});
+  ends.input.pipeThrough(requests).pipeThrough(untilLeft).pipeTo(child.stdin).catch(() => {});
   const passing = Promise.allSettled([
     untilSilentAfter(child.status, child.stdout).pipeThrough(replies).pipeTo(ends.output),
-    untilSilentAfter(child.status, child.stderr).pipeTo(ends.errors, {
+    untilSilentAfter(child.status, child.stderr).pipeThrough(errors).pipeTo(ends.errors, {
       preventClose: true,
       preventAbort: true,
     }),
@@ -66,6 +82,7 @@ export async function tapStdio(
 
   async function exit(): Promise<Deno.CommandStatus> {
     const status = await child.status;
+    notes.serverExited();
     await passing;
     const how = status.signal ? `was ended by ${status.signal}` : `exited with code ${status.code}`;
     if (!channel.busy && !status.success && !signalled) {
@@ -79,6 +96,7 @@ export async function tapStdio(
     exited: exit(),
     signal(signal) {
       signalled = true;
+      notes.clientLeft();
       signalGroup(child, signal);
     },
   };

@@ -1,0 +1,66 @@
+import { asObject, asString, type JsonObject, spelled } from "../../base/json.ts";
+import { messagesIn } from "../../trace/mcp-messages.ts";
+import type { TimedRow } from "./timed-row.ts";
+
+/** A request of the server's to the client. */
+export interface ServerRequest {
+  id: string;
+  method: string;
+  message?: string;
+  timed: TimedRow;
+}
+
+const MAX_KEPT = 16;
+const OF_INTEREST = /list_changed|elicitation\\?\/create|sampling\\?\/createMessage|roots\\?\/list/;
+
+/** What a server sent on one connection besides timely replies. Only the latest of each kind are kept. */
+export class ServerMessages {
+  /** The rows that hold a `notifications/tools/list_changed`. */
+  readonly listChanges: TimedRow[] = [];
+  readonly requests: ServerRequest[] = [];
+  /** The client's answers to those requests. */
+  readonly answers: TimedRow[] = [];
+  /** Lines on stdout that are not JSON-RPC. */
+  readonly noise: TimedRow[] = [];
+  /** Replies that came only as the server's process ended. */
+  readonly unflushed: TimedRow[] = [];
+  /** A failing exit with no request open. */
+  exit?: TimedRow;
+
+  take(timed: TimedRow): void {
+    const { row, event } = timed;
+    if (event === "response") keep(this.answers, timed);
+    if (row.unflushed) keep(this.unflushed, timed);
+    if (event === "stream" && isStdio(timed)) {
+      if (row.cut === "server_closed") this.exit = timed;
+      if (row.error?.startsWith("The server sent what is not JSON-RPC")) return this.#takeNoise(timed);
+    }
+    if (!OF_INTEREST.test(row.response?.body ?? "")) return;
+    for (const message of messagesIn(row.response?.body)) this.#takeMessage(message, timed);
+  }
+
+  #takeNoise(timed: TimedRow): void {
+    // A line that spoils a reply must outlast the chatter after it.
+    if (this.noise.length < MAX_KEPT || spoilsReply(timed)) keep(this.noise, timed);
+  }
+
+  #takeMessage({ id, method, params }: JsonObject, timed: TimedRow): void {
+    if (method === "notifications/tools/list_changed") keep(this.listChanges, timed);
+    else if (typeof method === "string" && id !== undefined && method !== "ping") {
+      keep(this.requests, { id: spelled(id), method, message: asString(asObject(params).message), timed });
+    }
+  }
+}
+
+export function isStdio({ row }: TimedRow): boolean {
+  return row.debug?.session_id?.startsWith("stdio") ?? false;
+}
+
+/** Text that shares its line with a message, or a message that is spread over lines. */
+export function spoilsReply({ row }: TimedRow): boolean {
+  return /"jsonrpc"\s*:/.test(row.response?.body ?? "");
+}
+
+function keep<T>(list: T[], item: T): void {
+  if (list.push(item) > MAX_KEPT) list.shift();
+}
