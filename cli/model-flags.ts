@@ -30,7 +30,7 @@ export function addModelFlags(command: Command): Command {
     .option("--model-name <name>", "the model (default: the only one listed, or lab-model on a lab)")
     .option(
       "--api-key-env <name>",
-      "the variable that holds the endpoint's key (default: the API's own, such as OPENAI_API_KEY)",
+      "the variable that holds the endpoint's key; other APIs have their own (default: OPENAI_API_KEY)",
     );
   const seconds = DEFAULT_MODEL_TIMEOUT_MS / 1000;
   const shared = command.options.find((option) => option.long === "--timeout");
