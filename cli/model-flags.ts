@@ -59,7 +59,10 @@ export function readModelFlags(
 
 /** A local endpoint needs no key, so only a variable that was named has to be set. */
 export function readKey(variable: string | undefined, wire: Wire = DEFAULT_WIRE): string | undefined {
-  if (variable === undefined) return Deno.env.get(wire.address!.keyVariable)?.trim() || undefined;
+  if (variable === undefined) {
+    const { keyVariable, fallbackVariable } = wire.address!;
+    return [keyVariable, fallbackVariable].map((name) => name && Deno.env.get(name)?.trim()).find(Boolean);
+  }
   const key = /^\w+$/.test(variable) && Deno.env.get(variable)?.trim();
   if (key) return key;
   // What does not look like a variable's name may be the key itself, and is not repeated.

@@ -62,6 +62,11 @@ for (const wire of SPOKEN) {
     try {
       const { apiKey } = readModelFlags({ model: "http://model", api: flag, timeout: 1 });
       assert.equal(apiKey, `from ${address.keyVariable}`);
+      Deno.env.get = (name) => name === address.keyVariable ? undefined : name;
+      assert.equal(
+        readModelFlags({ model: "http://model", api: flag, timeout: 1 }).apiKey,
+        address.fallbackVariable,
+      );
     } finally {
       Deno.env.get = get;
     }

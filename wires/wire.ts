@@ -114,4 +114,6 @@ export interface WireAddress {
   headers(key: string | undefined, captured?: Record<string, string>): Record<string, string>;
   /** Where the provider's own SDK reads the key. */
   keyVariable: string;
+  /** Read where that is unset, for a server that takes one key on several APIs. */
+  fallbackVariable?: string;
 }

@@ -67,7 +67,8 @@ export async function failureIn(
 
   const secrets = Object.keys(captured).filter((key) => captured[key] === REDACTED);
   const { body, omitted: hosted } = wire.edits.withoutHostedTools(without(captured, secrets));
-  const omitted = [...secrets, ...hosted];
+  const members = Object.keys(captured).filter((key) => secrets.includes(key) || hosted.includes(key));
+  const omitted = [...new Set([...members, ...hosted])];
   const notes = [];
   if (omitted.length > 0) {
     notes.push(`Left out, since they run tools or hold credentials: ${omitted.join(", ")}.`);
