@@ -8,13 +8,14 @@ export function undecidedBy({ steps, strays, hosted = [] }: Turn): [detail: stri
   if (!last) return undefined;
   const beside = strays.length > 0 ? ` ${plural(strays.length, "MCP call")} beside it succeeded.` : "";
   if (last.unread) {
-    const rows = listOf(steps.map(({ exchange }) => String(exchange.place.position)));
-    const statuses = new Set(steps.map(({ exchange }) => exchange.row.response?.status ?? 0));
+    const unread = steps.filter(({ exchange }) => exchange.unread);
+    const rows = listOf(unread.map(({ exchange }) => String(exchange.place.position)));
+    const statuses = new Set(unread.map(({ exchange }) => exchange.row.response?.status ?? 0));
     const refusals = [...statuses].filter((status) => status >= 400);
     const refused = refusals.length > 0 ? ` It got HTTP ${refusals.join(", ")}.` : "";
     return [
       `Could not read ${last.unread}, in ${
-        steps.length > 1 ? "rows" : "row"
+        unread.length > 1 ? "rows" : "row"
       } ${rows}: the lab has no decoder for that model API.${refused}${beside}`,
       "Read the request with trace show, or point the client at an API that is read, such as the provider's OpenAI-compatible one.",
     ];

@@ -53,6 +53,31 @@ Deno.test("an API that is not read is named, and the calls beside it are not bla
   assert.doesNotMatch(turn.fix, /both wires/i);
 });
 
+Deno.test("a result that goes on to an unread API is not a missing follow-up", async () => {
+  const call = { type: "function_call", call_id: "call_77", ...CALL };
+  const next = [COHERE[0], { messages: [USER, { role: "tool", tool_call_id: "call_77" }] }, COHERE[2]];
+  const turns = await turnsOf(LISTING, asked({ tools: [FIND] }, response([call])), called(false), next);
+  assert.deepEqual(turns.map(({ verdict, stage }) => `${verdict} ${stage}`), ["INCONCLUSIVE deliver"]);
+});
+
+Deno.test("an empty answer names the filter that withheld it, and one in an unclosed tag is a warning", async () => {
+  const filtered = response([], { status: "incomplete", incomplete_details: { reason: "content_filter" } });
+  assert.match((await turnsOf(asked({ tools: [FIND] }, filtered)))[0].fix, /safety settings/);
+  const [turn] = await turnsOf(asked({ tools: [FIND] }, response([says("<think> In Oslo.")])));
+  assert.deepEqual([turn.verdict, turn.warnings[0].antipattern_id], ["PASS", "EMPTY_ANSWER"]);
+});
+
+Deno.test("a follow-up that the provider calls malformed is not the tool parser's fault", async () => {
+  const call = { type: "function_call", call_id: "c", ...CALL };
+  const input = [USER, call, { type: "function_call_output", call_id: "c", output: "Oslo" }];
+  const error = { message: "The model returned the following errors: Malformed input request" };
+  const turns = await turnsOf(
+    asked({ tools: [FIND] }, response([call])),
+    asked({ tools: [FIND], input }, { error }, 400),
+  );
+  assert.deepEqual(verdicts(turns), ["FOLLOW_UP_REFUSED"]);
+});
+
 Deno.test("a tool that fails beside an unread API is still named", async () => {
   assert.deepEqual(verdicts(await turnsOf(LISTING, COHERE, called(true))), ["INCONCLUSIVE", "MCP_ERROR"]);
 });

@@ -29,6 +29,11 @@ export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolea
   const { text, reasoning } = speechOf(exchange);
   if (prompted && isFirst && /^\W*(?:json)?\W*tool_calls/.test(text)) return undefined;
   if (!text && !reply.media) {
+    if (reply.finish === "filtered") {
+      const detail = "The provider's content filter withheld the reply.";
+      const fix = "Reword the prompt or the tool's result, or change the provider's safety settings.";
+      return [{ id: "EMPTY_ANSWER", detail, fix, places: [exchange.place] }];
+    }
     const why = reply.finish === "length"
       ? " It reached the limit on output tokens."
       : reasoning

@@ -21,6 +21,7 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
   };
   const tool = toolOf(tracked);
   if (!next) return sent && [noFollowUp(tracked, all)];
+  if (next.exchange.unread) return undefined;
   const { round, row } = next.exchange;
   const { after, echoed } = tailOf(round.messages);
   const refused = round.reply?.error !== undefined;

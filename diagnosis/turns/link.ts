@@ -33,7 +33,7 @@ export function linkOf(
       last.exchange.start > exchange.start
     ) continue;
     if (last.exchange.unread || exchange.unread) {
-      if (followsUnread(last.exchange, exchange)) return { turn, retry: false };
+      if (followsUnread(last, exchange)) return { turn, retry: false };
       continue;
     }
     if (resumes(last.exchange, exchange)) return { turn, retry: false };

@@ -5,7 +5,7 @@ import { mayAskForReply, unreadApiOf } from "../../wires/unread.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { succeeded } from "../checks/tracked-call.ts";
 import { mayMeet, type TimedRow } from "./timed-row.ts";
-import type { Sent, Turn } from "./turn.ts";
+import type { Sent, Step, Turn } from "./turn.ts";
 
 /** Requests and calls this close in time are taken as one turn, since nothing else can cut them. */
 const NEAR_MS = 60_000;
@@ -21,7 +21,9 @@ export function unreadRequestOf({ row: { request, response, frames } }: TimedRow
   return `${request.method ?? "GET"} ${clip(pathOf(request.url) || "/", 200)}${kind ? ` (${kind})` : ""}`;
 }
 
-export function followsUnread(last: ModelExchange, exchange: ModelExchange): boolean {
+/** A client may change its model in mid-turn, and a request that is not read still shows the ids of calls. */
+export function followsUnread({ exchange: last, calls }: Step, exchange: ModelExchange): boolean {
+  if (exchange.unread && calls.some(({ id }) => id && exchange.row.request?.body?.includes(id))) return true;
   return last.unread === exchange.unread && !(exchange.start - last.end > NEAR_MS);
 }
 
@@ -29,7 +31,7 @@ export function followsUnread(last: ModelExchange, exchange: ModelExchange): boo
 export function takeCallsBeside(turn: Turn, waiting: Set<Sent>): void {
   const last = turn.steps.at(-1)!.exchange;
   if (!last.unread && !last.queued) return;
-  const { start } = last.unread ? turn.steps[0]!.exchange : last;
+  const { start } = turn.steps.find(({ exchange }) => exchange.unread)?.exchange ?? last;
   for (const sent of waiting) {
     const isBeside = mayMeet(last, sent) && !(sent.start < start || sent.start > last.end + NEAR_MS);
     if (!isBeside || !succeeded(sent)) continue;
