@@ -6,7 +6,7 @@ import { isAbout, isBackgroundJob } from "./background.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
 import { hostedCallsOf, joinHosted } from "./hosted.ts";
-import { observes, RETRY_MS, takeLeftovers, turnOn } from "./leftovers.ts";
+import { observes, RETRY_MS, takeCallsBeside, takeLeftovers, turnOn } from "./leftovers.ts";
 import { stepOf } from "./steps.ts";
 import { awaitsMore, linkOf } from "./link.ts";
 import { toolsOfTurn } from "./offered.ts";
@@ -15,7 +15,6 @@ import { Pool } from "./pool.ts";
 import { describedIn, relianceOn, reliedOn } from "./reliance.ts";
 import { mayMeet, type Owned, paramsOf, type TimedRow, timedRowOf } from "./timed-row.ts";
 import { promptOf, type Sent, type Step, type Turn } from "./turn.ts";
-import { takeCallsBeside } from "./unread.ts";
 
 /** How long a turn stays open after its last row: once it has its answer, and while it waits for more. */
 export interface Patience {

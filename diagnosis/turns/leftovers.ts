@@ -1,8 +1,10 @@
 import { asString } from "../../base/json.ts";
+import { succeeded } from "../checks/tracked-call.ts";
 import type { Connection } from "./connection.ts";
 import { relianceOn } from "./reliance.ts";
 import { mayMeet, paramsOf, type TimedRow } from "./timed-row.ts";
 import { promptOf, type Sent, type Turn } from "./turn.ts";
+import { NEAR_MS } from "./unread.ts";
 
 /** What no turn has accounted for yet, oldest first. */
 export interface Unclaimed {
@@ -62,4 +64,17 @@ export function observes(seen: TimedRow, { steps: [first] }: Turn): boolean {
   const typed = asString(seen.row.meta?.prompt);
   const during = !(exchange.start > seen.end) && (seen.end === seen.start || !(exchange.start < seen.start));
   return during && !!typed && !!promptOf(exchange.round.messages)?.text.includes(typed);
+}
+
+/** Takes the calls that an unread or queued reply may have asked for. One that failed is left to be a turn of its own. */
+export function takeCallsBeside(turn: Turn, waiting: Set<Sent>): void {
+  const last = turn.steps.at(-1)!.exchange;
+  if (!last.unread && !last.queued) return;
+  const { start } = turn.steps.find(({ exchange }) => exchange.unread)?.exchange ?? last;
+  for (const sent of waiting) {
+    const isBeside = mayMeet(last, sent) && !(sent.start < start || sent.start > last.end + NEAR_MS);
+    if (!isBeside || !succeeded(sent)) continue;
+    turn.strays.push(sent);
+    waiting.delete(sent);
+  }
 }

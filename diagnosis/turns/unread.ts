@@ -1,14 +1,13 @@
-// Requests to the model whose replies cannot be judged: of an API that is not read, or queued and never fetched.
+// Requests of a model API that no decoder reads.
 import { clip } from "../../base/text.ts";
 import { pathOf } from "../../wires/request-parts.ts";
 import { mayAskForReply, unreadApiOf } from "../../wires/unread.ts";
 import type { ModelExchange } from "./exchanges.ts";
-import { succeeded } from "../checks/tracked-call.ts";
-import { mayMeet, type TimedRow } from "./timed-row.ts";
-import type { Sent, Step, Turn } from "./turn.ts";
+import type { TimedRow } from "./timed-row.ts";
+import type { Step } from "./turn.ts";
 
 /** Requests and calls this close in time are taken as one turn, since nothing else can cut them. */
-const NEAR_MS = 60_000;
+export const NEAR_MS = 60_000;
 
 /** Names a request that may ask for a reply, given that no decoder took it. */
 export function unreadRequestOf({ row: { request, response, frames } }: TimedRow): string | undefined {
@@ -25,17 +24,4 @@ export function unreadRequestOf({ row: { request, response, frames } }: TimedRow
 export function followsUnread({ exchange: last, calls }: Step, exchange: ModelExchange): boolean {
   if (exchange.unread && calls.some(({ id }) => id && exchange.row.request?.body?.includes(id))) return true;
   return last.unread === exchange.unread && !(exchange.start - last.end > NEAR_MS);
-}
-
-/** Takes the calls that such a reply may have asked for. One that failed is left to be a turn of its own. */
-export function takeCallsBeside(turn: Turn, waiting: Set<Sent>): void {
-  const last = turn.steps.at(-1)!.exchange;
-  if (!last.unread && !last.queued) return;
-  const { start } = turn.steps.find(({ exchange }) => exchange.unread)?.exchange ?? last;
-  for (const sent of waiting) {
-    const isBeside = mayMeet(last, sent) && !(sent.start < start || sent.start > last.end + NEAR_MS);
-    if (!isBeside || !succeeded(sent)) continue;
-    turn.strays.push(sent);
-    waiting.delete(sent);
-  }
 }
