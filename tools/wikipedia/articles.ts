@@ -36,7 +36,7 @@ export interface Wikipedia {
   article(
     wanted: { title: string; lang: string },
     caller: { address: string; signal: AbortSignal },
-  ): Promise<Article>;
+  ): Promise<Article & { cached?: true }>;
 }
 
 /** Articles from the API or a fixture, behind one cache and one rate limit. */
@@ -50,9 +50,11 @@ export async function openWikipedia(options: WikipediaOptions): Promise<Wikipedi
   const share = sharedWork<Article>();
 
   return {
-    async article(wanted, { address, signal }): Promise<Article> {
+    async article(wanted, { address, signal }) {
       const name = checkName(wanted);
-      return cache.get(name) ?? await share(`${name.lang}:${name.title}`, signal, (anyoneWaits) => {
+      const held = cache.get(name);
+      if (held) return { ...held, cached: true };
+      return await share(`${name.lang}:${name.title}`, signal, (anyoneWaits) => {
         source.checkReady?.();
         admit(name.title, address);
         return source.load(name, anyoneWaits).then((article) => {

@@ -8,22 +8,17 @@ interface Work<T> {
 
 /**
  * Lets concurrent callers with one key share one piece of work, which stops only when all have cancelled.
- * (lru-cache's `fetch` stops with its first caller.) The signal also aborts at the end, which frees an unread reply.
+ * lru-cache's `fetch` counts no callers: it stops with the first, or with none, and a cancelled request is still sent.
+ * The signal also aborts at the end, which frees an unread reply.
  * An error that `start` throws before it returns its promise is that caller's alone.
  */
 export function sharedWork<T>(): Share<T> {
   const running = new Map<string, Work<T>>();
-
-  function begin(key: string, start: (signal: AbortSignal) => Promise<T>): Work<T> {
-    const controller = new AbortController();
-    const work = { result: start(controller.signal), controller, callers: 0 };
-    running.set(key, work);
-    return work;
-  }
-
   return async (key, signal, start) => {
     signal.throwIfAborted();
-    const work = running.get(key) ?? begin(key, start);
+    const controller = new AbortController();
+    const work = running.get(key) ?? { result: start(controller.signal), controller, callers: 0 };
+    running.set(key, work);
     const cancelled = Promise.withResolvers<never>();
     const cancel = (): void => cancelled.reject(signal.reason);
     signal.addEventListener("abort", cancel);

@@ -4,8 +4,7 @@ import { UserError } from "../../base/errors.ts";
 import type { Section } from "../../base/markdown-sections.ts";
 import { quote } from "../../base/text.ts";
 import { openWikipedia, type Wikipedia, type WikipediaOptions } from "../../tools/wikipedia/articles.ts";
-import { articleCache } from "../../tools/wikipedia/cache.ts";
-import { type ArticleName, checkName } from "../../tools/wikipedia/names.ts";
+import type { ArticleName } from "../../tools/wikipedia/names.ts";
 import type { Article } from "../../tools/wikipedia/reply.ts";
 import { articleSections, findArticleSection } from "../../tools/wikipedia/sections.ts";
 import { stylesheet } from "./assets.ts";
@@ -35,19 +34,13 @@ export function addWiki(app: Hono<PageEnv>, lab: Lab): void {
   });
 }
 
-/** The cache is held here, since the page says whether it was hit. */
 function articleReader(options: WikipediaOptions): (wanted: ArticleName, caller: Caller) => Promise<Fetched> {
-  const cache = articleCache(options.cacheMaxSize ?? 16, (options.cacheTtlSeconds ?? 300) * 1000, Date.now);
   let wikipedia: Wikipedia | undefined;
   return async (wanted, caller) => {
     try {
-      const name = checkName(wanted);
-      const held = cache.get(name);
-      if (held) return { cache: "hit", article: held };
-      wikipedia ??= await openWikipedia({ ...options, cacheMaxSize: 0 });
-      const article = await wikipedia.article(name, caller);
-      cache.set(name, article);
-      return { cache: "miss", article };
+      wikipedia ??= await openWikipedia(options);
+      const article = await wikipedia.article(wanted, caller);
+      return { cache: article.cached ? "hit" : "miss", article };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return { cache: "error", message: error.message };
