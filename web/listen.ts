@@ -1,4 +1,5 @@
 import { reasonOf, UserError } from "../base/errors.ts";
+import { within } from "../mcp/client/link.ts";
 import type { ConnectionInfo } from "../mcp/http/incoming-request.ts";
 
 export type Handler = (request: Request, info?: ConnectionInfo) => Response | Promise<Response>;
@@ -65,15 +66,8 @@ function inBatches(handler: Handler): Handler {
 
 async function stop(server: Deno.HttpServer, service: Service): Promise<void> {
   const drained = server.shutdown();
-  await atMost(ARRIVING_MS, drained);
+  await within(ARRIVING_MS, drained);
   await service.close();
-  await atMost(LAST_BYTES_MS, drained);
+  await within(LAST_BYTES_MS, drained);
   server.unref();
-}
-
-async function atMost(ms: number, work: Promise<void>): Promise<void> {
-  const late = Promise.withResolvers<void>();
-  const timer = setTimeout(late.resolve, ms);
-  await Promise.race([work, late.promise]);
-  clearTimeout(timer);
 }

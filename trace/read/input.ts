@@ -21,8 +21,6 @@ export interface Input {
   bytes(): AsyncIterable<Uint8Array>;
 }
 
-const CHUNK_BYTES = 2 ** 16;
-
 /** A file, `-` for stdin, or the URL of a running lab. */
 export function inputOf(source: string | URL, options: ReadOptions): Input {
   const text = String(source);
@@ -36,12 +34,7 @@ async function* fileBytes(path: string): AsyncGenerator<Uint8Array> {
   try {
     using file = await Deno.open(path);
     if ((await file.stat()).isDirectory) throw new Error("it is a folder. Name the files in it");
-    while (true) {
-      const chunk = new Uint8Array(CHUNK_BYTES);
-      const size = await file.read(chunk);
-      if (size === null) return;
-      yield chunk.subarray(0, size);
-    }
+    yield* file.readable;
   } catch (error) {
     throw new UserError(`Cannot read ${path}: ${whyUnreadable(error)}.`);
   }

@@ -28,11 +28,12 @@ export function join(index: IdIndex, terms: number[]): Joined {
   const ambiguous = search.start(terms);
   search.follow();
   search.addSessions();
-  return { has: (number) => search.found.has(number), ambiguous, cutShort: search.cutShort };
+  return { has: (number) => search.found[number] === 1, ambiguous, cutShort: search.cutShort };
 }
 
 class Search {
-  readonly found: Bits;
+  /** By row number: 1 for a row that belongs. */
+  readonly found: Uint8Array;
   cutShort = false;
   readonly #seen = new Set<number>();
   readonly #chats = new Set<number>();
@@ -40,7 +41,7 @@ class Search {
   #frontier: number[] = [];
 
   constructor(private readonly index: IdIndex) {
-    this.found = new Bits(index.size);
+    this.found = new Uint8Array(index.size);
   }
 
   /** A mere mention counts only where no row has the term as its own. */
@@ -52,7 +53,7 @@ class Search {
     this.index.forEach(({ match }) => mentions += Number(match === MATCH.mention));
     this.index.forEach((row) => {
       if (row.match === MATCH.none || (row.match === MATCH.mention && bestMatch > MATCH.mention)) return;
-      this.found.add(row.number);
+      this.found[row.number] = 1;
       if (row.match < bestMatch) return;
       const leads = row.match === MATCH.mention
         ? mentions === 1 || row.chat !== 0
@@ -79,7 +80,7 @@ class Search {
     const inSession = (row: Indexed): boolean => row.links.some(({ key }) => this.#sessions.has(key));
     const keys = new Set<number>();
     this.index.forEach((row) => {
-      if (!inSession(row) || this.found.has(row.number)) return;
+      if (!inSession(row) || this.found[row.number]) return;
       for (const link of row.links) if (joins(link)) this.#keep(keys, link.key);
     });
     const usages = this.#survey(keys);
@@ -93,12 +94,12 @@ class Search {
     });
     this.index.forEach((row) => {
       if (!inSession(row) || isForeign(row)) return;
-      if (!row.isCall || !row.links.some(({ key }) => shared.has(key))) this.found.add(row.number);
+      if (!row.isCall || !row.links.some(({ key }) => shared.has(key))) this.found[row.number] = 1;
     });
   }
 
   #expand(row: Indexed): void {
-    this.found.add(row.number);
+    this.found[row.number] = 1;
     if (row.chat !== 0) this.#keep(this.#chats, row.chat);
     for (const link of row.links) {
       if (link.flags & SESSION) this.#keep(this.#sessions, link.key);
@@ -151,20 +152,4 @@ function joins({ flags }: { flags: number }): boolean {
 function useOf(flags: number, source: number): number {
   if (flags & SHORT) return flags & (ISSUED | SENT | LOCAL);
   return flags & ISSUED ? 32 << source % 24 : 0;
-}
-
-class Bits {
-  readonly #bytes: Uint8Array;
-
-  constructor(size: number) {
-    this.#bytes = new Uint8Array(Math.ceil(size / 8));
-  }
-
-  add(number: number): void {
-    this.#bytes[number >>> 3]! |= 1 << (number & 7);
-  }
-
-  has(number: number): boolean {
-    return (this.#bytes[number >>> 3]! & 1 << (number & 7)) !== 0;
-  }
 }

@@ -74,13 +74,7 @@ export class ChangedTools {
   #define(given: Definition, known: Tool | undefined): Tool {
     if (!known) return this.makeTool(given);
     const definition = { ...known.definition, ...given };
-    if (BEHAVIOUR.some((key) => key in given)) return this.makeTool(definition);
-    return {
-      definition,
-      verbatim: known.verbatim,
-      parse: (args) => known.parse(args),
-      call: (args, context) => known.call(args, context),
-    };
+    return BEHAVIOUR.some((key) => key in given) ? this.makeTool(definition) : { ...known, definition };
   }
 }
 

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Source } from "./source.ts";
 import type { Summary } from "./summary.ts";
 import { formatId, type TurnId } from "./turn-id.ts";
@@ -31,7 +32,7 @@ export class TurnIndex {
   #main: TurnLog;
   #preview?: { log: TurnLog; from: number; last: number };
   #first = 0;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(readonly source: Source, private readonly maxBytes = MAX_INDEX_BYTES) {
     this.#main = this.#logAfter(0);
@@ -137,11 +138,5 @@ export class TurnIndex {
 
   #logAfter(position: number): TurnLog {
     return new TurnLog(this.source, position, this.maxBytes);
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 }
