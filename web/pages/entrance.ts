@@ -6,7 +6,7 @@ import { refusalResponse } from "../refuse.ts";
 import { type Route, wantsPage } from "../route.ts";
 import { DRAFT_QUERY, keepDraft } from "./drafts.ts";
 import { readForm } from "./form.ts";
-import { labSite, pageResponse, type Site, tracesSite } from "./shell.ts";
+import { failurePage, labSite, pageResponse, type Site, tracesSite } from "./shell.ts";
 
 const SIGN_IN_QUERY = "sign-in";
 const PAGES_WITH_FORMS = /^\/(c(\/|$)|$)/;
@@ -48,15 +48,8 @@ export async function turnAway(
 }
 
 export function errorPage(site: Site, status: number, title: string, message: string): Promise<Response> {
-  const [first] = site.links;
-  const body = html`
-    <div class="empty">
-      <h1>${title}</h1>
-      <p>${message}</p>
-      <a class="button" href="${first?.href}">Go to ${first?.label}</a>
-    </div>
-  `;
-  return pageResponse(site, { title, body }, status);
+  const { href, label } = site.links[0]!;
+  return pageResponse(site, failurePage(title, message, { href, label: `Go to ${label}` }), status);
 }
 
 async function tokenIn(request: Request, { searchParams }: URL): Promise<string | null> {

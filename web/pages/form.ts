@@ -1,8 +1,10 @@
+import { html } from "hono/html";
 import { HTTPException } from "hono/http-exception";
 import { readCapped } from "../../base/body.ts";
 import { UserError } from "../../base/errors.ts";
 import { isObject, tryParse } from "../../base/json.ts";
 import { formatBytes, quote } from "../../base/text.ts";
+import type { Html } from "./shell.ts";
 
 const MAX_FORM_BYTES = 2 ** 20;
 
@@ -31,4 +33,10 @@ function jsonFields(body: string): Map<string, string> {
     else if (value !== null) throw new UserError(`The field ${quote(name)} must be text.`);
   }
   return fields;
+}
+
+export function option(value: string, label: string, chosen: boolean): Html {
+  return chosen
+    ? html`<option value="${value}" selected>${label}</option>`
+    : html`<option value="${value}">${label}</option>`;
 }

@@ -89,6 +89,17 @@ export function layout({ links, assetPath }: Site, page: Page): Html {
   `;
 }
 
+export function failurePage(title: string, message: string, onward: PageLink): Page {
+  const body = html`
+    <div class="empty">
+      <h1>${title}</h1>
+      <p>${message}</p>
+      <a class="button" href="${onward.href}">${onward.label}</a>
+    </div>
+  `;
+  return { title, body };
+}
+
 /** What goes before each path of a scope. */
 export function baseOf(scope: string): string {
   return scope ? `/scope/${scope}` : "";

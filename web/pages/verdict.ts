@@ -10,8 +10,8 @@ const STATUSES: Record<StageResult["status"], { mark: string; words: string }> =
   not_observed: { mark: "?", words: "not observed" },
 };
 
-/** Needs VERDICT_STYLE among the page's assets. `more` goes at the foot of the card. */
-export function verdictCard(diagnosis: Diagnosis, more?: Html): Html {
+/** Needs VERDICT_STYLE among the page's assets. */
+export function verdictCard(diagnosis: Diagnosis): Html {
   const { verdict, detail, fix, warnings } = diagnosis;
   const notes = warnings.map((warning) =>
     html`<p><span class="badge warn">! ${warning.stage} · ${warning.antipattern_id}</span> ${warning.detail}</p>`
@@ -22,7 +22,6 @@ export function verdictCard(diagnosis: Diagnosis, more?: Html): Html {
       ${stageStrip(diagnosis)}
       ${fix && html`<p class="fix"><strong>Fix</strong> ${fix}</p>`}
       ${notes}
-      ${more}
     </div>
   `;
 }

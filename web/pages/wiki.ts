@@ -8,6 +8,7 @@ import type { ArticleName } from "../../tools/wikipedia/names.ts";
 import type { Article } from "../../tools/wikipedia/reply.ts";
 import { articleSections, findArticleSection } from "../../tools/wikipedia/sections.ts";
 import { stylesheet } from "./assets.ts";
+import { option } from "./form.ts";
 import type { Lab, PageEnv } from "./lab.ts";
 import { baseOf, type Html, labSite, pageResponse } from "./shell.ts";
 
@@ -82,6 +83,9 @@ function fetchedView(fetched: Fetched, action: string, name: ArticleName, headin
   const sections = articleSections(article);
   const values = optionValues(sections);
   const section = sections[values.indexOf(heading)] ?? findArticleSection(sections, heading);
+  const options = sections.map((one, index) =>
+    option(values[index]!, `${"#".repeat(one.level)} ${one.heading}`, one === section)
+  );
   const missing = `No heading matches ${quote(heading)}. Pick one from the list.`;
   const extract = html`<div class="text" dir="auto" data-testid="wiki-extract">${article.extract}</div>`;
   return html`
@@ -96,8 +100,7 @@ function fetchedView(fetched: Fetched, action: string, name: ArticleName, headin
       <form class="row fields" action="${action}">
         <input type="hidden" name="title" value="${name.title}">
         <input type="hidden" name="lang" value="${name.lang}">
-        <label class="field grow"><span>Heading</span><select name="heading" data-testid="wiki-heading-select">${sections
-          .map((one, index) => option(one, values[index]!, one === section))}</select></label>
+        <label class="field grow"><span>Heading</span><select name="heading" data-testid="wiki-heading-select">${options}</select></label>
         <button data-testid="wiki-show-section">Show section</button>
       </form>
       ${heading.trim() && !section &&
@@ -124,13 +127,6 @@ function optionValues(sections: Section[]): string[] {
     counts.set(heading, count);
     return count === 1 ? heading : `${heading}_${count}`;
   });
-}
-
-function option({ heading, level }: Section, value: string, chosen: boolean): Html {
-  const label = `${"#".repeat(level)} ${heading}`;
-  return chosen
-    ? html`<option value="${value}" selected>${label}</option>`
-    : html`<option value="${value}">${label}</option>`;
 }
 
 export const WIKI_STYLE = stylesheet(

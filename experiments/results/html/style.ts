@@ -1,4 +1,4 @@
-/** For `summaryHtml`, beside the pages' base stylesheet and `PLOT_CSS`. */
+/** For `titledSummaryHtml`, beside the pages' base stylesheet and `PLOT_CSS`. */
 export const RESULTS_CSS = `
 .results { display: flex; flex-direction: column; gap: 2rem; min-width: 0; }
 .results :is(h1, p, figcaption) { overflow-wrap: anywhere; }

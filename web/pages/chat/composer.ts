@@ -1,6 +1,7 @@
 import { html } from "hono/html";
 import { QUIRKS } from "../../../mock/model/quirks.ts";
 import { script, stylesheet } from "../assets.ts";
+import { option } from "../form.ts";
 import type { Lab } from "../lab.ts";
 import { onceField, WAITING_SCRIPT } from "../once.ts";
 import type { Html } from "../shell.ts";
@@ -58,17 +59,14 @@ function samplePrompt({ server: { served: { tools } }, model }: Lab): string {
 }
 
 function modelOptions(name: string, chosen: string): Html {
-  const option = (value: string, label: string): Html =>
-    value === chosen
-      ? html`<option value="${value}" selected>${label}</option>`
-      : html`<option value="${value}">${label}</option>`;
   const groups = Array.from(Map.groupBy(QUIRKS, ({ stage }) => stage), ([stage, quirks]) => {
-    const options = quirks.map((quirk) =>
-      option(`${name}:${quirk.name}`, `${quirk.name}: ${quirk.description}`)
-    );
+    const options = quirks.map((quirk) => {
+      const value = `${name}:${quirk.name}`;
+      return option(value, `${quirk.name}: ${quirk.description}`, value === chosen);
+    });
     return html`<optgroup label="Quirks at ${stage}">${options}</optgroup>`;
   });
-  return html`${option(name, `${name}, with no quirk`)}${groups}`;
+  return html`${option(name, `${name}, with no quirk`, name === chosen)}${groups}`;
 }
 
 export const COMPOSER_ASSETS = [

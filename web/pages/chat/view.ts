@@ -67,10 +67,6 @@ export function chatPage(lab: Lab, scope: string, chatId: string, history?: Hist
 function turnView(turn: KeptTurn, trace: string, isLatest: boolean): Html {
   const { prompt, model, answer, hops, diagnosis } = turn;
   const advice = diagnosis?.verdict === "PASS" && quirkAdvice(model);
-  const list = html`
-    <summary>${plural(hops.length, "hop")}</summary>
-    <ol>${hops.map(hopView)}</ol>
-  `;
   return html`
     <section class="turn stack" data-case="${turn.case}">
       ${turn.row && html`<span id="turn-${turn.row}"></span>`}
@@ -90,7 +86,10 @@ function turnView(turn: KeptTurn, trace: string, isLatest: boolean): Html {
           ${advice && html`<p class="notice">${advice}</p>`}
         </div>
         <div class="hops">
-          ${isLatest ? html`<details open>${list}</details>` : html`<details>${list}</details>`}
+          <details${isLatest && " open"}>
+            <summary>${plural(hops.length, "hop")}</summary>
+            <ol>${hops.map(hopView)}</ol>
+          </details>
           <a href="${trace}">Open the trace</a>
         </div>
       </div>

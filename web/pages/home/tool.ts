@@ -3,6 +3,7 @@ import { asObject, asString } from "../../../base/json.ts";
 import { clip, quote } from "../../../base/text.ts";
 import type { ToolDefinition } from "../../../mcp/catalog.ts";
 import { draftNotice } from "../drafts.ts";
+import { option } from "../form.ts";
 import { onceField } from "../once.ts";
 import type { Html } from "../shell.ts";
 import { type Field, fieldsOf, MORE_KEY } from "./fields.ts";
@@ -26,25 +27,20 @@ export function toolView(definition: ToolDefinition, index: number, action: stri
       <textarea class="mono" name="${MORE_KEY}" rows="2">${typed}</textarea>
     </label>
   `;
-  const raw = html`
-    <summary class="hint">JSON and schema</summary>
-    <div class="stack">${more}
-      <pre>${clip(JSON.stringify(inputSchema ?? {}, null, 2), MAX_SCHEMA_LENGTH)}</pre>
-    </div>
-  `;
   const content = html`
     ${toolSummary(definition)}
     <form class="stack" method="post" action="${action}">
       ${description && html`<p class="muted">${clip(description, 4000)}</p>`}
       <div class="arguments">${controls}</div>
-      ${takesAny || typed
-        ? html`<details class="raw" open>${raw}</details>`
-        : html`<details class="raw">${raw}</details>`}
+      <details class="raw"${(takesAny || typed) && " open"}>
+        <summary class="hint">JSON and schema</summary>
+        <div class="stack">${more}
+          <pre>${clip(JSON.stringify(inputSchema ?? {}, null, 2), MAX_SCHEMA_LENGTH)}</pre>
+        </div>
+      </details>
       ${onceField("Waiting for the result…")}
       <div class="row">
-        ${trial && !trial.outcome
-          ? html`<button class="primary" autofocus>Call</button>`
-          : html`<button class="primary">Call</button>`}
+        <button class="primary"${trial && !trial.outcome && " autofocus"}>Call</button>
         <span class="hint" role="status"></span>
       </div>
       ${trial && outcomeView(trial)}
@@ -77,10 +73,8 @@ function input({ key, types, choices, fallback }: Field, id: string, typed: stri
   const hint = fallback === undefined ? "" : asString(fallback) ?? quote(fallback);
   if (choices) {
     const options = choices.map((choice) => {
-      const [value, label] = [JSON.stringify(choice), asString(choice) || JSON.stringify(choice)];
-      return value === typed
-        ? html`<option value="${value}" selected>${label}</option>`
-        : html`<option value="${value}">${label}</option>`;
+      const value = JSON.stringify(choice);
+      return option(value, asString(choice) || value, value === typed);
     });
     return html`
       <select id="${id}" name="${key}"

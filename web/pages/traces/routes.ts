@@ -8,6 +8,7 @@ import { routeOf } from "../../route.ts";
 import { statusOf } from "../../status.ts";
 import {
   baseOf,
+  failurePage,
   labSite,
   PAGE_HEADERS,
   type PageLink,
@@ -20,7 +21,7 @@ import { type LoadedTurn, loadTurn } from "./index/load-turn.ts";
 import { type Files, type ReadableRows, Source } from "./index/source.ts";
 import { formatId, parseId } from "./index/turn-id.ts";
 import { MAX_INDEX_BYTES, TurnIndex } from "./index/turn-index.ts";
-import { failurePage, listPage, type Setting } from "./view/list.ts";
+import { listPage, type Setting } from "./view/list.ts";
 import { turnPage } from "./view/turn.ts";
 
 export type TraceEnv = { Bindings: { scope: string } };
@@ -101,7 +102,8 @@ export function tracePages(
   });
   const failure = (scope: string, status: number, message: string): Promise<Response> => {
     const title = status === 404 ? "Not in this trace" : "That did not work";
-    return pageResponse(siteOf(scope), failurePage(settingOf(scope), title, message), status);
+    const page = failurePage(title, message, { href: `${baseOf(scope)}/traces`, label: "All turns" });
+    return pageResponse(siteOf(scope), { ...page, section: "Traces" }, status);
   };
   app.notFound(({ req, env }) =>
     failure(env.scope, 404, `There is nothing to ${req.method} at ${req.path}.`)

@@ -1,5 +1,6 @@
 import { html } from "hono/html";
 import { listOf } from "../../../../diagnosis/finding.ts";
+import { option } from "../../form.ts";
 import type { Html, Page } from "../../shell.ts";
 import { verdictBadge } from "../../verdict.ts";
 import type { Filter, Found } from "../index/filter.ts";
@@ -24,9 +25,7 @@ export function listPage(setting: Setting, filter: Filter, listing: Listing, fou
   const { base, host } = setting;
   const isLive = typeof host === "string";
   const poll = listing.progress !== undefined ? "soon" : isLive ? "later" : "never";
-  const options = found.tools.map((tool) =>
-    html`<option value="${tool}" ${tool === filter.tool && "selected"}>${tool}</option>`
-  );
+  const options = found.tools.map((tool) => option(tool, tool, tool === filter.tool));
   const body = html`
     <div class="heading">
     <h1>Traces</h1>
@@ -64,17 +63,6 @@ export function listPage(setting: Setting, filter: Filter, listing: Listing, fou
         </div>
   `;
   return { title: "Traces", assets: TRACE_ASSETS, body };
-}
-
-export function failurePage({ base }: Setting, title: string, message: string): Page {
-  const body = html`
-    <div class="empty">
-      <h1>${title}</h1>
-      <p>${message}</p>
-      <a class="button" href="${base}/traces">All turns</a>
-    </div>
-  `;
-  return { title, section: "Traces", body };
 }
 
 export function listPath(base: string, { q, verdict, tool, before }: Partial<Filter>): string {
