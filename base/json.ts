@@ -31,6 +31,13 @@ export function tryParse(text: string): unknown {
   }
 }
 
+/** The same text for the same value, whatever the order of its keys. */
+export function sortedJson(root: unknown): string {
+  const sorted = (object: JsonObject): JsonObject =>
+    Object.fromEntries(Object.entries(object).sort(([a], [b]) => a < b ? -1 : 1));
+  return JSON.stringify(root, (_, value) => isObject(value) ? sorted(value) : value);
+}
+
 export function without<T>(object: Record<string, T>, keys: readonly string[]): Record<string, T> {
   return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 }

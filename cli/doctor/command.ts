@@ -5,8 +5,8 @@ import { clientIds, clientNamed } from "../../clients/clients.ts";
 import { formatReport } from "../../diagnosis/doctor/format.ts";
 import { type Report, reportOn } from "../../diagnosis/doctor/report.ts";
 import { examineServer } from "../../diagnosis/doctor/server.ts";
-import { type Audience, PROVIDERS } from "../../diagnosis/doctor/tools.ts";
-import type { Provider } from "../../wires/providers/providers.ts";
+import type { Audience } from "../../diagnosis/doctor/tools.ts";
+import { type Provider, PROVIDER_NAMES } from "../../wires/providers/providers.ts";
 import { redactJson } from "../../trace/redact.ts";
 import type { Register } from "../command.ts";
 import { addTarget, type ConnectionFlags, readTarget, withConnectOptions } from "../target.ts";
@@ -33,7 +33,11 @@ export const register: Register = (command, finish) => {
       `check the tools as this client passes them on: ${clientIds("doctor").join(", ")}`,
     )
     .option("--server-name <name>", "what the client's settings call the server (default: its own name)")
-    .option("--provider <name>", `check only for this one (repeatable): ${PROVIDERS.join(", ")}`, addProvider)
+    .option(
+      "--provider <name>",
+      `check only for this one (repeatable): ${PROVIDER_NAMES.join(", ")}`,
+      addProvider,
+    )
     .option("--json", "print one JSON document")
     .addHelpText("after", HELP)
     .action(async (_words: string[], flags: DoctorFlags) => {
@@ -90,7 +94,9 @@ function isDataFile(word: string): boolean {
 }
 
 function addProvider(name: string, earlier: Provider[] = []): Provider[] {
-  const provider = PROVIDERS.find((known) => known === name.toLowerCase());
+  const provider = PROVIDER_NAMES.find((known) => known === name.toLowerCase());
   if (provider) return [...new Set([...earlier, provider])];
-  throw new UserError(`There is no provider ${quote(name)}. The providers are: ${PROVIDERS.join(", ")}.`);
+  throw new UserError(
+    `There is no provider ${quote(name)}. The providers are: ${PROVIDER_NAMES.join(", ")}.`,
+  );
 }

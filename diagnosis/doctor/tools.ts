@@ -11,9 +11,8 @@ import { quote } from "../../base/text.ts";
 import { checkerFor } from "../../schema/validate.ts";
 import { plainSchema } from "../../schema/plain.ts";
 import type { ClientWith } from "../../clients/client.ts";
-import { PROVIDER_NAMES } from "../../wires/providers/providers.ts";
+import { type Provider, PROVIDER_NAMES } from "../../wires/providers/providers.ts";
 import { checkTools } from "../../wires/providers/check.ts";
-import type { Provider } from "../../wires/providers/providers.ts";
 import { type Path, schemaNodes } from "../../schema/nodes.ts";
 import { type DoctorFinding, found, type Severity } from "./finding.ts";
 
@@ -33,8 +32,6 @@ export interface CheckedTool {
   tool: JsonObject;
 }
 
-export const PROVIDERS: readonly Provider[] = PROVIDER_NAMES;
-
 /** Nearly every generated schema has these, so most clients that speak to Gemini strip them. */
 const USUALLY_STRIPPED =
   /^unknown name "(?:\$schema|additionalProperties)"(?:, "(?:\$schema|additionalProperties)")?$/;
@@ -50,7 +47,7 @@ export function offeredName(name: string, { client, serverName }: Audience): str
 }
 
 export function providersOf({ providers, client }: Audience): readonly Provider[] {
-  return providers ?? client?.doctor.providers ?? PROVIDERS;
+  return providers ?? client?.doctor.providers ?? PROVIDER_NAMES;
 }
 
 /** What is wrong with the tools themselves, and what providers would refuse once the client has changed them. */

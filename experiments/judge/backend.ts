@@ -1,10 +1,9 @@
-import type { DataFile } from "../../base/data-file.ts";
+import { type DataFile, valueError } from "../../base/data-file.ts";
 import { isObject, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import type { Watcher } from "../../mcp/exchange.ts";
 import { digestOf, madeUpAnswer } from "../../mock/judge/make-up.ts";
 import type { Item } from "./judged.ts";
-import { misfit } from "./set.ts";
 
 export interface Backend {
   name: "mock" | "fixture" | "typesafe" | "model";
@@ -21,7 +20,9 @@ export const MOCK_BACKEND: Backend = {
 
 /** A map from `CASE/QUESTION`, or from `QUESTION` for every case, to the answer. */
 export function fixtureBackend(file: DataFile): Backend {
-  if (!isObject(file.value)) throw misfit(file, [], "a map from the names of questions to answers");
+  if (!isObject(file.value)) {
+    throw valueError(file, [], "expected a map from the names of questions to answers");
+  }
   return {
     name: "fixture",
     answer({ id, name }): unknown {

@@ -1,10 +1,9 @@
 // The Python lab's records, which hold less of a question than the lab's own.
-import type { DataFile } from "../../base/data-file.ts";
+import { type DataFile, valueError } from "../../base/data-file.ts";
 import { asObject, asString, isObject, spelled } from "../../base/json.ts";
 import { type Kind, KINDS, type Question } from "../../mock/judge/question.ts";
 import { type Judged, readTruth } from "./judged.ts";
 import { parseAnswer } from "./model-backend.ts";
-import { misfit } from "./set.ts";
 
 const MAX_LEVELS = 1000;
 
@@ -18,13 +17,13 @@ export function readPythonFixture(file: DataFile, fallbackId: string): Judged {
       'this is no recorded answer: it has no "raw_completion". "judge run" takes a labelled set.',
     );
   }
-  if (!KINDS.includes(kind as Kind)) throw misfit(file, ["kind"], "noul, choice or score");
-  if (expected != null && !isObject(expected)) throw misfit(file, ["expected"], "an object");
+  if (!KINDS.includes(kind as Kind)) throw valueError(file, ["kind"], "expected noul, choice or score");
+  if (expected != null && !isObject(expected)) throw valueError(file, ["expected"], "expected an object");
   const said = typeof raw === "string" ? parseAnswer(raw) : raw;
   const answer = inCurrentShape(kind as Kind, said);
   const question = questionFrom(kind as Kind, options ?? criteria, answer, label);
   const read = label == null ? { truth: undefined } : readTruth(question, label);
-  if ("wanted" in read) throw misfit(file, ["ground_truth"], read.wanted);
+  if ("wanted" in read) throw valueError(file, ["ground_truth"], `expected ${read.wanted}`);
   const common = { id: asString(id) ?? fallbackId, name: question.type, backend: "fixture" };
   return { ...common, question, answer, truth: read.truth, expected: expected ?? undefined };
 }

@@ -9,8 +9,10 @@ type Path = (string | number)[];
 /** The items of a labelled set: each case asks the questions that its `truth` names. */
 export function readSet(file: DataFile): Item[] {
   const { format = 1, cases } = objectAt(file, [], ["format", "description", "questions", "cases"]);
-  if (format !== 1) throw misfit(file, ["format"], "1");
-  if (!Array.isArray(cases) || cases.length === 0) throw misfit(file, ["cases"], "a list of labelled cases");
+  if (format !== 1) throw valueError(file, ["format"], "expected 1");
+  if (!Array.isArray(cases) || cases.length === 0) {
+    throw valueError(file, ["cases"], "expected a list of labelled cases");
+  }
   const shared = questionsAt(file, ["questions"]);
   const ids = new Set<string>();
   const items: Item[] = [];
@@ -24,13 +26,15 @@ export function readSet(file: DataFile): Item[] {
     ]);
     const id = spelled(given);
     if (typeof given === "object" || ids.has(id)) {
-      throw misfit(file, at("id"), "a name that no other case has");
+      throw valueError(file, at("id"), "expected a name that no other case has");
     }
     ids.add(id);
-    if (!isContent(state)) throw misfit(file, at("state"), "text, an object or a list");
+    if (!isContent(state)) throw valueError(file, at("state"), "expected text, an object or a list");
     const own = questionsAt(file, at("questions"));
     const labels = Object.entries(asObject(truth));
-    if (labels.length === 0) throw misfit(file, at("truth"), "the right answers, by the names of questions");
+    if (labels.length === 0) {
+      throw valueError(file, at("truth"), "expected the right answers, by the names of questions");
+    }
     for (const [name, label] of labels) {
       const question = own.get(name) ?? shared.get(name);
       if (!question) {
@@ -38,7 +42,7 @@ export function readSet(file: DataFile): Item[] {
         throw file.error(at("truth", name), `there is no question ${quote(name)}.${hint}`);
       }
       const read = readTruth(question, label);
-      if ("wanted" in read) throw misfit(file, at("truth", name), read.wanted);
+      if ("wanted" in read) throw valueError(file, at("truth", name), `expected ${read.wanted}`);
       items.push({ id, name, state, question, truth: read.truth });
     }
     if (items.length > MAX_ITEMS) {
@@ -48,14 +52,9 @@ export function readSet(file: DataFile): Item[] {
   return items;
 }
 
-/** An error for the value at a path. */
-export function misfit(file: DataFile, path: Path, wanted: string): Error {
-  return valueError(file, path, `expected ${wanted}`);
-}
-
 function questionsAt(file: DataFile, path: Path): Map<string, Question> {
   const questions = valueAt(file.value, path) ?? {};
-  if (!isObject(questions)) throw misfit(file, path, "a map of names to questions");
+  if (!isObject(questions)) throw valueError(file, path, "expected a map of names to questions");
   for (const name of Object.keys(questions)) {
     const problem = questionProblem(objectAt(file, [...path, name], ["type", "instructions", "criteria"]));
     if (!problem) continue;
@@ -67,7 +66,7 @@ function questionsAt(file: DataFile, path: Path): Map<string, Question> {
 
 function objectAt(file: DataFile, path: Path, keys: string[]): JsonObject {
   const value = valueAt(file.value, path);
-  if (!isObject(value)) throw misfit(file, path, `an object with ${keys.join(", ")}`);
+  if (!isObject(value)) throw valueError(file, path, `expected an object with ${keys.join(", ")}`);
   const unknown = Object.keys(value).find((key) => !keys.includes(key) && !/^(x-|\$)/.test(key));
   if (unknown === undefined) return value;
   const hint = didYouMean(unknown, keys) || ` The keys here are: ${keys.join(", ")}.`;

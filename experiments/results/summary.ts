@@ -17,13 +17,12 @@ const failure = z.object({
   example: z.object({ case: z.string(), detail: name }),
 });
 
+/** `n` counts the trials that passed or failed. */
+const totals = { n: count, passed: count, endpoint_errors: count, inconclusive: count };
+
 const cell = z.object({
   factors,
-  /** Trials that passed or failed. */
-  n: count,
-  passed: count,
-  endpoint_errors: count,
-  inconclusive: count,
+  ...totals,
   ...estimate.shape,
   pass_k: z.array(z.object({ k: count, ...estimate.shape })),
   right_tool: measure,
@@ -70,10 +69,7 @@ export const summarySchema = z.object({
   v: z.literal(1),
   title: z.string(),
   run: z.record(z.string(), z.unknown()),
-  n: count,
-  passed: count,
-  endpoint_errors: count,
-  inconclusive: count,
+  ...totals,
   missing: count,
   cells: z.array(cell),
   comparisons: z.array(comparison),

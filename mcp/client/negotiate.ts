@@ -40,9 +40,11 @@ const CLIENT_INFO = { name: NAME, version: VERSION };
 export async function negotiate({ link, restart, timeoutMs, revision }: Terms): Promise<Agreement> {
   const deadline = performance.now() + timeoutMs;
   const left = (): number => Math.max(1, deadline - performance.now());
-  const shake = async (): Promise<Agreement> =>
-    await within(left(), initialize(link(), timeoutMs, revision)) ??
-      raise(timedOut(link(), "initialize", timeoutMs));
+  async function shake(): Promise<Agreement> {
+    const agreement = await within(left(), initialize(link(), timeoutMs, revision));
+    if (!agreement) throw timedOut(link(), "initialize", timeoutMs);
+    return agreement;
+  }
 
   if (revision) return await (isStateless(revision) ? discover(link(), timeoutMs, revision) : shake());
   let silent: boolean;
@@ -120,8 +122,4 @@ function otherRevision(link: Link, offered: unknown, wanted: Revision | undefine
     : `offers the protocol revision ${quote(offered)}`;
   const need = wanted ? `${wanted} was asked for` : `this client speaks ${REVISIONS.join(", ")}`;
   return new ConnectionError("revision", `${link.label} ${offer}, but ${need}.`);
-}
-
-function raise(error: Error): never {
-  throw error;
 }

@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject, tryParse, valueAt } from "../../base/json.ts";
+import { asObject, isObject, type JsonObject, sortedJson, tryParse, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { textResult, type ToolResult } from "../../mcp/catalog.ts";
 import { type Misfit, misfits } from "../../schema/validate.ts";
@@ -56,11 +56,5 @@ export function structureOf(output: unknown, schema: JsonObject): unknown {
 
 async function seeded(tool: MockTool, schema: JsonObject, args: JsonObject): Promise<unknown> {
   const { seededData } = await import("../../schema/seeded.ts");
-  return await seededData(schema, tool.definition.name + JSON.stringify(args, withSortedKeys), args);
-}
-
-function withSortedKeys(_key: string, value: unknown): unknown {
-  return isObject(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a < b ? -1 : 1))
-    : value;
+  return await seededData(schema, tool.definition.name + sortedJson(args), args);
 }

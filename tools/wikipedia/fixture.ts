@@ -54,11 +54,11 @@ function readPages(file: DataFile): Map<string, Entry> {
   const entries = new Map<string, Entry>();
   for (const [key, page] of pages) {
     const at = ["query", "pages", key];
-    if (!isObject(page)) throw wrong(file, at, 'an object with "title" and "extract"');
+    if (!isObject(page)) throw valueError(file, at, 'expected an object with "title" and "extract"');
     const title = titleAt(file, [...at, "title"]);
     const hasText = !(hasFlag(page, "missing") || hasFlag(page, "invalid") || hasFlag(page, "special"));
     if (hasText && typeof page.extract !== "string") {
-      throw wrong(file, [...at, "extract"], "the text of the article as a string");
+      throw valueError(file, [...at, "extract"], "expected the text of the article as a string");
     }
     if (entries.has(title)) {
       throw file.error([...at, "title"], `a second page has the title ${quote(title)}. Keep only one.`);
@@ -70,11 +70,11 @@ function readPages(file: DataFile): Map<string, Entry> {
 
 function addAliases(file: DataFile, entries: Map<string, Entry>, kind: "redirects" | "normalized"): void {
   const list = valueAt(file.value, ["query", kind]) ?? [];
-  if (!Array.isArray(list)) throw wrong(file, ["query", kind], 'a list of {"from", "to"}');
+  if (!Array.isArray(list)) throw valueError(file, ["query", kind], 'expected a list of {"from", "to"}');
   const links = new Map<string, { to: string; at: Path }>();
   for (const [index, link] of list.entries()) {
     const at = ["query", kind, index];
-    if (!isObject(link)) throw wrong(file, at, 'an object with "from" and "to"');
+    if (!isObject(link)) throw valueError(file, at, 'expected an object with "from" and "to"');
     if (link.tointerwiki !== undefined) continue;
     links.set(titleAt(file, [...at, "from"]), { to: titleAt(file, [...at, "to"]), at: [...at, "to"] });
   }
@@ -101,10 +101,6 @@ function addAliases(file: DataFile, entries: Map<string, Entry>, kind: "redirect
 function titleAt(file: DataFile, path: Path): string {
   const value = valueAt(file.value, path);
   const title = typeof value === "string" ? tidyTitle(value) : "";
-  if (title === "") throw wrong(file, path, "a title as a string");
+  if (title === "") throw valueError(file, path, "expected a title as a string");
   return title;
-}
-
-function wrong(file: DataFile, path: Path, wanted: string): Error {
-  return valueError(file, path, `expected ${wanted}`);
 }

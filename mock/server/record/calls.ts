@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { asString, isObject, type JsonObject } from "../../../base/json.ts";
+import { asString, isObject, type JsonObject, sortedJson } from "../../../base/json.ts";
 import { CODE } from "../../../mcp/jsonrpc.ts";
 import { REDACTED } from "../../../trace/redact.ts";
 import { literal } from "../match.ts";
@@ -47,7 +47,7 @@ export class Calls {
   }
 
   #questionOf(tool: string, args: JsonObject): Question {
-    const key = questionKey(tool, args);
+    const key = sortedJson([tool, args]);
     if (!this.#questions.has(key)) {
       const pattern = argumentsPattern(args);
       this.#questions.set(key, { tool, pattern, loose: key.includes(REDACTED), runs: [] });
@@ -58,13 +58,6 @@ export class Calls {
 
 export function argumentsPattern(args: JsonObject): JsonObject {
   return mapStrings(literal(args), openRedactions) as JsonObject;
-}
-
-/** The same for the same arguments in any order. */
-export function questionKey(name: string, args: JsonObject): string {
-  const sorted = (object: JsonObject): JsonObject =>
-    Object.fromEntries(Object.keys(object).sort().map((key) => [key, object[key]]));
-  return JSON.stringify([name, args], (_, value) => isObject(value) ? sorted(value) : value);
 }
 
 /** A secret matches anything. The text around it, as in a URL with a key, still has to be the same. */

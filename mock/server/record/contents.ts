@@ -1,5 +1,5 @@
-import { asArray, asObject, asString, type JsonObject } from "../../../base/json.ts";
-import { argumentsPattern, questionKey } from "./calls.ts";
+import { asArray, asObject, asString, type JsonObject, sortedJson } from "../../../base/json.ts";
+import { argumentsPattern } from "./calls.ts";
 import type { Reply } from "./replies.ts";
 
 /** What resource reads and prompt gets gave. The format has one answer for each, so the first is kept. */
@@ -46,7 +46,7 @@ export class Contents {
   #addGet({ name, arguments: given }: JsonObject, result: JsonObject): boolean {
     if (typeof name !== "string") return false;
     const args = asObject(given);
-    const key = questionKey(name, args);
+    const key = sortedJson([name, args]);
     if (this.#gets.has(key)) return false;
     this.#gets.set(key, { name, args, result });
     return true;

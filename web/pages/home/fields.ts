@@ -59,7 +59,7 @@ export function argumentsOf(fields: Field[], form: Map<string, string>): JsonObj
     const text = form.get(field.key);
     return text ? [[field.name, valueOf(field, text)]] : [];
   });
-  const more = parsed(form.get(MORE_KEY)?.trim() || "{}");
+  const more = parsedExactly(form.get(MORE_KEY)?.trim() || "{}");
   if (!isObject(more)) {
     throw new UserError(
       `The arguments ${quote(form.get(MORE_KEY))} are not a JSON object, such as {"id": 7}.`,
@@ -69,17 +69,16 @@ export function argumentsOf(fields: Field[], form: Map<string, string>): JsonObj
 }
 
 function valueOf({ types, choices }: Field, text: string): unknown {
-  const value = parsed(text);
+  const value = parsedExactly(text);
   if (value === undefined) return text;
   if (choices || !types.includes("string")) return value;
   const structure = /^\s*\[/.test(text) ? "array" : /^\s*\{/.test(text) ? "object" : "";
   return types.includes(structure) ? value : text;
 }
 
-function parsed(text: string): unknown {
-  return nestsDeeperThan(text, DEFAULT_MAX_DEPTH) || tryParse(text) === undefined
-    ? undefined
-    : parseExact(text);
+/** JSON with its numbers as they were written, or undefined for any other text. */
+export function parsedExactly(text: string): unknown {
+  if (!nestsDeeperThan(text, DEFAULT_MAX_DEPTH) && tryParse(text) !== undefined) return parseExact(text);
 }
 
 function choicesOf(branch: JsonObject): unknown[] | undefined {

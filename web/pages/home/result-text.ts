@@ -1,14 +1,6 @@
-import {
-  asArray,
-  asObject,
-  asString,
-  DEFAULT_MAX_DEPTH,
-  type JsonObject,
-  nestsDeeperThan,
-  tryParse,
-} from "../../../base/json.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../../base/json.ts";
 import { clip } from "../../../base/text.ts";
-import { parseExact } from "../../../mcp/client/exact-json.ts";
+import { parsedExactly } from "./fields.ts";
 
 const MAX_SHOWN_LENGTH = 50_000;
 
@@ -24,7 +16,6 @@ function textOf(result: JsonObject): string {
 }
 
 function indented(text: string): string {
-  const isData = /^[[{]/.test(text) && text.length < MAX_SHOWN_LENGTH &&
-    !nestsDeeperThan(text, DEFAULT_MAX_DEPTH);
-  return isData && tryParse(text) !== undefined ? JSON.stringify(parseExact(text), null, 2) : text;
+  const data = /^[[{]/.test(text) && text.length < MAX_SHOWN_LENGTH && parsedExactly(text);
+  return data ? JSON.stringify(data, null, 2) : text;
 }
