@@ -9,13 +9,15 @@ import { readTrace, readTraces } from "./read-trace.ts";
 
 const ROWS = [rowAt(0, { tool: "横浜", later_field: 1 }), rowAt(1, { tool: "b" })];
 
-Deno.test("a file reads the same with a BOM, CRLF, comments, no last newline, or as UTF-16", async () => {
+Deno.test("a file reads the same with a BOM, CRLF or CR, comments, no last newline, or as UTF-16", async () => {
   const text = jsonl(ROWS);
   const utf16 = Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "utf16le");
   const forms = [
     text,
     `\uFEFF${text}`,
     text.trimEnd(),
+    text.replaceAll("\n", "\r"),
+    `# a\n\n${text}`.replaceAll("\n", "\r"),
     `# a\n\n // b\n${text}\n`,
     utf16,
     Buffer.from(utf16).swap16(),
@@ -24,6 +26,14 @@ Deno.test("a file reads the same with a BOM, CRLF, comments, no last newline, or
     const { rows, warnings } = await readContent(form);
     assert.deepEqual([rows, warnings], [ROWS, []]);
   }
+});
+
+Deno.test("lines that end in CR alone keep their numbers", async () => {
+  const { positions, warnings } = await readContent(
+    jsonl([ROWS[0], "{torn", ROWS[1]]).replaceAll("\n", "\r"),
+  );
+  assert.deepEqual(positions, [1, 3]);
+  assert.match(warnings[0], /t:2: it is torn/);
 });
 
 Deno.test("a trace that is not UTF-8 is said not to be", async () => {

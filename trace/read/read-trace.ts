@@ -56,20 +56,23 @@ export async function* readInput<Other = never>(
   }
   const skips = new Skips(source, warn);
   let position = 0;
-  for await (const line of readLines(bytes, MAX_LINE_BYTES)) {
-    position++;
-    if (line !== null && NOTHING.test(line)) continue;
-    const row = line === null
-      ? `it is longer than the limit of ${formatBytes(MAX_LINE_BYTES)}`
-      : line.includes("\0")
-      ? NOT_UTF8
-      : parseLine(line);
-    const entry = typeof row !== "string" ? { row, position, source } : line && other?.(line, position);
-    if (entry) {
-      skips.sawRow();
-      checkText(line!, position);
-      yield entry;
-    } else skips.add(position, row as string);
+  for await (const text of readLines(bytes, MAX_LINE_BYTES)) {
+    // A CR ends lines only where a row follows one, since logs also use it to redraw a progress bar.
+    for (const line of text?.includes("\r{") ? text.split("\r") : [text]) {
+      position++;
+      if (line !== null && NOTHING.test(line)) continue;
+      const row = line === null
+        ? `it is longer than the limit of ${formatBytes(MAX_LINE_BYTES)}`
+        : line.includes("\0")
+        ? NOT_UTF8
+        : parseLine(line);
+      const entry = typeof row !== "string" ? { row, position, source } : line && other?.(line, position);
+      if (entry) {
+        skips.sawRow();
+        checkText(line!, position);
+        yield entry;
+      } else skips.add(position, row as string);
+    }
   }
   skips.end();
 }
