@@ -16,8 +16,13 @@ export async function* sortLines(lines: AsyncIterable<Timed<string>>): AsyncGene
     const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
     for (const { line } of select.iterate()) yield decoder.decode(line as Uint8Array).slice(0, -1);
   } catch (error) {
-    throw (error as { code?: string }).code === "ERR_SQLITE_ERROR" ? temporaryFileError(error) : error;
+    throw explainSqlite(error);
   } finally {
     db.close();
   }
+}
+
+/** These statements fail only where the temporary file does. */
+export function explainSqlite(error: unknown): unknown {
+  return (error as { code?: string }).code === "ERR_SQLITE_ERROR" ? temporaryFileError(error) : error;
 }

@@ -1,41 +1,31 @@
+import { DatabaseSync } from "node:sqlite";
 import type { StoredRow } from "../../../store/store.ts";
 import type { TraceEntry } from "../../../trace/read/read-trace.ts";
-import { type Block, Scratch } from "../../../trace/read/scratch.ts";
+import { explainSqlite } from "../../../trace/read/sort.ts";
 import type { ReadableRows } from "./index/source.ts";
 
-type Held = [line: string, origin: string];
-
-const BLOCK_LENGTH = 128 * 1024;
-
-/** The rows of files, in a temporary file, so that none is dropped however many there are. */
+/** The rows of files. What outgrows SQLite's cache goes to a file with no name, so none is ever dropped. */
 export class FileRows implements ReadableRows, Disposable {
   count = 0;
-  readonly #scratch = new Scratch();
-  readonly #blocks: { block: Block; before: number }[] = [];
-  #cached?: { index: number; rows: Held[] };
+  readonly #db = new DatabaseSync(":memory:");
 
   async load(entries: AsyncIterable<TraceEntry>): Promise<void> {
-    let lines: string[] = [];
-    let length = 0;
-    const flush = (): void => {
-      const block = this.#scratch.append(new TextEncoder().encode(lines.join("\n")));
-      this.#blocks.push({ block, before: this.count });
-      this.count += lines.length;
-      [lines, length] = [[], 0];
-    };
-    for await (const { row, source, position } of entries) {
-      // JSON text has no raw tab or newline.
-      const line = `${JSON.stringify(row)}\t${JSON.stringify(`${source}:${position}`)}`;
-      lines.push(line);
-      if ((length += line.length) >= BLOCK_LENGTH) flush();
+    try {
+      this.#db.exec("pragma temp_store = file; create temp table rows (line text, origin text); begin");
+      const insert = this.#db.prepare("insert into rows (rowid, line, origin) values (?, ?, ?)");
+      for await (const { row, source, position } of entries) {
+        insert.run(++this.count, JSON.stringify(row), `${source}:${position}`);
+      }
+    } catch (error) {
+      throw explainSqlite(error);
     }
-    if (lines.length > 0) flush();
   }
 
   async *read(scope: string, after = 0): AsyncIterable<StoredRow> {
     if (scope !== "") return;
+    const select = this.#db.prepare("select line from rows where rowid = ?");
     for (let position = Math.max(after, 0) + 1; position <= this.count; position++) {
-      yield { position, line: this.#at(position)[0] };
+      yield { position, line: select.get(position)!.line as string };
     }
   }
 
@@ -44,21 +34,10 @@ export class FileRows implements ReadableRows, Disposable {
   }
 
   originOf(position: number): string {
-    return JSON.parse(this.#at(position)[1]);
+    return this.#db.prepare("select origin from rows where rowid = ?").get(position)!.origin as string;
   }
 
   [Symbol.dispose](): void {
-    this.#scratch[Symbol.dispose]();
-  }
-
-  #at(position: number): Held {
-    const held = this.#cached?.rows[position - 1 - this.#blocks[this.#cached.index]!.before];
-    if (held) return held;
-    const index = this.#blocks.findLastIndex(({ before }) => before < position);
-    const { block, before } = this.#blocks[index]!;
-    const rows = new TextDecoder().decode(this.#scratch.read(block)).split("\n")
-      .map((line) => line.split("\t") as Held);
-    this.#cached = { index, rows };
-    return rows[position - 1 - before]!;
+    this.#db.close();
   }
 }
