@@ -1,3 +1,5 @@
+import assert from "node:assert/strict";
+import { diagnose } from "../mod.ts";
 import { FIND, Scene, text } from "./support/scene.ts";
 
 const CODE = { code: "KX41" };
@@ -197,4 +199,36 @@ Deno.test("registration is the fix only where the authorization server offers no
     });
     await scene.is("AUTH_REFUSED", fix);
   }
+});
+
+Deno.test("one stdio server's handshake does not make up for another's noise", async () => {
+  const scene = new Scene();
+  const noisy = scene.server("stdio", "rail");
+  noisy.noise("up");
+  noisy.greet();
+  scene.server("stdio").open();
+  await scene.is("STDOUT_NOISE");
+});
+
+Deno.test("noise is not the cause where the model was asked before a handshake that went on", async () => {
+  const scene = new Scene();
+  const server = scene.server("stdio");
+  server.noise("up");
+  scene.modelAnswers();
+  server.open();
+  assert.ok((await diagnose(scene.rows)).every((turn) => turn.antipattern_id !== "STDOUT_NOISE"));
+});
+
+Deno.test("a list_changed on a stream that began before the listing counts from when it came", async () => {
+  const scene = new Scene();
+  const server = scene.server("http");
+  server.greet();
+  const opened = scene.now;
+  server.list();
+  scene.offer([FIND], "post");
+  server.send(undefined, [CHANGED], { at: opened, ms: 5250 });
+  scene.rows.at(-1).response.chunks = [[5000, 999]];
+  scene.now += 6000;
+  scene.modelAnswers(undefined, "Hello.");
+  await scene.is("PASS", undefined, ["LIST_CHANGE_IGNORED"]);
 });

@@ -2,7 +2,8 @@ import { asObject } from "../../base/json.ts";
 import { cite, type Finding } from "../finding.ts";
 import type { Turn } from "../turns/turn.ts";
 import { misfitsOf } from "./arguments.ts";
-import { checkExecution, refusesArguments } from "./execute.ts";
+import { checkExecution } from "./execute.ts";
+import { refusesArguments } from "./tool-errors.ts";
 
 /** The caller said that no model is behind the call, so the model's stages are not missing. */
 export function isDirect({ steps, strays }: Turn): boolean {

@@ -4,7 +4,7 @@ import { cite, type Finding } from "../finding.ts";
 import { changeIn } from "../signs/argument-changes.ts";
 import { isSameCall } from "../turns/link.ts";
 import { listedAs, type Turn } from "../turns/turn.ts";
-import { saysUnknownTool } from "./execute.ts";
+import { saysUnknownTool } from "./tool-errors.ts";
 import { readsAsError, succeeded, toolOf, type TrackedCall } from "./tracked-call.ts";
 import { plainText } from "../signs/coverage.ts";
 import { garblingIn } from "../signs/garbled-text.ts";

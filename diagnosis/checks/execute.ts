@@ -8,11 +8,9 @@ import { refusalOf } from "../turns/refusals.ts";
 import type { Sent } from "../turns/turn.ts";
 import { misfitsOf } from "./arguments.ts";
 import { succeeded } from "./tracked-call.ts";
-import { plainText } from "../signs/coverage.ts";
-import { garblingIn } from "../signs/garbled-text.ts";
-import { ROUNDING_FIX, roundingIn } from "../signs/rounded-numbers.ts";
 import { secondsOf } from "../turns/timed-row.ts";
 import { causeOnConnection, heldBack } from "./unanswered.ts";
+import { fixForError, garbled, saysUnknownTool } from "./tool-errors.ts";
 
 /**
  * Whether the server answered a call in time, validly and without error. `sent` are the tries of one call, and
@@ -48,32 +46,6 @@ export async function checkExecution(
     ...overcome,
     ...fault ? [{ id: fault[0], detail: `The result of ${tool} ${fault[1]}`, places: [good.place] }] : [],
   ];
-}
-
-export function saysUnknownTool({ row }: Sent): boolean {
-  return /(?:unknown|no such|invalid) tool|tool\b.{0,140}\b(?:not found|does not exist|not available|not listed|disabled)/i
-    .test(row.error ?? "");
-}
-
-/** The words in which the SDKs refuse arguments. */
-export function refusesArguments({ row }: Sent): boolean {
-  return /invalid (?:arguments|params|parameters)|input validation error|validation errors? for (?:\w+Arguments|call\[)|validating "arguments"|missing required (?:argument|parameter)/i
-    .test(row.error?.slice(0, 300) ?? "");
-}
-
-function fixForError(sent: Sent): string | undefined {
-  const rounding = roundingIn(sent.row.request?.body ?? "", sent.row.error ?? "");
-  if (rounding) return `In the server, ${rounding}. ${ROUNDING_FIX}`;
-  if (saysUnknownTool(sent)) return "Call the tool by a name that the server lists.";
-  if (!refusesArguments(sent)) return;
-  return "The server refused the arguments. Correct them as its error says, and state that rule in the tool's inputSchema.";
-}
-
-/** A reply that quotes an argument shows how the server read it. */
-function garbled({ row, reply, place }: Sent): Finding | undefined {
-  const garbling = garblingIn(plainText(row.arguments), plainText(reply?.result ?? reply?.error));
-  if (!garbling) return;
-  return { id: "TEXT_GARBLED", detail: `In the reply of ${row.tool}, ${garbling}.`, places: [place] };
 }
 
 function failureOf(sent: Sent, listed: ListedTool | undefined): Finding {

@@ -26,8 +26,9 @@ export function checkListChanges(turn: Turn, calls: TrackedCall[], expectTool?: 
   return [...connections].flatMap((connection) => {
     const notice = connection.heard.listChanges.findLast(({ end }) => end <= last.exchange.start);
     if (!notice || isHeeded(notice, connection, turn)) return [];
-    const cause = calls.find(({ sent }) =>
-      sent && sent.start <= notice.end && notice.start <= sent.end + OPENING_MS
+    const cause = calls.find(({ sent, step }) =>
+      sent?.connection === connection && sent.start <= notice.end && notice.start <= sent.end + OPENING_MS &&
+      (notice.event === "tools/call" || connection.start < step.exchange.start)
     );
     const listed = connection.listings[0]?.end ?? connection.start;
     if (!cause && notice.event !== "tools/call" && !(notice.start > listed + OPENING_MS)) return [];
@@ -48,12 +49,9 @@ export function checkListChanges(turn: Turn, calls: TrackedCall[], expectTool?: 
 
 function isHeeded(notice: TimedRow, connection: Connection, { steps }: Turn): boolean {
   const [first, last] = [steps[0]!, steps.at(-1)!];
-  const listings = [
-    connection,
-    ...connection.peers(notice).filter(({ server }) => server === connection.server),
-  ]
-    .flatMap(({ listings }) => listings);
-  return listings.some(({ start }) => start >= notice.start) ||
+  const others = connection.peers(notice).filter(({ server }) => server === connection.server)
+    .flatMap(({ listings }) => listings).filter(({ start }) => start <= last.exchange.end);
+  return [...connection.listings, ...others].some(({ start }) => start >= notice.start) ||
     last.tools.some(({ name }) => !first.tools.some((tool) => tool.name === name));
 }
 

@@ -15,7 +15,8 @@ export function checkServers(
   const gotBy = (trackedCalls.length > 0 && trackedCalls.every(({ ran }) => ran) && !expectTool) ||
     calledExpected(trackedCalls, expectTool);
   const findings = turn.servers.flatMap((server) => {
-    const { connection, problem, listing, paired } = server;
+    const { connection, listing, paired } = server;
+    const problem = server.problem && connection.disproves(server.problem) ? undefined : server.problem;
     const needed = paired.size === 0 || trackedCalls.some(({ sent, listed }) => listed && !sent);
     const trouble = problem ?? listing?.problem ?? neverListed(turn, server);
     const coped = trouble === problem ? gotBy || !needed : gotBy || trackedCalls.some(({ sent }) => sent);

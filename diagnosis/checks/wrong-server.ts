@@ -2,7 +2,8 @@ import { asString } from "../../base/json.ts";
 import type { OfferedTool } from "../../wires/round.ts";
 import { cite, type Finding } from "../finding.ts";
 import { wraps } from "../signs/names.ts";
-import type { Connection, Listing } from "../turns/connection.ts";
+import type { Connection } from "../turns/connection.ts";
+import type { Listing } from "../turns/listing.ts";
 import type { Sent } from "../turns/turn.ts";
 import type { TrackedCall } from "./tracked-call.ts";
 

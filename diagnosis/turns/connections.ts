@@ -61,13 +61,18 @@ export class Connections {
     const client = opens ? asString(asObject(paramsOf(timed).clientInfo).name) : undefined;
     const attempts = opens ? this.#attemptsBefore(timed, client) : [];
     connection ??=
-      attempts.findLast((attempt) => !attempt.opened && attempt.server === serverOf(timed.row)) ??
+      attempts.findLast((attempt) =>
+        !isStdio(timed) && !attempt.opened && attempt.server === serverOf(timed.row)
+      ) ??
         this.#add(timed);
     connection.client ??= client;
     if (key) this.#bySession.set(key, connection);
     connection.take(timed, timed.event === "tools/call" ? undefined : this.replyTo(timed));
     for (const attempt of connection.opened ? attempts : []) {
       if (attempt === connection) continue;
+      // A process that ran beside this one, or has another name, is another server.
+      const isOther = attempt.last > timed.start || (attempt.name ?? connection.name) !== connection.name;
+      if (isStdio(timed) && isOther) continue;
       connection.succeed(attempt);
       if (!attempt.trouble) this.troubled.delete(attempt);
     }

@@ -2,7 +2,8 @@ import { asObject, asString } from "../../base/json.ts";
 import type { OfferedTool } from "../../wires/round.ts";
 import { type ListedTool, pairTools } from "../signs/names.ts";
 import type { ModelExchange } from "./exchanges.ts";
-import type { Connection, Listing } from "./connection.ts";
+import type { Connection } from "./connection.ts";
+import type { Listing } from "./listing.ts";
 import type { Reliance, Step } from "./turn.ts";
 
 const pairings = new WeakMap<readonly ListedTool[], { names: string; paired: Map<string, ListedTool> }>();

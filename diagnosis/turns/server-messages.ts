@@ -45,8 +45,9 @@ export class ServerMessages {
   }
 
   #takeMessage({ id, method, params }: JsonObject, timed: TimedRow): void {
-    if (method === "notifications/tools/list_changed") keep(this.listChanges, timed);
-    else if (typeof method === "string" && id !== undefined && method !== "ping") {
+    if (method === "notifications/tools/list_changed") {
+      keep(this.listChanges, narrowed(timed, "list_changed"));
+    } else if (typeof method === "string" && id !== undefined && method !== "ping") {
       keep(this.requests, { id: spelled(id), method, message: asString(asObject(params).message), timed });
     }
   }
@@ -59,6 +60,17 @@ export function isStdio({ row }: TimedRow): boolean {
 /** Text that shares its line with a message, or a message that is spread over lines. */
 export function spoilsReply({ row }: TimedRow): boolean {
   return /"jsonrpc"\s*:/.test(row.response?.body ?? "");
+}
+
+/** A row of a stream, narrowed to the moment at which some text came, where the capture has the times of its chunks. */
+function narrowed(timed: TimedRow, text: string): TimedRow {
+  const { body = "", chunks = [] } = timed.row.response ?? {};
+  let rest = body.lastIndexOf(text);
+  const ms = chunks.find(([, length]) => (rest -= length) < 0)?.[0];
+  // The times are rounded to a millisecond.
+  return ms === undefined
+    ? timed
+    : { ...timed, start: timed.start + Math.max(0, ms - 1), end: timed.start + ms };
 }
 
 function keep<T>(list: T[], item: T): void {

@@ -29,7 +29,7 @@ export function startFailure(handshake: TimedRow | undefined, heard: ServerMessa
     return { id: "REPLY_NOT_FLUSHED", detail, places: [handshake.place, held.place] };
   }
   // A client that went on waiting for the reply was not put off by the noise.
-  const waitedOn = handshake !== undefined && !reply && !wasQuick(handshake);
+  const waitedOn = handshake !== undefined && !reply && (handshake.pending || !wasQuick(handshake));
   if (noise[0] && !waitedOn && (reply || !exit)) {
     return noiseFinding(noise[0], " The client went no further than the handshake.");
   }

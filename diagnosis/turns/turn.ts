@@ -5,7 +5,8 @@ import type { ListedTool } from "../signs/names.ts";
 import type { WrittenCall } from "../signs/written-calls.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import type { HostedCall } from "./hosted.ts";
-import type { Connection, Listing } from "./connection.ts";
+import type { Connection } from "./connection.ts";
+import type { Listing } from "./listing.ts";
 import type { TimedRow } from "./timed-row.ts";
 
 /** One prompt and all that followed from it, on both wires. */

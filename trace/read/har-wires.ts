@@ -35,7 +35,9 @@ export function wireFinder(captures: Captured[]): (capture: Captured) => Exchang
     if (mcpPlaces.has(place) && !isPage(capture)) return "mcp";
     if (OAUTH_PATH.test(place) && (mcpOrigins.has(originOf(capture)) || hasLogin)) return "mcp";
     // Other programs have such a stream too, so it counts only where nothing else does.
-    if (mcp.length + modelOrigins.size === 0 && place.endsWith("/sse") && !response?.body) return "mcp";
+    if (
+      mcp.length + modelOrigins.size === 0 && place.endsWith("/sse") && !response?.body && !response?.omitted
+    ) return "mcp";
     return isModelList(request) && modelOrigins.has(originOf(capture)) ? "model" : undefined;
   };
 }
