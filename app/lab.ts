@@ -9,6 +9,7 @@ import { McpEndpoint } from "../mcp/http/endpoint.ts";
 import { REVISIONS } from "../mcp/revisions.ts";
 import { McpServer } from "../mcp/server.ts";
 import type { ModelSettings } from "../mock/model/endpoint.ts";
+import { scriptOf } from "../mock/model/scope-script.ts";
 import type { LiveMock } from "../mock/server/live.ts";
 import type { Mock } from "../mock/server/mock.ts";
 import {
@@ -70,7 +71,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
     maxRequestBytes: mebibytes(settings.maxRequestMb),
   }, store.state);
   const model: ModelSettings = { ...await modelSettings(settings), state: store.state };
-  if (live) model.script = () => ({ replies: live.mock.model, tools: server.served.tools });
+  model.script = (scope) => scriptOf(store.state, scope, server.served.tools, live?.mock);
   const tracing = openTracing(settings, store.rows);
   const { log, modelLog } = settings;
   const apart = modelLog !== undefined && (log === undefined || absolute(log) !== absolute(modelLog));

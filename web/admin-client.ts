@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { UserError } from "../base/errors.ts";
+import type { MODEL_REPLY } from "../mock/model/script-schema.ts";
 import type { FAULT } from "../mock/server/faults/schema.ts";
 import type { RULE } from "../mock/server/rules/schema.ts";
 import type { CallFilter, LabCall } from "./admin-calls.ts";
@@ -21,9 +22,11 @@ export interface LabScope {
   /** They come before the mock files' rules and those added earlier. */
   addRules(...rules: Rule[]): Promise<void>;
   addFaults(...faults: Fault[]): Promise<void>;
+  /** Scripts the mock model. They come before the mock files' replies and those added earlier. */
+  addReplies(...replies: z.input<typeof MODEL_REPLY>[]): Promise<void>;
   state(): Promise<string>;
   setState(state: string): Promise<void>;
-  /** Forgets the calls, the added rules and faults, the scenario state and every count. */
+  /** Forgets the calls, the added rules, faults and replies, the scenario state and every count. */
   reset(): Promise<void>;
 }
 
@@ -54,6 +57,7 @@ export function labScope(admin: Admin, labUrl: string, name?: string): LabScope 
     },
     addRules: async (...rules) => void await ask("POST", "rules", rules),
     addFaults: async (...faults) => void await ask("POST", "faults", faults),
+    addReplies: async (...replies) => void await ask("POST", "model", replies),
     state: async () => (await ask<{ state: string }>("GET", "state")).state,
     setState: async (state) => void await ask("PUT", "state", { state }),
     reset: async () => void await ask("POST", "reset"),

@@ -6,14 +6,14 @@ import { UserError } from "../base/errors.ts";
 import { asObject } from "../base/json.ts";
 import { formatBytes, quote } from "../base/text.ts";
 import type { Control } from "../mock/server/control.ts";
-import { MAX_OVERRIDE_BYTES } from "../mock/server/overrides.ts";
+import { entriesOf, MAX_OVERRIDE_BYTES } from "../mock/server/overrides.ts";
 import type { AdminEnv } from "./admin.ts";
 
 const MAX_STATE_LENGTH = 200;
 
 /** The admin routes that change how a lab answers. A tap has none of them. */
 export function addMockRoutes(app: Hono<AdminEnv>, control: Control): void {
-  for (const section of ["rules", "faults"] as const) {
+  for (const section of ["rules", "faults", "model"] as const) {
     app.get(
       `/${section}`,
       async ({ env }) => Response.json({ [section]: await control.list(section, env.scope) }),
@@ -31,7 +31,8 @@ export function addMockRoutes(app: Hono<AdminEnv>, control: Control): void {
     app.delete(`/${section}/:id`, async ({ env, req }) => {
       const removed = await control.remove(section, env.scope, req.param("id"));
       if (removed > 0) return Response.json({ removed });
-      const message = `None of the ${section} added to this scope has the id ${quote(req.param("id"))}. ` +
+      const message =
+        `None of the ${entriesOf(section)} added to this scope has the id ${quote(req.param("id"))}. ` +
         `GET /_lab/${section} lists them.`;
       throw new HTTPException(404, { message });
     });

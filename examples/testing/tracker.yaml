@@ -14,5 +14,6 @@ rules:
 
 model:
   - { user: close issue 7, calls: [{ tool: close_issue, arguments: { id: 7 } }] }
-  - { afterTool: close_issue, calls: [{ tool: get_issue, arguments: { id: 7 } }] }
-  - { afterTool: get_issue, text: Issue 7 is closed. }
+  - { afterTool: close_issue, error: true, calls: [{ tool: close_issue, arguments: { id: 7 } }] }
+  - { afterTool: close_issue, error: false, calls: [{ tool: get_issue, arguments: { id: 7 } }] }
+  - { afterTool: get_issue, result: { status: closed }, text: Issue 7 is closed. }

@@ -1,4 +1,6 @@
 import type { JsonObject } from "../../base/json.ts";
+import { isHousekeeping } from "../../clients/conventions/background.ts";
+import { ownWords } from "../../clients/conventions/prompt.ts";
 import { readTemplate } from "../../clients/templates.ts";
 import type { Round } from "../../wires/round.ts";
 
@@ -7,6 +9,7 @@ const ASKS_FOR_TITLE =
 
 /** The reply to a job that a chat client runs by itself, such as naming the chat. Undefined for a real prompt. */
 export function backgroundReply({ messages, tools }: Round): string | JsonObject | undefined {
+  if (isHousekeeping({ messages })) return "Nothing to do.";
   const last = messages.findLast((message) => message.role === "user")?.text ?? "";
   const job = readTemplate((client) => client.jobReply?.(last));
   if (job) return job(topicOf(last), titleOf(topicOf(last)));
@@ -16,7 +19,9 @@ export function backgroundReply({ messages, tools }: Round): string | JsonObject
     ASKS_FOR_TITLE.test(text)
   );
   if (tools.length > 0 || !asksForTitle) return;
-  const first = messages.find((message) => message.role === "user")?.text ?? "";
+  const said = messages.filter(({ role }) => role === "user").map(ownWords).filter(Boolean);
+  // The request for a title may be a message of its own, which leads up to the chat.
+  const first = said.find((text) => !text.endsWith(":")) ?? said[0] ?? "";
   return titleOf(topicOf(first));
 }
 

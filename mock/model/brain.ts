@@ -11,8 +11,7 @@ export interface BrainSettings {
   name: string;
   state: State;
   corpus?: readonly Section[];
-  /** Asked for each request, since mock files reload. */
-  script?(): Script;
+  script?: Script;
 }
 
 const KEPT_MS = 24 * 3_600_000;
@@ -33,7 +32,7 @@ export function brainOf({ name, state, corpus, script }: BrainSettings, wire: Wi
       const round = allowed
         ? { ...seen, tools: seen.tools.filter((tool) => allowed.includes(tool.name)) }
         : seen;
-      const intent = decide(round, { parallel, json, corpus, script: script?.() });
+      const intent = decide(round, { parallel, json, corpus, script });
       return limited(quirk?.reply?.(intent, round) ?? draftOf(intent), stops, maxTokens);
     },
   };

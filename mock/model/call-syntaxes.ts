@@ -19,7 +19,7 @@ function qwenXml(call: Call): string {
   return `<tool_call>\n<function=${call.name}>\n${parameters.join("")}</function>\n</tool_call>`;
 }
 
-function pythonCall(call: Call): string {
+export function pythonCall(call: Call): string {
   return `${call.name}(${
     Object.entries(call.arguments).map(([key, value]) => `${key}=${python(value)}`).join(", ")
   })`;

@@ -1,18 +1,16 @@
 import { mintId } from "../../base/ids.ts";
-import { asObject, type JsonObject, tryParse } from "../../base/json.ts";
+import { type JsonObject, tryParse } from "../../base/json.ts";
 import type { Section } from "../../base/markdown-sections.ts";
+import { expectsObservations, withObservations } from "../../clients/conventions/observations.ts";
 import { promptedTools, queryIn } from "../../clients/templates.ts";
 import type { Draft } from "../../wires/draft.ts";
 import type { Round } from "../../wires/round.ts";
-import { answerFrom, withoutCall } from "./answer.ts";
 import { backgroundReply } from "./background.ts";
-import { closeAnswer, exactAnswer, missAnswer } from "./corpus.ts";
-import { type Call, nextCalls } from "./plan.ts";
-import { sample } from "../../schema/sample.ts";
-import { flatten } from "../../schema/flatten.ts";
-import { type Script, scriptedReply } from "./script.ts";
-import { stepBySearch } from "./searching.ts";
-import { turnOf } from "./turn.ts";
+import { converse } from "./converse.ts";
+import type { Call } from "./plan.ts";
+import type { Script } from "./script.ts";
+import { structuredAnswer } from "./structured.ts";
+import type { Result } from "./turn.ts";
 
 /** What the model means to say, before any wire format or quirk. */
 export interface Intent {
@@ -20,6 +18,9 @@ export interface Intent {
   calls: Call[];
   /** The text answers from the results of tools. */
   fromResults?: boolean;
+  results?: Result[];
+  /** No tool of a server fits the prompt, so a search for one is worth making. */
+  lacksTool?: boolean;
   /** It comes from a mock file. */
   scripted?: boolean;
 }
@@ -32,6 +33,8 @@ export interface DecideOptions {
   corpus?: readonly Section[];
   script?: Script;
 }
+
+const FREE_TEXT = { type: "object", properties: { input: { type: "string" } }, required: ["input"] };
 
 /** The reply to a request. The same request always gets the same one. */
 export function decide(round: Round, options: DecideOptions = {}): Intent {
@@ -46,10 +49,14 @@ export function decide(round: Round, options: DecideOptions = {}): Intent {
   const forced = round.toolChoice !== "auto" && round.toolChoice !== "none";
   const job = forced ? undefined : backgroundReply(round);
   if (typeof job === "object") return { text: JSON.stringify(job), calls: [] };
-  const intent = job === undefined ? converse(round, options) : { text: job, calls: [] };
+  const intent = job === undefined ? inTurn(round, options) : { text: job, calls: [] };
   if (!options.json || intent.calls.length > 0) return intent;
   if (intent.scripted && tryParse(intent.text) !== undefined) return intent;
-  return { ...intent, text: JSON.stringify(asJson(intent.text, options.json.schema)) };
+  const { schema } = options.json;
+  const answer = schema
+    ? structuredAnswer(schema, intent.text, intent.results ?? [])
+    : { answer: intent.text };
+  return { ...intent, text: JSON.stringify(answer) };
 }
 
 export function draftOf({ text, calls }: Intent): Draft {
@@ -58,6 +65,7 @@ export function draftOf({ text, calls }: Intent): Draft {
     calls: calls.map((call) => ({
       id: mintId("call_"),
       name: call.name,
+      ...call.namespace && { namespace: call.namespace },
       arguments: JSON.stringify(call.arguments),
     })),
     finish: calls.length > 0 ? "tool_calls" : "stop",
@@ -74,30 +82,18 @@ function asNative(round: Round): Round | undefined {
   return tools && { ...round, tools, toolChoice: "auto", messages: [{ ...user, text: query }] };
 }
 
-function converse(round: Round, { parallel = true, corpus, script }: DecideOptions): Intent {
-  const turn = turnOf(round.messages);
-  const scripted = script && scriptedReply(script, round, turn, parallel);
-  if (scripted) return scripted;
-  const mayDecline = round.toolChoice === "auto" || round.toolChoice === "none";
-  const heading = corpus && mayDecline && turn.results.length === 0
-    ? exactAnswer(corpus, turn.prompt)
-    : undefined;
-  if (heading !== undefined) return { text: heading, calls: [] };
-
-  const { calls, results: own } = stepBySearch(round, turn) ??
-    { calls: nextCalls(round, turn), results: turn.results };
-  if (calls.length > 0) return { text: "", calls: parallel ? calls : calls.slice(0, 1) };
-  const results = own.length > 0 ? own : turn.sources;
-  if (results.length > 0) return { text: answerFrom(results), calls: [], fromResults: true };
-  return {
-    text: corpus ? closeAnswer(corpus, turn.prompt) ?? missAnswer(corpus) : withoutCall(round),
-    calls: [],
-  };
-}
-
-function asJson(text: string, schema?: JsonObject): unknown {
-  if (!schema) return { answer: text };
-  const flat = flatten(schema, schema);
-  const keys = Object.keys(asObject(flat.properties));
-  return sample({ ...flat, type: "object", required: keys }, schema, text);
+function inTurn(round: Round, options: DecideOptions): Intent {
+  // One observation holds the results of all the calls before it, with nothing to tell them apart.
+  const parallel = options.parallel !== false && !expectsObservations(round.messages);
+  const tools = round.tools.map((tool) => tool.freeform ? { ...tool, parameters: FREE_TEXT } : tool);
+  const { results, lacksTool: _, ...intent } = converse({
+    ...round,
+    tools,
+    messages: withObservations(round.messages),
+  }, { ...options, parallel });
+  const calls = intent.calls.map((call) => {
+    const namespace = round.tools.find(({ name }) => name === call.name)?.namespace;
+    return namespace ? { namespace, ...call } : call;
+  });
+  return { ...intent, calls, ...options.json && { results } };
 }

@@ -9,8 +9,11 @@ import type { ApiResponse, MockApi } from "../../wires/mock-api.ts";
 import { wireServing } from "../../wires/serving.ts";
 import type { Wire } from "../../wires/wire.ts";
 import { brainOf, type BrainSettings } from "./brain.ts";
+import type { Script } from "./script.ts";
 
-export interface ModelSettings extends BrainSettings {
+export interface ModelSettings extends Omit<BrainSettings, "script"> {
+  /** Asked for each request, since mock files reload and tests add replies. */
+  script?(scope: string): Script | Promise<Script>;
   maxRequestBytes: number;
   maxDepth: number;
 }
@@ -66,7 +69,11 @@ async function answer(
   }
   const body = method === "POST" ? await readBody(incoming, settings) : undefined;
   const params = route.path.exec(path)!.slice(1).map((part) => percentDecoded(part ?? ""));
-  return await route.serve({ url, headers, params, body }, brainOf(settings, wire, incoming.scope));
+  const script = await settings.script?.(incoming.scope);
+  return await route.serve(
+    { url, headers, params, body },
+    brainOf({ ...settings, script }, wire, incoming.scope),
+  );
 }
 
 async function readBody(

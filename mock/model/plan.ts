@@ -13,6 +13,7 @@ import { romanized, terms } from "./words.ts";
 
 export interface Call {
   name: string;
+  namespace?: string;
   arguments: JsonObject;
 }
 

@@ -1,15 +1,17 @@
 import { SUFFIX_DELIMITERS } from "../../clients/clients.ts";
-import type { Round, ToolCall } from "../../wires/round.ts";
+import type { Round } from "../../wires/round.ts";
 import { matches } from "../server/match.ts";
 import { MAX_TOOL_NAME } from "../tool-name.ts";
 import type { Intent } from "./decide.ts";
 import type { ScriptedReply } from "./script-schema.ts";
-import type { ChatState } from "./turn.ts";
+import { type ChatState, dataOf, isFailure, type Result } from "./turn.ts";
 
 export interface Script {
   replies: readonly ScriptedReply[];
   /** The tools that the lab serves, which keeps `issue` from being taken for a renamed `get_issue`. */
   tools: { has(name: string): boolean };
+  /** The texts with which its rules and faults make a tool fail. */
+  errors?: readonly string[];
 }
 
 /** What clients add after a name: the server's name, and the method of an OpenAPI bridge. */
@@ -27,9 +29,9 @@ export function scriptedReply(
 ): Intent | undefined {
   const unused = new Set(script.replies.filter(({ user }) => hears(user, turn.wholePrompt)));
   let candidates = following([], unused, script);
-  let made: string[] = [];
-  for (const names of batchesOf(round, turn)) {
-    made.push(...names);
+  let made: Result[] = [];
+  for (const results of batchesOf(round, turn)) {
+    made.push(...results);
     const given = candidates[0];
     // Without parallel calls, a reply's calls go out one at a time.
     if (!parallel && made.length < (given?.calls?.length ?? 0)) continue;
@@ -48,27 +50,44 @@ export function scriptedReply(
   }
 }
 
-function hears(user: ScriptedReply["user"] = "", prompt: string): boolean {
-  if (typeof user !== "string") return matches(user, prompt);
-  return prompt.toLowerCase().includes(user.toLowerCase());
+/** Whether a reply to this prompt calls the offered tool, or waits for it. */
+export function mentionsTool(script: Script, { wholePrompt }: ChatState, offered: string): boolean {
+  return script.replies.filter(({ user }) => hears(user, wholePrompt))
+    .flatMap(({ afterTool = [], calls = [] }) => [afterTool, calls.map(({ tool }) => tool)].flat())
+    .some((tool) => standsFor(offered, tool, script));
 }
 
-/** The names of the calls that the model has made in this turn, reply by reply. */
-function batchesOf({ messages }: Round, { results, sources }: ChatState): string[][] {
-  if (results.length === 0) return sources.length > 0 ? [sources.map(({ tool }) => tool)] : [];
-  const batches: ToolCall[][] = [];
+function hears(pattern: ScriptedReply["user"] = "", text: string): boolean {
+  if (typeof pattern !== "string") return matches(pattern, text);
+  return text.toLowerCase().includes(pattern.toLowerCase());
+}
+
+/** The results of the calls that the model has made in this turn, reply by reply. */
+function batchesOf({ messages }: Round, { results, sources }: ChatState): Result[][] {
+  if (results.length === 0) return sources.length > 0 ? [sources] : [];
+  const batches: Result[][] = [];
+  const tools = new Set(results.map(({ tool }) => tool));
   for (let at = messages.length - 1, left = results.length; left > 0; at--) {
-    const { calls } = messages[at]!;
-    if (calls.length > 0) batches.push(calls);
-    left -= calls.length;
+    const count = messages[at]!.calls.filter(({ name }) => tools.has(name)).length;
+    if (count > 0) batches.push(results.slice(left - count, left));
+    left -= count;
   }
-  return batches.reverse().map((calls) => calls.map(({ name }) => name));
+  return batches.reverse();
 }
 
-function following(called: string[], replies: Set<ScriptedReply>, script: Script): ScriptedReply[] {
-  return [...replies].filter(({ afterTool }) =>
-    afterTool === undefined ? called.length === 0 : called.some((name) => standsFor(name, afterTool, script))
+function following(results: Result[], replies: Set<ScriptedReply>, script: Script): ScriptedReply[] {
+  return [...replies].filter((reply) =>
+    reply.afterTool === undefined
+      ? results.length === 0
+      : results.some((result) => standsFor(result.tool, reply.afterTool!, script) && isAwaited(result, reply))
   );
+}
+
+function isAwaited(got: Result, { error, result }: ScriptedReply): boolean {
+  if (error !== undefined && isFailure(got) !== (error !== false)) return false;
+  if (typeof error !== "boolean" && !hears(error, got.text)) return false;
+  if (result === undefined || typeof result === "string") return hears(result, got.text);
+  return [got.text, dataOf(got.text)].some((value) => matches(result, value));
 }
 
 /** A tool that was not offered is called as written, so that the client shows what is wrong. */
@@ -104,8 +123,8 @@ function isCutFrom(offered: string, wanted: string): boolean {
   return start !== -1 && wanted.length > MAX_TOOL_NAME / 2 && wanted.startsWith(stem.slice(start));
 }
 
-function isAllowed({ calls }: Intent, { tools, toolChoice }: Round): boolean {
+function isAllowed({ calls }: Intent, { tools, toolsUnseen, toolChoice }: Round): boolean {
   if (calls.length === 0) return toolChoice === "auto" || toolChoice === "none";
-  if (toolChoice === "none" || tools.length === 0) return false;
+  if (toolChoice === "none" || (tools.length === 0 && !toolsUnseen)) return false;
   return typeof toolChoice === "string" || calls.every(({ name }) => name === toolChoice.name);
 }

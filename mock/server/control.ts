@@ -2,24 +2,31 @@ import { dataFile } from "../../base/data-file.ts";
 import { formatPath } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import type { State } from "../../store/store.ts";
+import type { ScriptedReply } from "../model/script-schema.ts";
 import { checkFile } from "./check-file.ts";
 import type { PlantedFault } from "./faults/schema.ts";
 import type { LiveMock } from "./live.ts";
-import { Overrides } from "./overrides.ts";
+import { Overrides, type OverrideSection } from "./overrides.ts";
 import type { AddedRule } from "./rules/answerer.ts";
 import { checkRules } from "./rules/check.ts";
 import { Scenario } from "./rules/scenario.ts";
 import type { Rule } from "./rules/schema.ts";
 
-type Section = "rules" | "faults";
-
 /** What a test may change in a running lab, scope by scope. */
 export class Control {
-  readonly #overrides: { rules: Overrides<AddedRule>; faults: Overrides<PlantedFault> };
+  readonly #overrides: {
+    rules: Overrides<AddedRule>;
+    faults: Overrides<PlantedFault>;
+    model: Overrides<ScriptedReply>;
+  };
 
   /** A lab without mock files opens an empty mock when `live` is first called. */
   constructor(private readonly state: State, private readonly live: () => Promise<LiveMock>) {
-    this.#overrides = { rules: new Overrides(state, "rules"), faults: new Overrides(state, "faults") };
+    this.#overrides = {
+      rules: new Overrides(state, "rules"),
+      faults: new Overrides(state, "faults"),
+      model: new Overrides(state, "model"),
+    };
   }
 
   scenario(scope: string): Scenario {
@@ -27,19 +34,23 @@ export class Control {
   }
 
   /** In the order in which they are tried. */
-  async list(section: Section, scope: string): Promise<object[]> {
+  async list(section: OverrideSection, scope: string): Promise<object[]> {
     const added = await this.#overrides[section].list(scope);
     return [...added.map((entry) => ({ ...entry, after: undefined })), ...(await this.live()).mock[section]];
   }
 
   /** Checks the entries as those of a mock file, and adds all or none. */
   async add(
-    section: Section,
+    section: OverrideSection,
     scope: string,
     entries: unknown[],
   ): Promise<{ ids: string[]; warnings: string[] }> {
     const body = dataFile({ [section]: entries }, () => "the body");
-    const { rules = [], faults = [] } = checkFile(body, () => {});
+    const { rules = [], faults = [], model = [] } = checkFile(body, () => {});
+    if (section === "model") {
+      // A script may name any tool, since the agent has others than the lab's.
+      return { ids: (await this.#overrides.model.add(scope, model)).map(({ id }) => id), warnings: [] };
+    }
     const { mock, catalog } = await this.live();
     const planted = [...mock.faults, ...await this.#overrides.faults.list(scope), ...faults];
     const tools = [
@@ -61,7 +72,7 @@ export class Control {
     return { ids: added.map(({ id }) => id), warnings };
   }
 
-  remove(section: Section, scope: string, id?: string): Promise<number> {
+  remove(section: OverrideSection, scope: string, id?: string): Promise<number> {
     return this.#overrides[section].remove(scope, id);
   }
 

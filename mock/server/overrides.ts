@@ -9,11 +9,13 @@ export const MAX_OVERRIDE_BYTES = 4 * 2 ** 20;
 /** An entry that a test added at run time. Its `source` is `override:ID`. */
 export type Override<Entry> = Located<Entry> & { id: string };
 
+export type OverrideSection = "rules" | "faults" | "model";
+
 const NONE: readonly never[] = [];
 
-/** The rules or faults that were added to each scope. They are in the store, so a reset removes them. */
+/** The rules, faults or scripted replies that were added to each scope. They are in the store, so a reset removes them. */
 export class Overrides<Entry extends object> {
-  constructor(private readonly store: State, private readonly section: "rules" | "faults") {}
+  constructor(private readonly store: State, private readonly section: OverrideSection) {}
 
   /** The latest additions come first. */
   async list(scope: string): Promise<readonly Override<Entry>[]> {
@@ -29,7 +31,7 @@ export class Overrides<Entry extends object> {
       const all = [...added, ...earlier];
       if (all.length <= MAX_OVERRIDES && JSON.stringify(all).length <= MAX_OVERRIDE_BYTES) return all;
       throw new UserError(
-        `A scope holds at most ${MAX_OVERRIDES} added ${this.section}, of ${
+        `A scope holds at most ${MAX_OVERRIDES} added ${entriesOf(this.section)}, of ${
           formatBytes(MAX_OVERRIDE_BYTES)
         } ` +
           "in all. Remove some, reset the scope, or put them in a mock file.",
@@ -52,4 +54,8 @@ export class Overrides<Entry extends object> {
   #key(scope: string): string {
     return `mock:${scope}:overrides:${this.section}`;
   }
+}
+
+export function entriesOf(section: OverrideSection): string {
+  return section === "model" ? "replies" : section;
 }
