@@ -1,21 +1,19 @@
 import { isObject, tryParse } from "../../base/json.ts";
 import { outputTools } from "../../clients/conventions/output-tools.ts";
-import { builtInTools } from "../../clients/conventions/own-tools.ts";
-import type { OfferedTool, Round } from "../../wires/round.ts";
+import type { Round } from "../../wires/round.ts";
 import { answerFrom, withoutCall } from "./answer.ts";
 import { closeAnswer, exactAnswer, missAnswer } from "./corpus.ts";
 import type { DecideOptions, Intent } from "./decide.ts";
 import { codeLayer } from "./layers/code.ts";
 import { namespaceLayer } from "./layers/namespaces.ts";
 import { searchLayer } from "./layers/search.ts";
-import { type Call, nextCalls } from "./plan.ts";
-import { Ranking } from "./rank.ts";
+import { nextCalls } from "./plan.ts";
+import { preferredCalls } from "./preference.ts";
 import { mentionsTool, scriptedReply } from "./script.ts";
 import { structuredAnswer } from "./structured.ts";
 import { type ChatState, turnOf } from "./turn.ts";
 
 const MAX_LAYERS = 4;
-const RUNS_COMMANDS = /bash|shell|command|exec|stdin/i;
 
 /** The reply to a user's turn, through whatever layers the agent has put before its tools. */
 export function converse(round: Round, options: DecideOptions, depth = 0): Intent {
@@ -84,30 +82,13 @@ function directly(round: Round, turn: ChatState, { parallel = true, corpus, scri
     : undefined;
   if (heading !== undefined) return { text: heading, calls: [] };
 
-  const { calls, lacksTool } = preferredCalls(round, turn);
+  const { calls, lacksTool, results: own } = preferredCalls(round, turn);
   if (calls.length > 0) return { text: "", calls: parallel ? calls : calls.slice(0, 1), lacksTool };
-  const results = turn.results.length > 0 ? turn.results : turn.sources;
+  const results = own.length > 0 ? own : turn.sources;
   if (results.length > 0) return { text: answerFrom(results), calls: [], fromResults: true, results };
   return {
     text: corpus ? closeAnswer(corpus, turn.prompt) ?? missAnswer(corpus) : withoutCall(round),
     calls: [],
     lacksTool,
   };
-}
-
-/** A coding agent's own tools act on the user's machine, so they come last, and only where the prompt names them. */
-function preferredCalls(round: Round, turn: ChatState): { calls: Call[]; lacksTool: boolean } {
-  const builtIn = new Set(typeof round.toolChoice === "object" ? [] : builtInTools(round.tools));
-  const calls = nextCalls({ ...round, tools: round.tools.filter((tool) => !builtIn.has(tool)) }, turn);
-  if (calls.length > 0 || turn.results.length > 0) return { calls, lacksTool: false };
-  const tools = round.toolChoice === "auto" ? namedIn(turn.prompt, [...builtIn]) : [...builtIn];
-  return { calls: nextCalls({ ...round, tools }, turn), lacksTool: true };
-}
-
-function namedIn(prompt: string, tools: OfferedTool[]): OfferedTool[] {
-  return new Ranking(tools).rank(prompt)
-    .filter(({ entry: { tool, name }, inName }) =>
-      prompt.toLowerCase().split(/\W+/).includes(tool.name.toLowerCase()) ||
-      (!RUNS_COMMANDS.test(tool.name) && inName.length > 0 && inName.length * 2 >= name.size)
-    ).map(({ entry }) => entry.tool);
 }

@@ -93,3 +93,7 @@ function termsOfWord(word: string): string[] {
   const english = GLOSSARY.get(word);
   return english ? [stemmer(english)] : bigrams(word);
 }
+
+export function isSmallTalk(prompt: string): boolean {
+  return terms(prompt).every((term) => SMALL_TALK.has(term) || GENERIC.has(term));
+}

@@ -10,8 +10,8 @@ import type { Round } from "../../../wires/round.ts";
 import { pythonCall } from "../call-syntaxes.ts";
 import type { Intent } from "../decide.ts";
 import type { Call } from "../plan.ts";
-import { terms } from "../words.ts";
-import { calling, isSmallTalk, type Layer, rewriteCalls } from "./layer.ts";
+import { isSmallTalk, terms } from "../words.ts";
+import { calling, type Layer, rewriteCalls } from "./layer.ts";
 
 const MAX_LISTED = 20;
 const MAX_WORDS = 40;

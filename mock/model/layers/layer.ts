@@ -2,7 +2,6 @@ import type { Message, Round, ToolCall } from "../../../wires/round.ts";
 import type { Intent } from "../decide.ts";
 import type { Call } from "../plan.ts";
 import { promptIndex } from "../turn.ts";
-import { GENERIC, SMALL_TALK, terms } from "../words.ts";
 
 /** Something that an agent puts between the model and its tools. */
 export interface Layer {
@@ -53,8 +52,4 @@ export function rewriteCalls(
 
 export function calling(...calls: Call[]): Intent {
   return { text: "", calls };
-}
-
-export function isSmallTalk(prompt: string): boolean {
-  return terms(prompt).every((term) => SMALL_TALK.has(term) || GENERIC.has(term));
 }

@@ -12,7 +12,8 @@ import { answerFrom } from "../answer.ts";
 import type { Intent } from "../decide.ts";
 import type { Call } from "../plan.ts";
 import { resultOf } from "../turn.ts";
-import { calling, isSmallTalk, type Layer, rewriteCalls } from "./layer.ts";
+import { isSmallTalk } from "../words.ts";
+import { calling, type Layer, rewriteCalls } from "./layer.ts";
 
 const MAX_SELECTED = 20;
 const MAX_SEARCHES = 8;
@@ -77,7 +78,6 @@ export function searchLayer(round: Round): Layer | undefined {
     return { ...intent, calls: intent.calls.map(dispatched) };
   }
 
-  // A script's text needs no tool, but its calls do, and the search is how they are reached.
   return { round: { ...round, tools, toolsUnseen: true, messages }, names, send };
 }
 

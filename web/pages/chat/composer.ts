@@ -47,10 +47,8 @@ export function demos(lab: Lab, action: string): Html {
   `;
 }
 
-function samplePrompt({ server: { served: { tools } }, model }: Lab): string {
-  const scripted = model.script?.().replies.find(({ user, calls }) =>
-    typeof user === "string" && calls?.length
-  );
+function samplePrompt({ server: { served: { tools } }, live }: Lab): string {
+  const scripted = live?.mock.model.find(({ user, calls }) => typeof user === "string" && calls?.length);
   if (scripted) return String(scripted.user);
   if (tools.has("find_municipalities")) return "Find municipalities named Yokohama";
   if (tools.has("fetch_wikipedia_article")) return 'Fetch the Wikipedia article "Yokohama"';
