@@ -1,6 +1,7 @@
 import type { ConnectionInfo } from "../../mcp/http/incoming-request.ts";
 import type { McpServer } from "../../mcp/server.ts";
 import type { ModelSettings } from "../../mock/model/endpoint.ts";
+import type { LiveMock } from "../../mock/server/live.ts";
 import type { Store } from "../../store/store.ts";
 import type { WikipediaOptions } from "../../tools/wikipedia/articles.ts";
 import type { Fetch } from "../../mcp/capture.ts";
@@ -12,6 +13,7 @@ export interface Lab {
   handler: Handler;
   server: McpServer;
   model: ModelSettings;
+  live?: LiveMock;
   store: Store;
   wikipedia: WikipediaOptions;
   token?: string;
