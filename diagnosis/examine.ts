@@ -18,6 +18,10 @@ import type { Finding } from "./finding.ts";
 import { wraps } from "./signs/names.ts";
 import type { Turn } from "./turns/turn.ts";
 import { checkDirectCall } from "./checks/direct-call.ts";
+import { isMarkedMcp } from "../clients/conventions/own-tools.ts";
+import { checkAnswerSchema } from "./checks/answer-schema.ts";
+import { checkDispatched, ownToolFailure } from "./checks/indirect.ts";
+import { answersInCode, outputCalls } from "./turns/answers.ts";
 
 /** All that the checks found in a turn. */
 export interface Examination {
@@ -50,7 +54,8 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
     const loop = checkLoop(turn.steps);
     // The last calls of a loop go unanswered because the client has had enough.
     if (loop && !loop.coped) rounds.pop();
-    const answer = checkAnswer(last, last === first);
+    const isGiven = answersInCode(last) || outputCalls(turn, last).length > 0;
+    const answer = isGiven ? [] : checkAnswer(last, last === first);
     if (!answer) exam.unseen.add("answer");
     rounds.at(-1)!.push(...loop ? [loop] : [], ...answer ?? []);
     const hadTools = first.tools.length > 0 || first.exchange.round.hostedServers ||
@@ -73,10 +78,13 @@ async function examineStep(
   const [step, trackedCalls] = [turn.steps[index]!, byStep[index]!];
   const [earlier, later] = [byStep.slice(0, index).flat(), byStep.slice(index + 1).flat()];
   const watched = trackedCalls.some(({ listed, sent }) => listed ?? sent);
+  // It gave the answer through an output tool, or ran code that needed no tool.
+  const callsNoTool = step.calls.length > 0 && trackedCalls.length === 0;
   const findings = [
     ...checkEndpoint(step, index === 0),
-    ...checkChoice(step, trackedCalls, earlier, later),
-    ...checkEmission(step, trackedCalls, watched, index === 0),
+    ...callsNoTool ? [] : checkChoice(step, trackedCalls, earlier, later),
+    ...callsNoTool ? [] : checkEmission(step, trackedCalls, watched, index === 0),
+    ...await checkAnswerSchema(turn, step),
     ...checkRejection(step, trackedCalls, later),
     ...await checkHosted(step, turn.hosted ?? []),
   ];
@@ -99,12 +107,15 @@ async function examineCall(
 ): Promise<Finding[]> {
   const { call, sent, listed, offered } = tracked;
   if (!offered && !sent && tracked.step.tools.length > 0) return [];
-  const findings = [
-    ...await checkArguments(tracked, watched),
-    ...checkDispatch(turn, tracked, exam.trackedCalls),
-  ];
+  const given = [...await checkArguments(tracked, watched), ...await checkDispatched(tracked)];
+  // Code that fails on a call's arguments is not a second fault.
+  const dispatch = checkDispatch(turn, tracked, exam.trackedCalls)
+    .filter(({ id }) => id !== "CODE_FAILED" || given.length === 0);
+  const findings = [...given, ...dispatch];
   // With the listing in hand, a tool that is not in it is the client's own, and needs no server.
-  const isOwn = !listed && tracked.ran && turn.servers.some(({ listing }) => listing?.tools);
+  const isOwn = !listed && !sent && turn.servers.some(({ listing }) => listing?.tools) &&
+    (tracked.ran || (tracked.message !== undefined && !isMarkedMcp(offered ?? call)));
+  if (isOwn) findings.push(...ownToolFailure(tracked));
   if (!sent && !listed && !isOwn) exam.unseen.add("dispatch").add("execute");
   if (!sent && listed) return findings;
 

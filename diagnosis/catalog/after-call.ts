@@ -10,8 +10,8 @@ export const AFTER_CALL = {
         "Check that the client runs tools on this path (Open WebUI needs stream, chat_id and id), and that no approval is pending.",
     },
     APPROVAL_DENIED: {
-      meaning: "The provider asked whether it may make a call, and the client said no",
-      sign: "An approval request that is answered with a refusal",
+      meaning: "A call needed approval, and did not get it",
+      sign: "A refused approval request, or a tool message that says so in place of a tools/call",
       fix: "If the call was wanted, approve it, or turn approval off for that tool.",
     },
     ARGUMENTS_CHANGED: {
@@ -42,6 +42,11 @@ export const AFTER_CALL = {
       meaning: "The tool failed",
       sign: "An isError result, or a JSON-RPC error",
       fix: "Act on the tool's error. The call itself was sound.",
+    },
+    OWN_TOOL_FAILED: {
+      meaning: "A tool of the client's own failed, and the model was told. Only ever a warning",
+      sign: "An error as the result of a tool that no server listed",
+      fix: "Read the client's log for the tool's error. No captured MCP server had a part in it.",
     },
     STALE_TOOL_LIST: {
       meaning: "The server no longer has a tool that it listed",
@@ -158,6 +163,12 @@ export const AFTER_CALL = {
         "The model wrote a tool's result, copied or made up, in place of an answer. Only ever a warning",
       sign: "A last reply that opens with a chat template's tag for results",
       fix: "Tell the model to answer in its own words, or use a stronger model.",
+    },
+    ANSWER_BREAKS_SCHEMA: {
+      meaning: "The answer does not have the form that the request demanded",
+      sign: "A last reply, or a call of an output tool, that is not JSON or does not fit the schema",
+      fix:
+        "Use a model and server that enforce the schema, also beside tools, or have the client send the error back and ask again.",
     },
     ANSWER_CUT_OFF: {
       meaning: "The answer broke off",

@@ -85,6 +85,18 @@ export const IN_REPLY = {
       sign: "An empty name, or an offered one that is repeated or holds a special token",
       fix: "Upgrade the model server's tool parser, or try without streaming.",
     },
+    CALL_NAMESPACE_LOST: {
+      meaning: "A call lost its namespace, so the client cannot find the tool",
+      sign: "A tool in a namespace, and a call with the namespace left out or joined to the name",
+      fix:
+        "Upgrade the model server or gateway so that it returns a call's namespace and name apart, or have the client offer its tools with no namespace.",
+    },
+    CODE_FAILED: {
+      meaning: "The code that the model wrote failed before its call went out",
+      sign: "A program that calls a listed tool, an error of the language, and no tools/call",
+      fix:
+        "Let the model see the error and try again, show it an example of a call in code, or offer the tools directly.",
+    },
     STOP_FINISH_ENDS_LOOP: {
       meaning: "A reply with calls ends with stop, so the client took it for the answer",
       sign: "Calls, finish_reason stop, and no tools/call",

@@ -17,7 +17,7 @@ const knownSchemas = new LRUCache<string, JsonObject>({
 /** Whether a call's arguments parse and fit. What the client repaired or the server accepted is a warning. */
 export async function checkArguments(tracked: TrackedCall, watched: boolean): Promise<Finding[]> {
   const { step, call, offered, listed, sent, ran, next } = tracked;
-  if (step.exchange.blind || !offered || (call.written && call.arguments === "")) return [];
+  if (step.exchange.blind || !offered || ((call.written || call.through) && call.arguments === "")) return [];
   const found = (id: AntipatternId, problem: string, coped = ran): Finding[] => [
     { id, detail: `The arguments for ${toolOf(tracked)} ${problem}`, places: tracked.places, coped },
   ];

@@ -8,6 +8,7 @@ import { tailOf } from "../turns/turn.ts";
 import { readsAsError, toolOf, type TrackedCall } from "./tracked-call.ts";
 import { garblingIn } from "../signs/garbled-text.ts";
 import { ROUNDING_FIX, roundingIn } from "../signs/rounded-numbers.ts";
+import { checkProgramOutput } from "./indirect.ts";
 
 /**
  * Whether the result reached the model, whole and under the right id. Undefined where the capture cannot tell.
@@ -20,6 +21,8 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
     return [{ id, detail, places, coped }];
   };
   const tool = toolOf(tracked);
+  const inProgram = call.through?.program && checkProgramOutput(tracked, all);
+  if (inProgram) return inProgram;
   if (!next) return sent && [noFollowUp(tracked, all)];
   if (next.exchange.unread) return undefined;
   const { round, row } = next.exchange;
@@ -127,7 +130,11 @@ function noFollowUp(tracked: TrackedCall, all: TrackedCall[]): Finding {
   const detail = `${toolOf(tracked)} answered, and no request to the model followed.`;
   const finding: Finding = { id: "NO_FOLLOW_UP", detail, places: [tracked.sent!.place] };
   const rounds = new Set(all.map(({ step }) => step)).size;
-  if (rounds === 1) return finding;
+  if (rounds === 1) {
+    const design =
+      "An agent that is set to end on a tool's result looks the same on the wire, and is then sound.";
+    return { ...finding, detail: `${detail} ${design}` };
+  }
   const repeated = all.find(({ step, call }, at) =>
     all.slice(0, at).some((other) => other.step !== step && isSameCall(other.call, call))
   );

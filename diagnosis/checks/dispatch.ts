@@ -11,6 +11,7 @@ import { garblingIn } from "../signs/garbled-text.ts";
 import { ROUNDING_FIX, roundingIn } from "../signs/rounded-numbers.ts";
 import { exitFinding } from "../turns/stdio-failures.ts";
 import { wrongServer } from "./wrong-server.ts";
+import { reasonNotSent } from "./indirect.ts";
 
 /** Whether the client sent the model's call to the server that has the tool. `all` are the turn's calls. */
 export function checkDispatch(turn: Turn, tracked: TrackedCall, all: TrackedCall[]): Finding[] {
@@ -27,6 +28,8 @@ export function checkDispatch(turn: Turn, tracked: TrackedCall, all: TrackedCall
   if (exit && exit.start < (tracked.next?.exchange.start ?? tracked.step.exchange.end)) {
     return [exitFinding(exit, "MCP_UNREACHABLE")];
   }
+  const reason = reasonNotSent(tracked);
+  if (reason) return [reason];
   const twinRan = all.some((other) => other.executed && isSameCall(other.call, call));
   const told = message ? ` It told the model ${cite(message.text, 160)}.` : "";
   const detail = `The model called ${call.name}, and no tools/call for it followed.${told}`;

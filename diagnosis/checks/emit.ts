@@ -8,6 +8,7 @@ import { awaitsClient, usedHostedTool } from "../turns/hosted.ts";
 import { speechOf } from "../turns/steps.ts";
 import type { Step } from "../turns/turn.ts";
 import type { TrackedCall } from "./tracked-call.ts";
+import { fusedFrom, lostNamespace } from "./namespace.ts";
 
 /** What each fault of a call's envelope is, and how it reads. */
 const ODDITIES: Partial<Record<Oddity | "length_finish", [AntipatternId, string]>> = {
@@ -37,14 +38,16 @@ export function checkEmission(
   if (!reply || reply.error || blind || cancelled) return [];
   if (trackedCalls.length === 0) return [...swallowed(step, isFirst), ...isFirst ? botched(step) : []];
   return [
-    ...trackedCalls.flatMap((tracked) => writtenOut(tracked) ?? mangled(tracked) ?? []).slice(0, 1),
+    ...trackedCalls.flatMap((tracked) =>
+      writtenOut(tracked) ?? lostNamespace(tracked) ?? mangled(tracked) ?? []
+    ).slice(0, 1),
     ...oddities(step, trackedCalls, watched),
   ];
 }
 
 /** An offered name with a special token, a namespace or another offered name stuck to it. */
 export function isMangled(name: string, { tools }: Step): boolean {
-  if (name.trim() === "" || /<\||\|>|<\/?\w+>|[\n{(]/.test(name)) return true;
+  if (name.trim() === "" || /<\||\|>|<\/?\w+>|[\n{(]/.test(name) || fusedFrom(name, tools)) return true;
   const inner = tools.filter((tool) => name.includes(tool.name)).sort((a, b) =>
     b.name.length - a.name.length
   );

@@ -8,6 +8,7 @@ import { wraps } from "../signs/names.ts";
 import { mayReachMore } from "../turns/offered.ts";
 import { listedAs, type Step, type Turn } from "../turns/turn.ts";
 import type { TrackedCall } from "./tracked-call.ts";
+import { declaresForCode } from "../turns/indirect.ts";
 
 /** No tokenizer needs more characters than this for a token of JSON or prose, on the whole. */
 const MOST_CHARS_A_TOKEN = 12;
@@ -69,7 +70,7 @@ function* missingTools(
   const { exchange, tools } = steps[0]!;
   if (mayReachMore(exchange.round)) return;
   const all = servers.flatMap(({ listing }) => listing?.tools ?? []);
-  const listed = all.filter(isForModel);
+  const listed = all.filter((tool) => isForModel(tool) && !declaresForCode(exchange.round, tool.name));
   const offered = new Set(servers.flatMap(({ paired }) => [...paired.values()]));
   const missing = listed.filter((tool) => !offered.has(tool)).map(({ name }) => name);
   const places = [...servers.flatMap(({ listing }) => listing?.places ?? []), exchange.place];
@@ -119,7 +120,7 @@ function alteredSchema(
   const losses = tools.flatMap((tool) => {
     const listed = listedAs(turn, tool.name);
     const schema = asObject(listed?.tool.inputSchema);
-    const lost = lostParameters(schema, tool);
+    const lost = tool.deferred && !tool.parameters ? [] : lostParameters(schema, tool);
     if (lost.length === 0) return [];
     const calls = trackedCalls.filter(({ call }) => call.name === tool.name);
     const isCrippled = parameterNames(tool.parameters).length === 0 ||

@@ -5,6 +5,10 @@ import type { ListedTool } from "../signs/names.ts";
 import { isSameCall, newText } from "../turns/link.ts";
 import { lacksBody } from "../turns/timed-row.ts";
 import { type Call, listedAs, type Sent, type Step, tailOf, type Turn } from "../turns/turn.ts";
+import { unwrapResult } from "../../clients/conventions/results.ts";
+import { outputCalls } from "../turns/answers.ts";
+import { EVERY_CALL } from "../turns/history.ts";
+import { innerCalls } from "./inner-calls.ts";
 
 /** What became of one call, from the model's reply to the request after it. */
 export interface TrackedCall {
@@ -28,7 +32,7 @@ export interface TrackedCall {
 }
 
 const READS_AS_ERROR =
-  /^\W{0,12}(?:\w*error\b|exception|failed|failure|invalid|unknown|cannot|could not|unable|no (?:such|response)|not found|traceback|tool\b.{0,80}\b(?:not|fail|error|denied|reject))|"(?:is_?)?error"\s*:\s*(?!null|false|"")/i;
+  /^\W{0,12}(?:\w*error\b|exception|failed|failure|an error occurred|invalid|unknown|unsupported|cannot|could not|unable|no (?:such|response)|not found|traceback|tool\b.{0,80}\b(?:not|fail|error|denied|reject))|"(?:is_?)?error"\s*:\s*(?!null|false|"")/i;
 /** A reply that ends this long after the next request began came too late for it. */
 const LATE_MS = 1000;
 
@@ -36,45 +40,69 @@ export function trackCalls(turn: Turn, index: number): TrackedCall[] {
   const [step, next] = [turn.steps[index]!, turn.steps[index + 1]];
   const { echoed, after } = tailOf(next?.exchange.round.messages ?? []);
   const results = after.filter(({ role }) => role === "tool");
-  return step.calls.map((call, position) => {
-    const sent = call.sent.findLast(succeeded) ?? call.sent.at(-1);
+  const outputs = outputCalls(turn, step);
+  return step.calls.flatMap((call, position) => {
+    if (outputs.includes(call)) return [];
     const echo = echoOf(call, position, step.calls.length, echoed);
     const message = next &&
-      (results.length > 0 ? resultOf(echo ?? call, position, step.calls, results) : pasted(step, next, sent));
-    const isLate = sent !== undefined && next !== undefined && !next.exchange.socket &&
-      sent.end > next.exchange.start + LATE_MS;
-    const executed = sent !== undefined && succeeded(sent) && !isLate;
-    const listed = listedAs(turn, call.name)?.tool ??
-      turn.servers.flatMap(({ listing }) => sent && listing?.tools || []).find(({ name }) =>
-        name === sent?.row.tool
-      );
-    return {
-      step,
-      call,
-      offered: step.tools.find(({ name }) => name === call.name) ?? unseenTool(step, call, listed),
-      listed,
-      sent,
-      result: isObject(sent?.reply?.result) ? sent.reply.result : undefined,
-      executed,
-      next,
-      echo,
-      message,
-      ran: sent
-        ? executed
-        : !listed && message !== undefined && !message.isError && !readsAsError(message.text),
-      places: [step.exchange.place, ...call.sent.map(({ place }) => place)],
-    };
+      (results.length > 0 ? resultOf(echo ?? call, position, step.calls, results) : pasted(step, next, call));
+    return innerCalls(turn, step, call, message).map((made) =>
+      track(turn, { step, call: made, next, echo, message })
+    );
   });
 }
 
+function track(
+  turn: Turn,
+  known: Pick<TrackedCall, "step" | "call" | "next" | "echo" | "message">,
+): TrackedCall {
+  const { step, call, next, message } = known;
+  const sent = call.sent.findLast(succeeded) ?? call.sent.at(-1);
+  const failed = message !== undefined && isFailure(message);
+  // A program may go on running while the model is asked again.
+  const due = next && call.through?.program && !failed ? turn.steps.at(-1) : next;
+  const isLate = sent !== undefined && due !== undefined && !due.exchange.socket &&
+    sent.end > due.exchange.start + LATE_MS;
+  const executed = sent !== undefined && succeeded(sent) && !isLate;
+  const listed = listedAs(turn, call.name)?.tool ??
+    turn.servers.flatMap(({ listing }) => sent && listing?.tools || []).find(({ name }) =>
+      name === sent?.row.tool
+    );
+  const named = step.tools.find(({ name }) => name === call.name);
+  const isInvented = !listed && !sent && failed && turn.servers.some(({ listing }) => listing?.tools);
+  const isUnseen = named
+    ? named.deferred && !named.parameters
+    : call.through
+    ? !isInvented
+    : mayBeHeld(step, call);
+  return {
+    ...known,
+    offered: isUnseen
+      ? {
+        ...named,
+        name: call.name,
+        parameters: isObject(listed?.inputSchema) ? listed.inputSchema : undefined,
+      }
+      : named,
+    listed,
+    sent,
+    result: isObject(sent?.reply?.result) ? sent.reply.result : undefined,
+    executed,
+    ran: sent ? executed : !listed && message !== undefined && !failed,
+    places: [step.exchange.place, ...call.sent.map(({ place }) => place)],
+  };
+}
+
 /** Where the provider holds tools that the request does not show, any name may be one of them. */
-function unseenTool(
-  { exchange }: Step,
-  { name }: Call,
-  listed: ListedTool | undefined,
-): OfferedTool | undefined {
-  if (!exchange.round.toolsUnseen || !/^[\w.-]+$/.test(name)) return undefined;
-  return { name, parameters: isObject(listed?.inputSchema) ? listed.inputSchema : undefined };
+function mayBeHeld({ exchange }: Step, { name }: Call): boolean {
+  return exchange.round.toolsUnseen === true && /^[\w.-]+$/.test(name);
+}
+
+/** Whether a message tells the model that its call failed, inside whatever the client wrapped it in. */
+export function isFailure({ text, isError }: Message): boolean {
+  if (isError || readsAsError(text)) return true;
+  const inner = unwrapResult(text);
+  return inner.isError ?? readsAsError(inner.text);
 }
 
 export function readsAsError(text: string): boolean {
@@ -103,6 +131,7 @@ function echoOf(call: Call, position: number, count: number, echoed: ToolCall[])
 }
 
 function resultOf(call: ToolCall, position: number, calls: Call[], results: Message[]): Message | undefined {
+  if (results.at(-1)!.toolName === EVERY_CALL) return results.at(-1);
   const own = results.slice(-calls.length);
   const sameId = results.filter(({ callId }) => callId !== undefined && callId === call.id);
   if (sameId.length > 1 && own[position]?.callId === call.id) return own[position];
@@ -113,8 +142,8 @@ function resultOf(call: ToolCall, position: number, calls: Call[], results: Mess
   return named.length === 1 ? named[0] : unnamed[position];
 }
 
-function pasted(step: Step, next: Step, sent: Sent | undefined): Message | undefined {
-  const text = sent ? newText(step.exchange, next.exchange) : "";
+function pasted(step: Step, next: Step, { sent, program }: Call): Message | undefined {
+  const text = sent.length > 0 || program?.inText ? newText(step.exchange, next.exchange) : "";
   const media = next.exchange.round.messages.at(-1)?.media ?? 0;
   return text === "" ? undefined : { role: "user", text, media, calls: [] };
 }

@@ -1,5 +1,6 @@
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { OfferedTool } from "../../wires/round.ts";
+import { builtInTools } from "../../clients/conventions/own-tools.ts";
 
 /** A tool as a server lists it. */
 export type ListedTool = JsonObject & { name: string };
@@ -22,6 +23,7 @@ export function pairTools(
 ): Map<string, ListedTool> {
   const byName = Map.groupBy(listed, ({ name }) => squash(name));
   const byDescription = Map.groupBy(listed, ({ description }) => description);
+  const builtIn = new Set(builtInTools(offered));
   const pairs = offered.flatMap((tool) => {
     const named = innerNames(tool.name).flatMap((name) => byName.get(name) ?? []);
     const described = tool.description ? byDescription.get(tool.description) ?? [] : [];
@@ -32,7 +34,7 @@ export function pairTools(
     const scored = candidates.map((other) => ({
       name: tool.name,
       tool: other,
-      score: likeness(tool, other),
+      score: likeness(tool, other, builtIn.has(tool)),
     }));
     return scored.sort((a, b) => b.score - a.score).slice(0, 1).filter(({ score }) => score > 0);
   });
@@ -47,7 +49,7 @@ export function pairTools(
 }
 
 /** Above zero where the two may be one tool. A longer name breaks ties. */
-function likeness(offered: OfferedTool, listed: ListedTool): number {
+function likeness(offered: OfferedTool, listed: ListedTool, isBuiltIn: boolean): number {
   const [mine, theirs] = [offered.description?.trim() ?? "", asString(listed.description)?.trim() ?? ""];
   const described = mine !== "" && theirs !== "" &&
     (mine.includes(theirs.slice(0, 200)) || theirs.includes(mine));
@@ -57,6 +59,8 @@ function likeness(offered: OfferedTool, listed: ListedTool): number {
   const exact = offered.name === listed.name;
   const foreignText = mine !== "" && theirs !== "" && !described;
   const isOneWord = !/[^a-z]/.test(listed.name);
+  // A client's own tool may have a server's very name.
+  if (foreignText && (isBuiltIn || (foreignKeys && Object.keys(known).length > 0))) return 0;
   if (!exact && foreignText && (foreignKeys || isOneWord)) return 0;
   return 1 + Number(exact) * 2 + Number(described) * 3 + Number(!foreignKeys) +
     Math.min(listed.name.length, 99) / 100;

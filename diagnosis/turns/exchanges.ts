@@ -10,6 +10,7 @@ import { DEFAULT_WIRE, socketWireNamed } from "../../wires/wires.ts";
 import { withDistinctNames } from "./offered.ts";
 import { lacksBody, type TimedRow } from "./timed-row.ts";
 import { unreadRequestOf } from "./unread.ts";
+import { withPlainHistory } from "./history.ts";
 
 /** One request to the model, with its reply. */
 export interface ModelExchange extends TimedRow {
@@ -36,7 +37,10 @@ export class ExchangeReader {
   readonly #queued = new LRUCache<string, ModelExchange>({ max: 1000 });
 
   read(timed: TimedRow): ModelExchange[] {
-    return this.#read(timed).map((exchange) => ({ ...exchange, round: withDistinctNames(exchange.round) }));
+    return this.#read(timed).map((exchange) => ({
+      ...exchange,
+      round: withPlainHistory(withDistinctNames(exchange.round)),
+    }));
   }
 
   #read(timed: TimedRow): ModelExchange[] {

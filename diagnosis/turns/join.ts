@@ -5,9 +5,10 @@ import { wraps } from "../signs/names.ts";
 import { type Call, listedAs, type Sent, type Step, type Turn } from "./turn.ts";
 import { mayMeet, SLACK_MS } from "./timed-row.ts";
 import { namesCall, turnIdOf } from "./stated-ids.ts";
+import { mentions, type Program } from "../signs/programs.ts";
 
 /** How well a `tools/call` fits a call of the model. A higher one takes it from a lower. */
-export const FIT = { none: 0, name: 1, arguments: 2, id: 3 } as const;
+export const FIT = { none: 0, time: 0.5, name: 1, arguments: 2, id: 3 } as const;
 
 /** Few clients share an id between the wires, so most joins rest on the name, the arguments and the time. */
 export function fitOf(turn: Turn, step: Step, call: Call, sent: Sent): number {
@@ -18,6 +19,12 @@ export function fitOf(turn: Turn, step: Step, call: Call, sent: Sent): number {
   if (!exchange.round.stream && sent.start < exchange.end - SLACK_MS) return FIT.none;
   const turnId = turnIdOf(sent.row);
   if (turnId !== undefined && turnId !== (turnIdOf(exchange.row) ?? turnId)) return FIT.none;
+  if (call.inner && !listedAs(turn, call.name) && !wraps(call.name, tool)) {
+    return fitOf(turn, step, { ...call.inner, sent: [] }, sent);
+  }
+  if (call.program && (call.program.inText || !(listedAs(turn, call.name) || wraps(call.name, tool)))) {
+    return fitInProgram(turn, step, call.program, sent);
+  }
   const named = listedAs(turn, call.name)?.tool.name === tool || wraps(call.name, tool) ||
     wraps(tool, call.name);
   if (call.id !== undefined && debug?.call_id_source === "meta") {
@@ -30,6 +37,17 @@ export function fitOf(turn: Turn, step: Step, call: Call, sent: Sent): number {
   const same = isObject(given) && !changeIn(given, sent.row.arguments) &&
     (Object.keys(given).length > 0 || !changeIn(sent.row.arguments, given));
   return same ? FIT.arguments : FIT.name;
+}
+
+/** Code can compute a tool's name as well as its arguments, so the time between two requests may be all there is. */
+function fitInProgram(turn: Turn, step: Step, program: Program, sent: Sent): number {
+  const { tool = "", arguments: given } = sent.row;
+  const isLiteral = program.sites.some((site) =>
+    site.arguments !== "" && wraps(site.name, tool) && !changeIn(parseCaptured(site.arguments), given)
+  );
+  if (isLiteral) return FIT.arguments;
+  if (mentions(program, tool)) return FIT.name;
+  return program.hasTools && step !== turn.steps.at(-1) ? FIT.time : FIT.none;
 }
 
 /** When the time for a step's calls ran out: the next request's start, or for a socket its end. */

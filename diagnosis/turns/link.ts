@@ -9,6 +9,7 @@ import type { Pool } from "./pool.ts";
 import { mayMeet, SLACK_MS } from "./timed-row.ts";
 import { promptOf, type Step, tailOf, type Turn } from "./turn.ts";
 import { followsUnread } from "./unread.ts";
+import { takesUpText } from "./answers.ts";
 
 const RETRY_MS = 120_000;
 /** The score of a follow-up that leaves no doubt. */
@@ -36,7 +37,7 @@ export function linkOf(
       if (followsUnread(last, exchange)) return { turn, retry: false };
       continue;
     }
-    if (resumes(last.exchange, exchange)) return { turn, retry: false };
+    if (resumes(last.exchange, exchange) || takesUpText(last, exchange)) return { turn, retry: false };
     if (isRetry(last.exchange, exchange)) return { turn, retry: true };
     const score = exchange.socket ? scoreOnSocket(last, exchange) : scoreOf(turn, request, pool);
     if (score > (best?.score ?? 0)) best = { turn, score };
@@ -49,7 +50,8 @@ export function linkOf(
 export function awaitsMore({ steps }: Turn): boolean {
   const { exchange, calls, prompted } = steps.at(-1)!;
   return exchange.pending || exchange.blind || calls.length > 0 || prompted || mayBeRetried(exchange) ||
-    exchange.socket !== undefined || awaitsClient(exchange.round);
+    exchange.socket !== undefined || awaitsClient(exchange.round) ||
+    exchange.round.answerSchema !== undefined;
 }
 
 interface Request {

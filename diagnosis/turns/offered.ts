@@ -1,20 +1,27 @@
 // Which tools a turn had, where its first request does not spell them all out.
 import type { OfferedTool, Round, ToolCall } from "../../wires/round.ts";
 import type { Turn } from "./turn.ts";
+import { isMarkedMcp } from "../../clients/conventions/own-tools.ts";
+import { reachesUnlisted } from "./indirect.ts";
 
 const SEARCHES_TOOLS = /(?:^|_)(?:tool_search|search_tools)(?:_|$)/;
 
 /** Every tool of a turn: also those that a search found later, and unseen ones that a call gave away. */
 export function toolsOfTurn({ steps, hosted = [] }: Turn): OfferedTool[] {
   const unseen = steps.flatMap(({ exchange, calls }) => exchange.round.toolsUnseen ? calls : []);
-  const called = [...unseen, ...hosted].map(({ name }) => ({ name }));
+  const inner = steps.flatMap(({ calls }) => calls).flatMap(({ inner, program }) =>
+    inner ?? program?.sites.filter(({ name }) => program.hasTools && isMarkedMcp({ name })) ?? []
+  );
+  const called = [...unseen, ...hosted, ...inner].map(({ name }) => ({ name }));
   const all = [...steps.flatMap(({ tools }) => tools), ...called];
   return [...Map.groupBy(all, ({ name }) => name).values()].map(([first]) => first!);
 }
 
 /** Whether a listed tool that the request lacks may be within the model's reach all the same. */
-export function mayReachMore({ tools, toolsUnseen, hostedServers }: Round): boolean {
-  return Boolean(toolsUnseen || hostedServers) || tools.some(({ name }) => SEARCHES_TOOLS.test(name));
+export function mayReachMore(round: Round): boolean {
+  const { tools, toolsUnseen, hostedServers } = round;
+  return Boolean(toolsUnseen || hostedServers) || reachesUnlisted(round) ||
+    tools.some(({ name }) => SEARCHES_TOOLS.test(name));
 }
 
 /** The checks know a tool by its name, so a name that several namespaces share gets its namespace before it. */

@@ -1,6 +1,7 @@
 import { deadlineOf, FIT, fitOf } from "./join.ts";
 import type { TimedRow } from "./timed-row.ts";
 import type { Call, Sent, Step, Turn } from "./turn.ts";
+import { wraps } from "../signs/names.ts";
 
 /** A call that nothing else explains is not tied to a reply from longer ago, unless ids say so. */
 const LOOSE_JOIN_MS = 60_000;
@@ -93,7 +94,7 @@ function claimsOf(turn: Turn, sent: Sent): Claim[] {
 /** A call is sent again after a failure or a question. After a success, only the same session's repeat is its own. */
 function takesAnother({ call, fit }: Claim, sent: Sent): boolean {
   const last = call.sent.at(-1);
-  if (!last) return true;
+  if (!last || (call.program && !wraps(call.name, sent.row.tool ?? ""))) return true;
   return fit >= FIT.arguments && (last.row.outcome === "error" || last.connection === sent.connection);
 }
 

@@ -1,4 +1,6 @@
 import type { OfferedTool } from "../../wires/round.ts";
+import { isObject, tryParse } from "../../base/json.ts";
+import { callsInText } from "../../clients/conventions/observations.ts";
 import { offeredName } from "../signs/names.ts";
 import { promiseIn } from "../signs/promises.ts";
 import { promptedTools } from "../../clients/templates.ts";
@@ -6,16 +8,21 @@ import { isExample, writtenCalls } from "../signs/written-calls.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { withHostedTools } from "./hosted.ts";
 import type { Call, Step } from "./turn.ts";
+import { deferredTools, programInText, withInner } from "./indirect.ts";
 
 const THINKING = /<(think|thinking)>([^]*?)(?:<\/\1>|$)/;
 
 /** `described` are the listed tools that the system prompt speaks of in prose. */
 export function stepOf(exchange: ModelExchange, described: OfferedTool[] = []): Step {
   const { round } = exchange;
-  const inPrompt = promptedTools(round) ??
-    (round.tools.length === 0 && described.length > 0 ? described : undefined);
-  const tools = inPrompt ?? withHostedTools(round);
-  const made = (round.reply?.calls ?? []).map((call): Call => ({ ...call, sent: [] }));
+  const deferred = deferredTools(round);
+  const inProse = round.tools.length === 0 ? firstOfEach([...described, ...deferred]) : [];
+  const inPrompt = promptedTools(round) ?? (inProse.length > 0 ? inProse : undefined);
+  const listed = withHostedTools(round);
+  const tools = inPrompt ??
+    [...listed, ...firstOfEach(deferred).filter(({ name }) => !listed.some((tool) => tool.name === name))];
+  const program = inPrompt && programInText(speechOf(exchange).text, round, tools);
+  const made = program ? [program] : (round.reply?.calls ?? []).map((call) => withInner(call, round));
   return {
     exchange,
     tries: [],
@@ -23,6 +30,10 @@ export function stepOf(exchange: ModelExchange, described: OfferedTool[] = []): 
     prompted: inPrompt !== undefined,
     calls: made.length > 0 ? made : written(exchange, tools, !!inPrompt),
   };
+}
+
+function firstOfEach(tools: OfferedTool[]): OfferedTool[] {
+  return [...Map.groupBy(tools, ({ name }) => name).values()].map(([first]) => first!);
 }
 
 /** What a reply says aloud, and what it thinks, whether in a field of its own or in tags. */
@@ -43,8 +54,14 @@ function written(exchange: ModelExchange, tools: OfferedTool[], prompted: boolea
   const calls = cameToNothing ? writtenCalls(reasoning, resolve) : inText;
   return calls.map((call) => ({
     name: call.name,
-    arguments: call.arguments,
+    arguments: call.arguments || (call.syntax === "ReAct" && calls.length === 1 ? actionInput(text) : ""),
     written: { ...call, inReasoning: cameToNothing },
     sent: [],
   }));
+}
+
+/** Empty unless it is a JSON object, since clients differ in what else they take. */
+function actionInput(text: string): string {
+  const input = callsInText(text)[0]?.arguments ?? "";
+  return isObject(tryParse(input)) ? input : "";
 }

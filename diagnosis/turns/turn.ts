@@ -8,6 +8,7 @@ import type { HostedCall } from "./hosted.ts";
 import type { Connection } from "./connection.ts";
 import type { Listing } from "./listing.ts";
 import type { TimedRow } from "./timed-row.ts";
+import type { Program } from "../signs/programs.ts";
 
 /** One prompt and all that followed from it, on both wires. */
 export interface Turn {
@@ -39,6 +40,11 @@ export interface Step {
 /** A call that the model made, or wrote out. */
 export interface Call extends ToolCall {
   written?: WrittenCall & { inReasoning: boolean };
+  /** The call that it asks a dispatcher to make. */
+  inner?: ToolCall;
+  program?: Program;
+  /** The dispatcher's call or the program that made it. */
+  through?: Call;
   /** Each time that the client sent it, in order. */
   sent: Sent[];
 }
