@@ -13,6 +13,9 @@ export const STAGES = [
 
 export type Stage = typeof STAGES[number];
 
+/** What a finding rests on: a status or a missing or changed message, or only what a text says. */
+export type Basis = "wire" | "wording";
+
 /** The verdict on one turn. docs/why.md describes each field. */
 export interface Diagnosis {
   verdict: "PASS" | "ANTIPATTERN" | "INCONCLUSIVE";
@@ -21,6 +24,8 @@ export interface Diagnosis {
   antipattern_id: string | null;
   detail: string;
   fix: string | null;
+  /** Null unless a stage broke. */
+  basis: Basis | null;
   stages: StageResult[];
   warnings: Warning[];
   at: string | null;
@@ -48,6 +53,7 @@ export interface Warning extends Evidence {
   stage: Stage;
   antipattern_id: string;
   detail: string;
+  basis: Basis;
 }
 
 /** How far one call got. */

@@ -1,5 +1,6 @@
 import { oneLine } from "../base/text.ts";
 import type { AntipatternId } from "./catalog/antipatterns.ts";
+import type { Basis } from "./diagnosis.ts";
 import type { Call, Step } from "./turns/turn.ts";
 
 /** Where a row is. */
@@ -22,7 +23,12 @@ export interface Finding {
   fix?: string;
   /** The turn got past it, so it is a warning. */
   coped?: boolean;
+  /** `wire` unless it says otherwise. */
+  basis?: Basis;
 }
+
+/** Spread into a finding that rests on wording alone, which makes it a warning. */
+export const BY_WORDING = { basis: "wording", coped: true } as const;
 
 /** Other people's words, for quoting in a detail. */
 export function cite(text: string | undefined, max = 200): string {

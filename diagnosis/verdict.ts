@@ -44,14 +44,16 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
       .values(),
   ]
     .slice(0, MAX_WARNINGS)
-    .map(({ id, detail, places }) => ({
+    .map(({ id, detail, basis = "wire", places }) => ({
       stage: ANTIPATTERNS[id].stage,
       antipattern_id: id,
       detail,
+      basis,
       ...evidence(places),
     }));
   return {
     ...cause ? blame(cause) : withoutBlame(turn, exam, shown),
+    basis: cause ? cause.basis ?? "wire" : null,
     stages,
     warnings,
     ...about(turn),
@@ -123,7 +125,7 @@ function missing({ steps, servers }: Turn, stage: Stage): [detail: string, fix: 
   ];
 }
 
-function about(turn: Turn): Omit<Diagnosis, keyof Verdict | "stages" | "warnings" | "calls"> {
+function about(turn: Turn): Omit<Diagnosis, keyof Verdict | "basis" | "stages" | "warnings" | "calls"> {
   const { steps: [first], servers } = turn;
   const opening = openingOf(turn);
   const asked = first && promptOf(first.exchange.round.messages)?.text;

@@ -1,5 +1,5 @@
 import type { AntipatternId } from "../catalog/antipatterns.ts";
-import { cite, type Finding } from "../finding.ts";
+import { BY_WORDING, cite, type Finding } from "../finding.ts";
 import { awaitsClient } from "../turns/hosted.ts";
 import { speechOf } from "../turns/steps.ts";
 import { isSameCall } from "../turns/link.ts";
@@ -52,8 +52,7 @@ export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolea
     ? found(
       "ANSWER_IN_RESULT_MARKUP",
       `The model wrote a tool's result in place of an answer: ${cite(text, 120)}.`,
-      true,
-    )
+    ).map((finding) => ({ ...finding, ...BY_WORDING }))
     : [];
   if (reply.finish === "stop" || reply.finish === "tool_calls") return echo;
   const how =

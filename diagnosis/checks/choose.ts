@@ -1,7 +1,8 @@
 import { didYouMean, plural } from "../../base/text.ts";
-import { cite, type Finding, listOf } from "../finding.ts";
+import { BY_WORDING, cite, type Finding, listOf } from "../finding.ts";
 import { offeredName, wraps } from "../signs/names.ts";
-import { asksForText, claimIn, denialIn, promiseIn } from "../signs/promises.ts";
+import { claimIn, denialIn } from "../signs/claims.ts";
+import { promiseIn } from "../signs/promises.ts";
 import { awaitsClient, usedHostedTool } from "../turns/hosted.ts";
 import { speechOf } from "../turns/steps.ts";
 import { promptOf, type Step } from "../turns/turn.ts";
@@ -113,30 +114,30 @@ function declaredInTime({ tools }: Step, acknowledged: boolean | undefined): str
     : `${declared}, though the server had not confirmed that.`;
 }
 
+/** Wording breaks a turn only as a promise that points at an offered tool. */
 function promised(step: Step, earlier: TrackedCall[]): Finding[] {
   const { round, place } = step.exchange;
   if (step.tools.length === 0 || round.toolChoice === "none") return [];
   const { text } = speechOf(step.exchange);
-  const namesTool = (sentence: string): boolean =>
-    (sentence.match(/[\w.-]*\w/g) ?? []).some((word) =>
-      /[_.-]|\p{Ll}\p{Lu}/u.test(word) && offeredName(word, step.tools)
-    );
-  const promise = promiseIn(text, namesTool);
+  const prompt = promptOf(round.messages)?.text ?? "";
+  const promise = promiseIn(text, step.tools, prompt);
   const neverCalled = earlier.length === 0 && !round.continues &&
     round.messages.every(({ role }) => role !== "assistant" && role !== "tool");
-  const sentence = promise ?? (neverCalled ? claimIn(text, namesTool) : undefined);
+  const sentence = promise?.sentence ?? (neverCalled ? claimIn(text, step.tools) : undefined);
   if (sentence === undefined) {
     const denial = earlier.length === 0 ? denialIn(text) : undefined;
     const detail = `The model was offered ${plural(step.tools.length, "tool")}, and said ${
       cite(denial, 160)
     }.`;
-    return denial ? [{ id: "MODEL_DENIES_TOOLS", detail, places: [place], coped: true }] : [];
+    return denial ? [{ id: "MODEL_DENIES_TOOLS", detail, places: [place], ...BY_WORDING }] : [];
   }
-  if (!namesTool(sentence) && asksForText(promptOf(round.messages)?.text ?? "")) return [];
   const inTime = round.acknowledged !== undefined ? ` ${declaredInTime(step, round.acknowledged)}` : "";
+  // A reply that was cut at a limit may have been about to call.
+  const isCause = promise?.pointsAtTool && round.reply?.finish !== "length";
   return [{
     id: "PROMISE_WITHOUT_CALL",
     detail: `The model said ${cite(sentence, 160)} and made no call.${inTime}`,
     places: [place],
+    ...isCause ? { basis: "wording" } : BY_WORDING,
   }];
 }

@@ -1,7 +1,7 @@
 import { wireNamed } from "../../wires/wires.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
-import { cite, type Finding } from "../finding.ts";
+import { BY_WORDING, cite, type Finding } from "../finding.ts";
 import { type Coverage, coverage, hasBothEnds, hasWords, plainText, textOf } from "../signs/coverage.ts";
 import { isSameCall } from "../turns/link.ts";
 import { tailOf } from "../turns/turn.ts";
@@ -82,10 +82,9 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
     );
   }
   if (covered === "none" || isClientError(message.text, result)) {
-    return found(
-      "RESULT_MISSING",
-      `${tool} answered ${cite(textOf(result).join(" "), 120)}, and ${instead}.`,
-    );
+    const isOnWire = covered === "none" || message.isError;
+    return found("RESULT_MISSING", `${tool} answered ${cite(textOf(result).join(" "), 120)}, and ${instead}.`)
+      .map((finding) => isOnWire ? finding : { ...finding, ...BY_WORDING });
   }
   const media = asArray(result.content).map(asObject).find(({ type }) =>
     type === "image" || type === "audio"

@@ -1,7 +1,7 @@
 import { tryParse } from "../../base/json.ts";
 import type { Oddity } from "../../wires/round.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
-import { cite, type Finding } from "../finding.ts";
+import { BY_WORDING, cite, type Finding } from "../finding.ts";
 import { changeIn } from "../signs/argument-changes.ts";
 import { offeredName } from "../signs/names.ts";
 import { awaitsClient, usedHostedTool } from "../turns/hosted.ts";
@@ -155,5 +155,5 @@ function botched({ exchange, tools }: Step): Finding[] {
   const [tool] = (text.match(/[\w.-]*\w/g) ?? []).flatMap((word) => offeredName(word, tools) ?? []);
   if (!tool) return [];
   const detail = `The reply opens like a call and names ${tool}, and holds no call: ${cite(text, 120)}.`;
-  return [{ id: "CALL_BOTCHED", detail, places: [exchange.place], coped: true }];
+  return [{ id: "CALL_BOTCHED", detail, places: [exchange.place], ...BY_WORDING }];
 }

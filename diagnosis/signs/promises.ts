@@ -1,101 +1,131 @@
-const ACTS =
-  "look(?:ing)?|search(?:ing)?|check(?:ing)?|fetch(?:ing)?|find(?:ing)?|call(?:ing)?|us(?:e|ing)|" +
-  "run(?:ning)?|quer(?:y|ying)|retriev(?:e|ing)|get(?:ting)?|pull(?:ing)?|grab(?:bing)?|invok(?:e|ing)|" +
-  "execut(?:e|ing)|consult(?:ing)?|access(?:ing)?|contact(?:ing)?|verify(?:ing)?|send(?:ing)?|creat(?:e|ing)|" +
-  "book(?:ing)?|schedul(?:e|ing)|updat(?:e|ing)|delet(?:e|ing)|open(?:ing)?|read(?:ing)?|load(?:ing)?|" +
-  "list(?:ing)?|add(?:ing)?|sav(?:e|ing)|set(?:ting)?|turn(?:ing)?|switch(?:ing)?|cancel(?:l?ing)?|" +
-  "fil(?:e|ing)|submit(?:ting)?|track(?:ing)?|calculat(?:e|ing)|convert(?:ing)?|gather(?:ing)?|" +
-  "(?:take|have) a (?:quick )?look|do (?:that|this|it)|take care of|see (?:what|if|whether)|dig";
-const I_WILL = "let me|let's|let us|allow me to|i'll|i will|i shall|i'm going to|i am going to|i'm gonna|" +
-  "i need to|i'm|i am|we'll|we will|we need to|i can now";
-const SOFTENERS = "(?:(?:just|now|quickly|first|also|then|go(?: ahead)?(?: and)?|try(?: to| and)?|need to|" +
-  "proceed to|start by|begin by|currently|about to|immediately|definitely) )*";
+import type { OfferedTool } from "../../wires/round.ts";
+import {
+  ACTING,
+  ASKS_FOR_TEXT,
+  ASKS_TO_WAIT,
+  AT_ONCE,
+  HAS_PREDICATE,
+  NOT_YET,
+  SOME_OTHER_TIME,
+  SPEAKS_OF_TOOL,
+  TAKES_NOTE,
+  WILL_ACT,
+  WILL_LOOK_UP,
+} from "./promise-phrases.ts";
+import { wraps } from "./names.ts";
+import { sentencesOf } from "./sentences.ts";
+import { isAbout, isAct, isLookUp, namesTool, toolsThat, topicsOf } from "./tool-mentions.ts";
 
-/** A sentence in which the speaker is about to act. */
-const PROMISES = [
-  new RegExp(`\\b(?:${I_WILL}) ${SOFTENERS}(?:${ACTS})\\b`, "i"),
-  new RegExp(
-    `^(?:\\w+[,!] )?(?:now )?(?=\\w+ing\\b)(?:${ACTS})\\b.*(?:\\bnow|for you|\\.\\.\\.|…)\\W*$`,
-    "i",
-  ),
-  /(?:調べ|検索|確認|取得|照会|呼び出|実行|探|問い合わせ)(?:し|いたし|致し|を行い)?(?:て(?:み|まいり|き|い))?ま(?:す|しょう)(?:ね|よ)?[。！!.]?$/,
-  /(?:我(?:来|將|将|会|會|去|先|这就|马上|現在|现在|帮|幫)|[让讓]我|正在|马上).{0,20}(?:查|搜|检索|檢索|调用|調用|获取|獲取|使用)/,
-  /(?:찾아|검색|조회|확인|호출|알아).{0,8}(?:겠습니다|게요)/,
-  /\b(?:voy a|déjame|permíteme|vou|deixe-me|deixa eu) (?:busca|consulta|verifica|comproba|revisa|usa|llama|procura|pesquisa)r/i,
-  /\b(?:je vais|laissez-moi|laisse-moi) (?:\S+ )?(?:(?:re)?chercher|vérifier|consulter|utiliser|appeler|regarder)|\bje (?:vérifie|recherche|cherche|regarde|consulte)\b/i,
-  /\bich (?:werde .*(?:such|prüf|schau|ruf|seh|nutz|verwend|frag)en|schaue?|prüfe|überprüfe|suche|rufe|sehe .*nach)\b|\blass(?:en sie)? mich .*(?:such|prüf|schau|seh)en/i,
-  /\b(?:fammi|lasciami|vado a) (?:cercare|controllare|verificare)|\b(?:cerco|controllo|verifico) subito/i,
-  /(?:сейчас|я) (?:\S+ )?(?:проверю|найду|поищу|посмотрю|вызову|узнаю)/i,
-];
-const ASKS_TO_WAIT =
-  /\b(?:(?:one|just a|give me a|wait a|un|einen|um) (?:moment|sec|minute|instant|augenblick)|hold on|hang on|hang tight|please wait|please hold|stand by|bear with me)|お待ちください|[请請]稍|稍等|잠시만|минут(?:ку|очку)/i;
-/** An offer, a question or a refusal commits to nothing. */
-const NOT_YET =
-  /[?？]|\b(?:if you|if i (?:had|could)|once you|when(?:ever)? you|as soon as you|should you|unless|in the future|next time|from now on|forward to|for example|a language model)\b|\b(?:tell|give|send) me (?!a (?:mo|sec|min))|let me know|please (?:provide|specify|share|confirm)|れば|たら|なら|次第|場合|如果|一旦|之后|주시면|(?<!\p{L})(?:dès que|si (?:vous|tu|me|usted)|quand|une fois|sobald|wenn|falls|en cuanto|cuando|una vez|assim que|quando|appena|se (?:mi|você|me)|если|как только|когда)(?!\p{L})/iu;
-const SPEAKS_OF_TOOL = /\b(?:tools?|functions?|api|mcp)\b|ツール|工具/i;
-const CLAIMS_USE =
-  /\bI(?:'ve| have)? (?:just |successfully |already )?(?:called|used|ran|run|invoked|executed|queried)\b/i;
-/** The reply to such a prompt is a text for someone else, and speaks in their voice. */
-const ASKS_FOR_TEXT =
-  /\b(?:translate|translation|draft|rephrase|rewrite|reword|proofread|role-?play|pretend|repeat after|how (?:do|would) (?:i|you) say|(?:write|compose) (?:\w+ ){0,4}(?:reply|response|message|e-?mail|letter|note|story|poem|dialogue|script|sentence))\b|tradu[icz]|übersetz|翻訳|翻译|переведи/i;
-const DENIES_TOOLS =
-  /\bI(?: (?:do not|don't) have| have no| can(?:not|'t)|(?: am|'m) (?:unable|not able))\b.{0,50}\b(?:tools?|access|brows\w+|real-time|external)\b/i;
+/** A sentence in which the model says that it is about to act. */
+export interface PromisedAct {
+  sentence: string;
+  /** It names an offered tool, or says what one does. */
+  pointsAtTool: boolean;
+}
+
+interface Setting {
+  tools: readonly OfferedTool[];
+  prompt: string;
+  sentences: string[];
+}
+
+/** How a sentence points at a tool. `vaguely` is a promise that fits none. */
+type Pointing = "by name" | "by act" | "vaguely";
+
 const MAX_WORDS_AFTER = 12;
+const MAX_SHORT_REPLY = 3;
+const USES = /^(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing))$/i;
+/** With these words after it, a verb means something else. */
+const IDIOM =
+  /^(?:get\w* (?:back|started|going|better|to|out|ready|straight|an? error)|see\w* (?:you|myself)|look\w* (?:forward|out)|check\w* (?:back|in\b)|turn\w* (?:it |this )?over|run\w* (?:on|as|in|out|late|with)|(?:read|see)\w* (?:this|that|it) as|add\w* that \w+ \w+|set\w* (?:\w+ )?aside)\b/i;
 
-/** The sentence in which a reply promises to act and then stops. */
-export function promiseIn(text: string, namesTool: (sentence: string) => boolean): string | undefined {
+/** The promise at which a reply stops. `prompt` is what the user asked. */
+export function promiseIn(text: string, tools: readonly OfferedTool[], prompt = ""): PromisedAct | undefined {
   const sentences = sentencesOf(text.slice(-1500));
-  const at = sentences.findLastIndex((sentence) =>
-    !NOT_YET.test(sentence) && PROMISES.some((pattern) => pattern.test(sentence))
-  );
-  if (at === -1) return waitsOnly(sentences);
-  const promise = sentences[at]!;
-  // A model that first asks for something is right to wait for it.
-  if (
-    sentences.slice(Math.max(0, at - 1)).some((other) =>
-      (/[?？]$/.test(other) && !isFiller(other)) || /^please (?:provide|tell|specify)/i.test(other)
-    )
-  ) {
-    return;
+  const pointings = sentences.map((sentence) => pointingOf(sentence, { tools, prompt, sentences }));
+  const promises = sentences.flatMap((sentence, at) => {
+    const pointing = pointings[at];
+    if (!pointing || (!namesTool(sentence, tools) && ASKS_FOR_TEXT.test(prompt.slice(0, 300)))) return [];
+    // A model that first asks for something is right to wait for it.
+    if (sentences.slice(Math.max(0, at - 1)).some(asksUser)) return [];
+    // "Let me check: it is 4" keeps its promise.
+    const kept = pointing === "by name" ? [] : sentence.split(/[:：]\s+/).slice(1);
+    const after = [...kept, ...sentences.filter((other, i) => i > at && !pointings[i] && !isFiller(other))];
+    const words = after.join(" ").match(/[\u3040-\u9fff]{1,2}|\S+/g)?.length ?? 0;
+    return words > (pointing === "by name" ? MAX_WORDS_AFTER : 0)
+      ? []
+      : [{ sentence, pointsAtTool: pointing !== "vaguely" }];
+  });
+  return promises.findLast(({ pointsAtTool }) => pointsAtTool) ?? promises.at(-1) ?? waitsOnly(sentences);
+}
+
+function pointingOf(sentence: string, setting: Setting): Pointing | undefined {
+  // A quotation or an item of a list is not the model's own word.
+  if (NOT_YET.test(sentence) || SOME_OTHER_TIME.test(sentence) || /^["“>-]/.test(sentence)) return;
+  const { tools, sentences } = setting;
+  if (WILL_LOOK_UP.some((pattern) => pattern.test(sentence))) {
+    if (namesTool(sentence, tools) || SPEAKS_OF_TOOL.test(sentence)) return "by name";
+    return toolsThat("look", tools).length > 0 ? "by act" : "vaguely";
   }
-  const explicit = namesTool(promise) || SPEAKS_OF_TOOL.test(promise);
-  // "Let me check: it is 4" keeps its promise.
-  const kept = explicit ? [] : promise.split(/[:：]\s+/).slice(1);
-  const after = [...kept, ...sentences.slice(at + 1)].filter((sentence) => !isFiller(sentence));
-  const words = after.join(" ").match(/[\u3040-\u9fff]{1,2}|\S+/g)?.length ?? 0;
-  return words <= (explicit ? MAX_WORDS_AFTER : 0) ? promise : undefined;
+  const isStatus = !HAS_PREDICATE.test(sentence.replace(/^.*?ing\b/, "")) &&
+    (AT_ONCE.test(sentence) || (sentences.length <= MAX_SHORT_REPLY && /[.!]$/.test(sentence)));
+  const found = [...sentence.matchAll(WILL_ACT), ...isStatus ? sentence.matchAll(ACTING) : []]
+    .map(({ groups }) => pointingOfAct(groups!.verb!, groups!.object!, sentence, setting));
+  return (["by name", "by act", "vaguely"] as const).find((pointing) => found.includes(pointing));
 }
 
-/** The sentence in which a reply says that it has no tools. */
-export function denialIn(text: string): string | undefined {
-  return sentencesOf(text.slice(0, 1500)).find((sentence) => DENIES_TOOLS.test(sentence));
+function pointingOfAct(
+  verb: string,
+  object: string,
+  sentence: string,
+  setting: Setting,
+): Pointing | undefined {
+  const { tools, prompt, sentences } = setting;
+  const atOnce = AT_ONCE.test(sentence) || sentences.some((other) => ASKS_TO_WAIT.test(other));
+  if (!atOnce && TAKES_NOTE.test(sentences[0]!)) return;
+  if (USES.test(verb) || isAct(verb)) {
+    // A reply about code speaks of functions too.
+    const isCalled = USES.test(verb) || /^(?!.*\bwithout\b).*\btools?\b/i.test(object);
+    const named = USES.test(verb) && /^ it\b/.test(object) && atOnce ? sentences.join(" ") : object;
+    if (namesTool(named, tools) || (isCalled && SPEAKS_OF_TOOL.test(object))) return "by name";
+  }
+  if (/^(?:do (?:that|this|it)|take care of)\b/i.test(verb + object)) return atOnce ? "vaguely" : undefined;
+  if (!isAct(verb) || IDIOM.test(verb + object)) return;
+
+  const able = toolsThat(verb, tools);
+  const topics = topicsOf(object);
+  if (able.some((tool) => isAbout(tool, topics))) return "by act";
+  const isMeant = atOnce || (isLookUp(verb) && !/ing$/i.test(verb));
+  if (!isMeant) return;
+  // "Let me look that up" is about what the user asked.
+  const asked = topicsOf(prompt.slice(-500));
+  const fits = able.some((tool) =>
+    topics.size === 0 || isAbout(tool, asked) ||
+    (atOnce && (!isLookUp(verb) || isGeneral(tool) || wraps(tool.name, verb)))
+  );
+  return fits ? "by act" : "vaguely";
 }
 
-export function asksForText(prompt: string): boolean {
-  return ASKS_FOR_TEXT.test(prompt.slice(0, 300));
-}
-
-/** The sentence in which a reply says that it has used one of the tools. */
-export function claimIn(text: string, namesTool: (sentence: string) => boolean): string | undefined {
-  return sentencesOf(text.slice(0, 1500)).find((sentence) =>
-    CLAIMS_USE.test(sentence) && namesTool(sentence)
+/** A tool that can look into anything. */
+function isGeneral({ name }: OfferedTool): boolean {
+  return /^(?:\w*web_?(?:search|fetch)|search|read(?:_file)?|grep|bash|(?:run_)?shell\w*|exec\w*)$/i.test(
+    name,
   );
 }
 
-function waitsOnly(sentences: string[]): string | undefined {
-  const last = sentences.at(-1) ?? "";
-  return sentences.length <= 3 && ASKS_TO_WAIT.test(last) && last.length < 80 && !NOT_YET.test(last)
-    ? last
-    : undefined;
+function waitsOnly(sentences: string[]): PromisedAct | undefined {
+  const sentence = sentences.at(-1) ?? "";
+  const waits = sentences.length <= MAX_SHORT_REPLY && ASKS_TO_WAIT.test(sentence) && sentence.length < 80;
+  return waits && !NOT_YET.test(sentence) ? { sentence, pointsAtTool: false } : undefined;
+}
+
+function asksUser(sentence: string): boolean {
+  return (/[?？]$/.test(sentence) && !isFiller(sentence)) ||
+    /^please (?:provide|tell|specify)/i.test(sentence);
 }
 
 function isFiller(sentence: string): boolean {
   return ASKS_TO_WAIT.test(sentence) || !/\p{L}|\p{N}/u.test(sentence) ||
     /^(?:thanks?|let me know|is there anything|anything else|feel free|i'll|i will|(?:this|that|it) (?:will|may|might|should|won't))\b/i
       .test(sentence);
-}
-
-function sentencesOf(text: string): string[] {
-  return text.replaceAll("’", "'").split(/(?<=[.!?…])\s+|(?<=[。！？])|\n+/).map((part) => part.trim())
-    .filter(Boolean);
 }

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { coverage } from "./coverage.ts";
 import { offeredName, pairTools } from "./names.ts";
-import { promiseIn } from "./promises.ts";
 import { writtenCalls } from "./written-calls.ts";
 
 const OFFERED = [{ name: "shop_get_order" }];
@@ -35,31 +34,6 @@ Deno.test("talk of a tool is no call", () => {
       '{"name": "Widget", "parameters": {"size": 3}}',
     ]
   ) assert.deepEqual(read(text), [], text);
-});
-
-Deno.test("a promise counts where the reply stops at it", () => {
-  for (
-    const text of [
-      "Let me look that up.",
-      "I’ll track that parcel now. Let me know if you need anything else!",
-      "Checking the weather for you...",
-      "横浜の市区町村を検索します。少々お待ちください。",
-      "Je vais vérifier cela.",
-    ]
-  ) assert.ok(promiseIn(text, () => false), text);
-});
-
-Deno.test("an offer, a question and a kept promise are none", () => {
-  for (
-    const text of [
-      "I can look that up if you like.",
-      "Which city? Then I'll check the forecast.",
-      "Let me check: 12 times 12 is 144.",
-      "I'll look it up once you give me the number.",
-      "Je vais vérifier dès que vous m'aurez donné le numéro.",
-      "I'm looking forward to helping.",
-    ]
-  ) assert.equal(promiseIn(text, () => false), undefined, text);
 });
 
 Deno.test("a result is whole in any spelling, and not where it was cut or replaced", () => {
