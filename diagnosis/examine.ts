@@ -125,7 +125,8 @@ async function examineCall(
   if (!delivery) exam.unseen.add("deliver");
   else if (delivery.every(({ coped }) => coped) && tracked.ran) exam.delivered.add(tracked);
   // An invalid result that the client passed on did the turn no harm. Garbled arguments did.
-  const coped = exam.delivered.has(tracked) && !tracked.step.exchange.blind;
+  const wasRefused = delivery?.some(({ id }) => id === "RESULT_MISSING");
+  const coped = exam.delivered.has(tracked) && !wasRefused && !tracked.step.exchange.blind;
   return [
     ...findings,
     ...execution.map((finding) => ({
