@@ -8,7 +8,6 @@ const EXPECTED = JSON.parse(Deno.readTextFileSync(`${FOLDER}/expected.json`));
 /** These get a wrong verdict or fix. */
 const NOT_YET_RIGHT = [
   "anthropic-duplicates-after-reconnect.har",
-  "codex-namespace-flattened.har",
   "same-call-loop.har",
 ];
 

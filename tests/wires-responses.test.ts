@@ -225,3 +225,17 @@ Deno.test("why reads a background reply from the GET that fetched it, and a conv
   await run([resultOf(first)]);
   assert.deepEqual((await diagnose(lab.url)).map(({ verdict }) => verdict), ["PASS"]);
 });
+
+for (const { name, stage } of responses.mock.quirks) {
+  Deno.test(`why names the stage that ${name} breaks`, async () => {
+    await using lab = await startLab();
+    const api = new OpenAI({ baseURL: lab.modelUrl, apiKey: "none" }).responses;
+    const fields = { model: `lab-model:${name}`, tools: [NAMESPACE] };
+    const first = await api.create(request(fields));
+    // As Codex does, which runs a call only under its namespace.
+    const output = first.output[0].namespace ? ROWS : `unsupported call: ${first.output[0].name}`;
+    const input = [{ ...resultOf(first), output }];
+    await api.create(request({ ...fields, previous_response_id: first.id, input })).catch(() => {});
+    assert.deepEqual((await diagnose(lab.url)).map((turn) => turn.stage), [stage]);
+  });
+}

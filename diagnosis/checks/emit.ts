@@ -59,7 +59,7 @@ export function isMangled(name: string, { tools }: Step): boolean {
 function writtenOut(
   { step, call: { name, written }, offered, sent, ran, places }: TrackedCall,
 ): Finding | undefined {
-  if (!written || (step.prompted && (sent || !offered))) return;
+  if (!written || (step.prompted && (sent || ran || !offered))) return;
   const coped = sent !== undefined || ran;
   const { text } = speechOf(step.exchange);
   if (step.prompted) {

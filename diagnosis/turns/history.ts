@@ -9,13 +9,15 @@ export const EVERY_CALL = "(observation)";
 
 const LABEL = /^(?:Call id: .*\n)?Observation:\s*/;
 const NEXT_TASK = /(?:^|\n)(?=New task:\n)/;
+const QUESTION = "\nQuestion: ";
 const ACTION = /^Action Input:/m;
 
 /** Observations become tool messages, and an answer that was given through a tool ends its turn. */
 export function withPlainHistory<Some extends Round>(round: Some): Some {
   const outputs = round.messages.some(({ role }) => role === "tool") ? outputTools(round) : [];
   const messages: Message[] = [];
-  for (const message of round.messages.flatMap(withOwnObservationApart)) {
+  const given = round.tools.length > 0 ? round.messages : round.messages.flatMap(withTranscriptApart);
+  for (const message of given) {
     const before = messages.at(-1);
     const result = before?.role === "assistant" && before.calls.length === 0 && resultIn(message);
     const [said, task] = result ? message.text.split(NEXT_TASK, 2) : [];
@@ -33,12 +35,28 @@ function resultIn(message: Message): Message | undefined {
   return seen && { ...message, parts: undefined, role: "tool", toolName: EVERY_CALL, isError: seen.isError };
 }
 
-/** Some ReAct clients add the observation to the model's own message. */
-function withOwnObservationApart(message: Message): Message[] {
+/** ReAct clients add observations to the model's own message, or send the whole run as one prompt. */
+function withTranscriptApart(message: Message): Message[] {
   const { role, text } = message;
-  const at = role === "assistant" ? text.indexOf("\nObservation:") : -1;
-  if (at === -1 || !ACTION.test(text.slice(0, at)) || /^Final Answer:/m.test(text)) return [message];
-  return [{ ...message, text: text.slice(0, at), parts: undefined }, messageOf("user", text.slice(at + 1))];
+  if (role === "system" || role === "tool" || !ACTION.test(text)) return [message];
+  if (role === "assistant") {
+    return text.includes("\nObservation:") && !/^Final Answer:/m.test(text) ? stepsIn(text) : [message];
+  }
+  const at = text.lastIndexOf(QUESTION);
+  const instructions = text.slice(0, Math.max(at, 0));
+  const end = text.indexOf("\nThought:", at);
+  if (end === -1 || !ACTION.test(instructions)) return [message];
+  const prompt = { ...message, text: text.slice(at + QUESTION.length, end).trim(), parts: undefined };
+  return [messageOf("system", instructions), prompt, ...stepsIn(text.slice(end + 1))];
+}
+
+function stepsIn(transcript: string): Message[] {
+  return transcript.split(/\n(?=Thought:)/).flatMap((step) => {
+    const at = step.indexOf("\nObservation:");
+    return at === -1
+      ? []
+      : [messageOf("assistant", step.slice(0, at)), messageOf("user", step.slice(at + 1))];
+  });
 }
 
 function endsTurn(history: Message[], next: Message, outputs: Round["tools"]): boolean {

@@ -2,6 +2,7 @@
 import { parseCaptured } from "../../base/captured.ts";
 import { asObject, asString } from "../../base/json.ts";
 import { codeModeOf } from "../../clients/conventions/code-mode.ts";
+import { callsInText } from "../../clients/conventions/observations.ts";
 import {
   dispatchedCall,
   dispatcherIn,
@@ -13,7 +14,8 @@ import type { OfferedTool, Round, ToolCall } from "../../wires/round.ts";
 import { type Program, programOf } from "../signs/programs.ts";
 import type { Call } from "./turn.ts";
 
-const CODE_KEY = /^(?:\w+_)?(?:code|script|program|snippet|source|js|javascript|python|cmd|command)$/i;
+const CODE_KEY = /^(?:\w+_)?(?:code|script|program|snippet|source|js|javascript|python)$/i;
+const SHELL_KEY = /^(?:cmd|command)$/;
 const PROGRAM_HEADING = /\b(?:python|javascript|typescript|code)\b/i;
 /** The closing fence may be the request's stop sequence, which the reply then lacks. */
 const CODE_BLOCK =
@@ -43,18 +45,20 @@ export function reachesUnlisted(round: Round): boolean {
     (mode?.language === "javascript" && mode.index !== undefined);
 }
 
-/** Whether a tool that takes code tells the model of a listed tool, which the code can then call. */
+/** Whether a request declares a tool as a function for the model's code, and does not offer it directly. */
 export function declaresForCode({ tools, messages }: Round, name: string): boolean {
-  const runners = tools.filter(({ freeform, parameters }) =>
-    freeform || Object.keys(asObject(parameters?.properties)).some((key) => CODE_KEY.test(key))
-  );
-  if (runners.length === 0) return false;
+  const runners = tools.filter((tool) => !SHELL_KEY.test(codeKeyOf(tool) ?? "command"));
+  if (runners.length === 0 || tools.some((tool) => tool.name === name)) return false;
   const system = messages.filter(({ role }) => role === "system").map(({ text }) => text);
-  const identifier = name.replace(/\W/g, "_");
-  const declaration = new RegExp(String.raw`(?:\b|_)${identifier}(?:\(|\??: ?\()`);
+  const declaration = new RegExp(String.raw`(?:\b|_)${name.replace(/\W/g, "_")}(?:\(|\??: ?\()`);
   return [...runners.map(({ description = "" }) => description), ...system].some((text) =>
     declaration.test(text)
   );
+}
+
+function codeKeyOf({ freeform, parameters }: OfferedTool): string | undefined {
+  const keys = Object.keys(asObject(parameters?.properties));
+  return freeform ? "input" : keys.find((key) => CODE_KEY.test(key) || SHELL_KEY.test(key));
 }
 
 /** A call with what it may stand for. Only the MCP wire shows whether the client or a server unwraps it. */
@@ -71,11 +75,13 @@ function programIn(call: ToolCall, tool: OfferedTool, round: Round): Program | u
   const runner = mode?.language === "javascript" ? mode.runner : undefined;
   // The program goes on while the model waits for it.
   if (runner && tool.name === "wait") return programOf("", true);
-  const key = tool.freeform
-    ? "input"
-    : Object.keys(asObject(tool.parameters?.properties)).find((key) => CODE_KEY.test(key));
+  const key = codeKeyOf(tool);
   const source = key && asString(asObject(parseCaptured(call.arguments))[key]);
-  return source && (tool === runner || /[\s(]/.test(source)) ? programOf(source, tool === runner) : undefined;
+  if (!source || !/[\s(]/.test(source)) return undefined;
+  const program = programOf(source, tool === runner);
+  // Any other code may have functions of its own that are named like tools.
+  const sites = program.sites.filter(({ name }) => program.hasTools || declaresForCode(round, name));
+  return { ...program, sites };
 }
 
 /** The program that a code agent's model wrote into its reply. `tools` are those of the system prompt. */
@@ -92,4 +98,12 @@ export function programInText(text: string, round: Round, tools: OfferedTool[]):
     program: { ...program, inText: true },
     sent: [],
   };
+}
+
+/** The client's own tool that a ReAct reply names. Only the system prompt says that there is one. */
+export function toolsActedOn(text: string, { messages }: Round): OfferedTool[] {
+  const system = messages.find(({ role }) => role === "system")?.text ?? "";
+  return callsInText(text).filter(({ name }) => name !== "" && system.includes(name)).map(({ name }) => ({
+    name,
+  }));
 }

@@ -10,7 +10,9 @@ const SEARCHES_TOOLS = /(?:^|_)(?:tool_search|search_tools)(?:_|$)/;
 export function toolsOfTurn({ steps, hosted = [] }: Turn): OfferedTool[] {
   const unseen = steps.flatMap(({ exchange, calls }) => exchange.round.toolsUnseen ? calls : []);
   const inner = steps.flatMap(({ calls }) => calls).flatMap(({ inner, program }) =>
-    inner ?? program?.sites.filter(({ name }) => program.hasTools && isMarkedMcp({ name })) ?? []
+    inner ?? program?.sites.filter(({ name }) =>
+      !program.inText && (!program.hasTools || isMarkedMcp({ name }))
+    ) ?? []
   );
   const called = [...unseen, ...hosted, ...inner].map(({ name }) => ({ name }));
   const all = [...steps.flatMap(({ tools }) => tools), ...called];

@@ -8,7 +8,7 @@ import { isExample, writtenCalls } from "../signs/written-calls.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { withHostedTools } from "./hosted.ts";
 import type { Call, Step } from "./turn.ts";
-import { deferredTools, programInText, withInner } from "./indirect.ts";
+import { deferredTools, programInText, toolsActedOn, withInner } from "./indirect.ts";
 
 const THINKING = /<(think|thinking)>([^]*?)(?:<\/\1>|$)/;
 
@@ -16,7 +16,13 @@ const THINKING = /<(think|thinking)>([^]*?)(?:<\/\1>|$)/;
 export function stepOf(exchange: ModelExchange, described: OfferedTool[] = []): Step {
   const { round } = exchange;
   const deferred = deferredTools(round);
-  const inProse = round.tools.length === 0 ? firstOfEach([...described, ...deferred]) : [];
+  const inProse = round.tools.length === 0
+    ? firstOfEach([
+      ...described,
+      ...deferred,
+      ...described.length > 0 ? toolsActedOn(speechOf(exchange).text, round) : [],
+    ])
+    : [];
   const inPrompt = promptedTools(round) ?? (inProse.length > 0 ? inProse : undefined);
   const listed = withHostedTools(round);
   const tools = inPrompt ??
