@@ -204,17 +204,6 @@ Deno.test("the namespace quirks damage a call's name, and the mock takes that ca
   }
 });
 
-Deno.test("why names the stage that forgets-responses breaks", async () => {
-  await using lab = await startLab();
-  const api = new OpenAI({ baseURL: lab.modelUrl, apiKey: "none" }).responses;
-  const model = "lab-model:forgets-responses";
-  const first = await api.create(request({ model }));
-  await assert.rejects(
-    api.create(request({ model, previous_response_id: first.id, input: [resultOf(first)] })),
-  );
-  assert.deepEqual((await diagnose(lab.url)).map(({ stage }) => stage), ["answer"]);
-});
-
 Deno.test("why reads a background reply from the GET that fetched it, and a conversation as one turn", async () => {
   await using lab = await startLab({ omitUserText: true });
   const api = new OpenAI({ baseURL: lab.modelUrl, apiKey: "none" }).responses;

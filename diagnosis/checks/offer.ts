@@ -70,9 +70,10 @@ function* missingTools(
   const { exchange, tools } = steps[0]!;
   if (mayReachMore(exchange.round)) return;
   const all = servers.flatMap(({ listing }) => listing?.tools ?? []);
-  const listed = all.filter((tool) => isForModel(tool) && !declaresForCode(exchange.round, tool.name));
+  const listed = all.filter(isForModel);
   const offered = new Set(servers.flatMap(({ paired }) => [...paired.values()]));
-  const missing = listed.filter((tool) => !offered.has(tool)).map(({ name }) => name);
+  const missing = listed.filter((tool) => !offered.has(tool) && !declaresForCode(exchange.round, tool.name))
+    .map(({ name }) => name);
   const places = [...servers.flatMap(({ listing }) => listing?.places ?? []), exchange.place];
   const lacksExpected = expectTool !== undefined && exchange.round.kind !== "session_refused" &&
     !steps.some((step) => step.tools.some(({ name }) => wraps(name, expectTool))) &&

@@ -24,17 +24,19 @@ const CODE_BLOCK =
 /** The tools that a request names or declares outside its list of tools, and those that a search has found. */
 export function deferredTools(round: Round): OfferedTool[] {
   const search = searchToolIn(round.tools)?.tool;
-  const searches = new Set(
-    round.messages.flatMap(({ calls }) => calls).filter(({ name }) => name === search?.name).map(({ id }) =>
-      id
-    ),
-  );
-  const found = round.messages.filter(({ role, callId }) => role === "tool" && searches.has(callId))
-    .flatMap(({ text }) => toolsFound(text));
+  const found = search ? foundBy(search, round) : [];
   // A signature or an announcement is too rough a copy to hold against the server's schema.
   const named = [...search ? toolsAnnounced(round.messages, search) : [], ...codeModeOf(round)?.tools ?? []];
   return [...found, ...named.map(({ name }): OfferedTool => ({ name }))]
     .map((tool) => ({ ...tool, deferred: true }));
+}
+
+function foundBy(search: OfferedTool, { messages }: Round): OfferedTool[] {
+  const ids = messages.flatMap(({ calls }) => calls).filter(({ name }) => name === search.name).map((
+    { id },
+  ) => id);
+  return messages.filter(({ role, callId }) => role === "tool" && ids.includes(callId))
+    .flatMap(({ text }) => toolsFound(text));
 }
 
 /** Whether the model can reach tools that the request does not list. */

@@ -73,7 +73,7 @@ export function describedIn({ round }: ModelExchange, connections: Connection[])
 
 function paired(offered: OfferedTool[], listing: Listing | undefined): Map<string, ListedTool> {
   if (!listing?.tools) return new Map();
-  const names = offered.map(({ name }) => name).join();
+  const names = offered.map(({ name, description }) => `${name} ${description?.length}`).join();
   let known = pairings.get(listing.tools);
   if (known?.names !== names) {
     pairings.set(listing.tools, known = { names, paired: pairTools(offered, listing.tools) });

@@ -16,13 +16,8 @@ const THINKING = /<(think|thinking)>([^]*?)(?:<\/\1>|$)/;
 export function stepOf(exchange: ModelExchange, described: OfferedTool[] = []): Step {
   const { round } = exchange;
   const deferred = deferredTools(round);
-  const inProse = round.tools.length === 0
-    ? firstOfEach([
-      ...described,
-      ...deferred,
-      ...described.length > 0 ? toolsActedOn(speechOf(exchange).text, round) : [],
-    ])
-    : [];
+  const own = described.length > 0 ? toolsActedOn(speechOf(exchange).text, round) : [];
+  const inProse = round.tools.length === 0 ? firstOfEach([...described, ...deferred, ...own]) : [];
   const inPrompt = promptedTools(round) ?? (inProse.length > 0 ? inProse : undefined);
   const listed = withHostedTools(round);
   const tools = inPrompt ??
