@@ -6,6 +6,8 @@ import { jsonText } from "./request-parts.ts";
 import type { Oddity, Reply } from "./round.ts";
 
 const MAX_ERROR_LENGTH = 4000;
+/** Servers built on llama.cpp may fail a stream in a field that SSE does not have, and that its parsers skip. */
+const ERROR_FIELD = /^error: ?(\{.*\})/gm;
 
 /** Fills in a reply from its one document, or from the events of its stream. */
 export type ReplyReader = (events: JsonObject[], reply: Reply, framing: Framing) => void;
@@ -99,7 +101,8 @@ function eventsIn(body: string): Framing & { events: JsonObject[]; unreadable: b
   if (begun) {
     return { events: asArray(begun).filter(isObject), streamed: true, closed: false, unreadable: false };
   }
-  const pieces = (isJson ? text.split("\n") : sseData(text)).map((piece) => piece.trim()).filter(Boolean);
+  const lines = isJson ? text.split("\n") : sseData(text.replace(ERROR_FIELD, 'data: {"error":$1}'));
+  const pieces = lines.map((piece) => piece.trim()).filter(Boolean);
   const values = pieces.filter((piece) => piece !== "[DONE]").map(parseCaptured);
   const events = values.filter(isObject);
   return {

@@ -34,6 +34,11 @@ export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolea
       const fix = "Reword the prompt or the tool's result, or change the provider's safety settings.";
       return [{ id: "EMPTY_ANSWER", detail, fix, places: [exchange.place] }];
     }
+    if (reply.finish === "stop" && reply.hosted?.some(({ kind }) => kind === "own")) {
+      const detail = "The provider ran its own tools, and the reply then ended with no text.";
+      const fix = "Ask in the prompt for a written answer, or send a further message that asks for one.";
+      return [{ id: "EMPTY_ANSWER", detail, fix, places: [exchange.place] }];
+    }
     const why = reply.finish === "length"
       ? " It reached the limit on output tokens."
       : reasoning

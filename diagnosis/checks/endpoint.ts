@@ -13,7 +13,7 @@ const PARSER_OFF =
 const PARSER_FAILED =
   /tool_use_failed|failed_generation|malformed_function_call|failed to call a function|tool call validation|(?:pars|extract|decod)\w*\b.{0,40}(?:tool|function)[ _-]?call|(?:tool|function)[ _-]?call.{0,40}(?:pars|malformed|invalid json)|failed to parse (?:input at pos|(?:the )?(?:model|output))|model (?:produced|generated|output|returned)(?! the following error).{0,40}(?:invalid|malformed)|invalid diff|harmony/i;
 const TOO_LONG =
-  /context[ _-]?(?:length|window|size|limit)|(?:prompt|input|request) (?:is )?too (?:long|large)|too many (?:input )?tokens|token (?:count|limit).{0,40}exceed|exceeds? .{0,30}tokens|maximum.{0,30}tokens|n_ctx/i;
+  /context[ _-]?(?:length|window|size|limit)|(?:prompt|input|request|messages) (?:is |are )?too (?:long|large)|input tokens exceed|too many (?:input )?tokens|token (?:count|limit).{0,40}exceed|exceeds? .{0,30}tokens|maximum.{0,30}tokens|n_ctx/i;
 const ABOUT_TOOLS = /\btool|function|schema|parameters/i;
 const ABOUT_HISTORY = /\bmessages\b|tool_call_id|tool_use_id|tool_result|tool output|\binput\[/i;
 

@@ -21,6 +21,8 @@ export function lostNamespace(tracked: TrackedCall): Finding | undefined {
   const tool = fused ?? offered ??
     step.tools.find(({ name, namespace }) => name === `${namespace}__${call.name}`);
   if (!tool?.namespace || (!fused && tool.namespace === DEFAULT_NAMESPACE)) return;
+  // The decoder takes off a namespace that repeats the name, so the call may well have had it.
+  if (!fused && tool.namespace === call.name) return;
   const how = fused ? `joined to its name, as ${cite(call.name)}` : "left out";
   return {
     id: "CALL_NAMESPACE_LOST",

@@ -34,11 +34,14 @@ export function checkOffer(
   ];
   if (round.toolChoice === "none" && step.tools.length > 0) {
     const detail = `The request offers ${plural(step.tools.length, "tool")}, with tool_choice "none".`;
+    // Claude, asked for what only a forbidden tool can give, ends its reply with nothing in it.
+    const { reply } = round;
+    const isEmpty = reply?.finish === "stop" && !reply.text && !reply.reasoning && !reply.media;
     findings.push({
       id: "TOOL_CHOICE_NONE",
-      detail,
+      detail: isEmpty && trackedCalls.length === 0 ? `${detail} The model's reply is empty.` : detail,
       places: [place],
-      coped: trackedCalls.length > 0 || !expectTool,
+      coped: trackedCalls.length > 0 || !(expectTool || isEmpty),
     });
   }
   return findings.filter((finding) => finding !== undefined);
@@ -152,8 +155,9 @@ function parameterNames(schema: JsonObject | undefined): string[] {
 function dropped({ exchange: { round, row, place } }: Step): Finding | undefined {
   const counted = round.reply?.usage?.input ?? 0;
   const toolsLength = loadedLength(round);
+  // A server may rightly keep the tools out of the prompt where the request forbids calls.
   if (
-    round.tools.every(({ deferred }) => deferred) ||
+    round.toolChoice === "none" || round.tools.every(({ deferred }) => deferred) ||
     counted * MOST_CHARS_A_TOKEN > toolsLength + lengthOf(round)
   ) return;
   const forMessages = lengthOf(round) / 4;
