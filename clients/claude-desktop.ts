@@ -9,6 +9,13 @@ export const claudeDesktop: Client = {
   toolName: (_server, tool) => tool,
   config: { write: writeConfig, hasOwnModel: true, startsServer: true },
   doctor: { providers: ["anthropic"], legalName: /^[a-zA-Z0-9_-]{1,64}$/ },
+  recognises: { clientInfo: /^claude-ai\b/ },
+  fixes: {
+    MCP_UNREACHABLE:
+      "the server's command and env are in claude_desktop_config.json, which is read at the app's start.",
+    TOOL_TIMEOUT:
+      "no setting raises the limit, so have the tool start the work and return, and add one that fetches the result.",
+  },
 };
 
 /** Its file names only programs to start, so a URL is reached through the mcp-remote bridge. */

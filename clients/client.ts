@@ -19,6 +19,21 @@ export interface Client {
   config?: ConfigRules;
   doctor?: DoctorRules;
   page?: PageRules;
+  /** Absent for an application. An application may be built on a framework, and either on an SDK. */
+  kind?: "framework" | "sdk";
+  recognises?: ClientSigns;
+  /** Its own setting for an anti-pattern, by id. Each finishes a sentence that begins "In PRODUCT,". */
+  fixes?: Record<string, string>;
+}
+
+/** Any one of these, on either wire, shows the client. */
+export interface ClientSigns {
+  /** The name in MCP's `clientInfo`. */
+  clientInfo?: RegExp;
+  userAgent?: RegExp;
+  /** The name of a request header, in lower case. */
+  header?: RegExp;
+  systemPrompt?: RegExp;
 }
 
 export type ClientPart = "config" | "doctor" | "page";

@@ -1,13 +1,22 @@
 import { UserError } from "../base/errors.ts";
 import { didYouMean, quote } from "../base/text.ts";
+import { aiSdk } from "./ai-sdk.ts";
+import { claudeCode } from "./claude-code.ts";
 import { claudeDesktop } from "./claude-desktop.ts";
 import type { Client, ClientPart, ClientWith } from "./client.ts";
 import { codex } from "./codex.ts";
+import { cursor } from "./cursor.ts";
 import { geminiCli } from "./gemini-cli.ts";
+import { langChainJs, langChainPython } from "./langchain.ts";
 import { libreChat } from "./librechat.ts";
+import { mcpPythonSdk } from "./mcp-sdks.ts";
 import { openWebUi } from "./open-webui.ts";
+import { openAiAgentsJs, openAiAgentsPython } from "./openai-agents.ts";
 import { opencode } from "./opencode.ts";
+import { pydanticAi } from "./pydantic-ai.ts";
 import { qwenCode } from "./qwen-code.ts";
+import { smolagents } from "./smolagents.ts";
+import { vsCode } from "./vscode.ts";
 
 export const CLIENTS: readonly Client[] = [
   openWebUi,
@@ -17,6 +26,17 @@ export const CLIENTS: readonly Client[] = [
   geminiCli,
   qwenCode,
   opencode,
+  claudeCode,
+  vsCode,
+  cursor,
+  openAiAgentsPython,
+  openAiAgentsJs,
+  pydanticAi,
+  aiSdk,
+  langChainPython,
+  langChainJs,
+  smolagents,
+  mcpPythonSdk,
 ];
 
 export const SUFFIX_DELIMITERS: string[] = CLIENTS.flatMap((client) => client.suffixDelimiter ?? []);

@@ -35,6 +35,21 @@ export const libreChat: Client = {
     // The path is /c/new until the first message is accepted.
     chatPath: /.*\/c\/(?!new(?:\/|$))([^/]+)/,
   },
+  recognises: { clientInfo: /^@librechat\// },
+  fixes: {
+    WRONG_TRANSPORT:
+      "set the server's type in librechat.yaml to streamable-http or sse. Without one, a URL is taken for sse.",
+    OAUTH_PROBE_MISLEADS: "set requiresOAuth: false on the server in librechat.yaml.",
+    AUTH_REFUSED: "a key goes in the server's headers in librechat.yaml, with requiresOAuth: false.",
+    TOOLS_TOO_LATE: "the handshake's limit is the server's initTimeout in librechat.yaml, in milliseconds.",
+    MCP_PICKER_OFF:
+      "choose the server under MCP Servers in the message box, or list it in the model spec's mcpServers.",
+    TOOL_NAME_REFUSED: "a tool is offered as TOOL_mcp_SERVER, where SERVER is its key in librechat.yaml.",
+    CALL_MISROUTED: "neither a server's name nor a tool's may hold _mcp_.",
+    TOOL_TIMEOUT: "the limit is the server's timeout in librechat.yaml, in milliseconds.",
+    RESULT_TRUNCATED: "the limit is maxToolResultChars.",
+    CALL_LOOP: "the limit on rounds is endpoints.agents.recursionLimit in librechat.yaml.",
+  },
 };
 
 const DROPS_FOR_GEMINI = new Set(

@@ -40,6 +40,17 @@ export const openWebUi: Client = {
       "[role=listitem]:last-child .status-description",
     chatPath: /.*\/c\/([^/]+)/,
   },
+  recognises: { header: /^x-(?:openwebui-|task$)/, systemPrompt: /^Available Tools: \[/ },
+  fixes: {
+    TOOLS_TOO_LATE: "the handshake's limit is MCP_INITIALIZE_TIMEOUT, in seconds.",
+    PAGE_IGNORED: "every page is read from 0.11.4 on.",
+    MCP_PICKER_OFF:
+      "turn the server on among the message box's tools, or in the model's settings. A request to its API needs tool_ids, and no tools of its own.",
+    PROMPTED_CALL_UNREADABLE: "set the model's Function Calling parameter to Native.",
+    MCP_NOT_CALLED: "a request to its API runs tools only with stream: true, chat_id and id.",
+    TOOL_TIMEOUT: "the limit is AIOHTTP_CLIENT_TIMEOUT_TOOL_SERVER, in seconds.",
+    MODEL_UNREACHABLE: "the limit for the model is AIOHTTP_CLIENT_TIMEOUT, in seconds.",
+  },
 };
 
 function isJob(prompt: string, headers: Record<string, string>): boolean | undefined {

@@ -20,4 +20,14 @@ export const opencode: Client = {
     "list_mcp_resource_templates",
     "read_mcp_resource",
   ],
+  recognises: { clientInfo: /^opencode$/, userAgent: /^opencode\// },
+  fixes: {
+    TOOLS_TOO_LATE: "the limit is mcp.NAME.timeout in opencode.json, in milliseconds.",
+    MCP_PICKER_OFF:
+      "check mcp.NAME.enabled in opencode.json, and that no permission denies the server's tools.",
+    APPROVAL_DENIED: 'set "NAME_*": "allow" under permission in opencode.json.',
+    TOOL_TIMEOUT: "the limit is mcp.NAME.timeout in opencode.json, in milliseconds.",
+    RESULT_TRUNCATED: "the limits are tool_output.max_bytes and tool_output.max_lines in opencode.json.",
+    CALL_LOOP: "the limit on rounds is agent.NAME.steps in opencode.json.",
+  },
 };

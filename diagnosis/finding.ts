@@ -21,6 +21,8 @@ export interface Finding {
   parameters?: string[];
   /** In place of the catalog's, where the evidence allows a more exact one. */
   fix?: string;
+  /** How long the client waited for a server's start that did not end, in ms. NaN where the capture cannot tell. */
+  waited?: number;
   /** The turn got past it, so it is a warning. */
   coped?: boolean;
   /** `wire` unless it says otherwise. */
@@ -38,4 +40,8 @@ export function cite(text: string | undefined, max = 200): string {
 export function listOf(names: readonly string[], max = 5): string {
   const more = names.length > max ? ` and ${names.length - max} more` : "";
   return names.slice(0, max).map((name) => oneLine(name, 80)).join(", ") + more;
+}
+
+export function seconds(ms: number): string {
+  return `${Number((ms / 1000).toPrecision(3))} s`;
 }

@@ -15,6 +15,7 @@ import {
 } from "./diagnosis.ts";
 import type { Examination } from "./examine.ts";
 import { type Finding, listOf, type Place } from "./finding.ts";
+import { fixFor } from "./fix.ts";
 import { queryIn } from "../clients/templates.ts";
 import { evidenceOf, type Shown } from "./stage-evidence.ts";
 import type { ModelExchange } from "./turns/exchanges.ts";
@@ -52,7 +53,7 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
       ...evidence(places),
     }));
   return {
-    ...cause ? blame(cause) : withoutBlame(turn, exam, shown),
+    ...cause ? blame(cause, turn, exam) : withoutBlame(turn, exam, shown),
     basis: cause ? cause.basis ?? "wire" : null,
     stages,
     warnings,
@@ -63,9 +64,10 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
 
 type Verdict = Pick<Diagnosis, "verdict" | "stage" | "antipattern_id" | "detail" | "fix">;
 
-function blame({ id, detail, fix }: Finding): Verdict {
-  const { stage, fix: usual } = ANTIPATTERNS[id];
-  return { verdict: "ANTIPATTERN", stage, antipattern_id: id, detail, fix: fix ?? usual };
+function blame(cause: Finding, turn: Turn, exam: Examination): Verdict {
+  const { id, detail } = cause;
+  const fix = fixFor(cause, turn, exam.trackedCalls);
+  return { verdict: "ANTIPATTERN", stage: ANTIPATTERNS[id].stage, antipattern_id: id, detail, fix };
 }
 
 function withoutBlame(turn: Turn, { trackedCalls }: Examination, shown: Record<Stage, Shown>): Verdict {

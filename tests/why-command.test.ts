@@ -19,7 +19,7 @@ Deno.test("why shows the stage, the evidence and the fix, and exits 1", async ()
     stdout,
     /^✗ emit · CALL_AS_TEXT .*"Find municipalities named Yokohama"\n {2}✓ connect {2}✓ list 3 {2}✓ offer 3/,
   );
-  assert.match(stdout, /Hermes syntax, row 5[^]*Fix: .*--tool-call-parser hermes/);
+  assert.match(stdout, /Hermes syntax, row 5[^]*Fix: .*tool parser/);
 });
 
 Deno.test("why joins two files, and names the file of each row", async () => {

@@ -7,7 +7,7 @@ export const AFTER_CALL = {
       meaning: "The model made a sound call, and the client never sent it",
       sign: "A call to a listed tool with no tools/call",
       fix:
-        "Check that the client runs tools on this path (Open WebUI needs stream, chat_id and id), and that no approval is pending.",
+        "If the call waits for an approval, give it, or allow the tool in advance. Otherwise check that the client runs tools on this path.",
     },
     APPROVAL_DENIED: {
       meaning: "A call needed approval, and did not get it",
@@ -24,7 +24,7 @@ export const AFTER_CALL = {
       sign:
         "The server says that it has no such tool, and never listed it; or the chosen tool is another server's",
       fix:
-        "Remove the client's delimiter (_ or _mcp_) from the server's name, and give tools of different servers different names.",
+        "Take out of the server's name whatever the client puts between that and a tool's name, and give tools of different servers different names.",
     },
     CALL_SENT_TWICE: {
       meaning: "The client ran one call more than once",
@@ -56,7 +56,8 @@ export const AFTER_CALL = {
     TOOL_TIMEOUT: {
       meaning: "The server did not answer in time",
       sign: "No reply before a hang-up, a cancellation or the next model request",
-      fix: "Raise the client's tool timeout, or make the tool quicker or report progress.",
+      fix:
+        "Raise the client's tool timeout above the time that the tool needs, or find in the server's log why it hangs.",
     },
     SERVER_HTTP_ERROR: {
       meaning: "The server or its gateway failed on the call",
@@ -140,7 +141,7 @@ export const AFTER_CALL = {
       meaning: "The endpoint refused the request that holds the result",
       sign: "An error or no reply on the follow-up",
       fix:
-        "Act on the endpoint's error. Some take only a string as content, or need the model's reasoning or signature sent back.",
+        "Act on the endpoint's error. Send the model's message back exactly as it came, and then one result for each call.",
     },
     RESULT_OVERFLOWS_CONTEXT: {
       meaning: "With the result, the request does not fit the model's context",
@@ -179,7 +180,7 @@ export const AFTER_CALL = {
       meaning: "The model keeps making the same call",
       sign: "Three or more rounds with one call and the same arguments",
       fix:
-        "Stop forcing tool_choice after the first round, and check that the chat template shows tool messages to the model.",
+        "Have the client stop a repeated call and tell the model that it has the result. Have the result say plainly when it is empty or final, and check that the model is shown it.",
     },
     TIMEOUT: {
       meaning: "The message was sent, and the page showed no reply in time",

@@ -7,7 +7,7 @@ export const BEFORE_MODEL = {
       meaning: "Nothing answered at the server's address",
       sign: "A refused connection, a failed look-up, or a server process that exits",
       fix:
-        "Start the server and check its URL, or its command. Inside Docker, localhost is the container: use the service's name or host.docker.internal.",
+        "Start the server and check its URL, or its command. Inside a container, localhost is the container: use the service's name or the host's.",
     },
     HOSTED_SERVER_UNREACHABLE: {
       meaning: "The provider is the MCP client, and could not reach the server",
@@ -35,7 +35,7 @@ export const BEFORE_MODEL = {
       sign:
         "A GET with no session and never an initialize; or a refused POST where a GET gives an endpoint event",
       fix:
-        "Set the client's transport to the server's: type: streamable-http in LibreChat, unless the server has only the older SSE transport.",
+        "Set the client's transport to the server's: Streamable HTTP, unless the server has only the older SSE transport.",
     },
     NOT_AN_MCP_ENDPOINT: {
       meaning: "The URL leads to something else",
@@ -62,7 +62,7 @@ export const BEFORE_MODEL = {
     OAUTH_PROBE_MISLEADS: {
       meaning: "A probe without credentials made the client demand OAuth",
       sign: "A HEAD or an empty POST gets 401, and no initialize follows",
-      fix: "If the server takes an API key, turn the probe off: requiresOAuth: false in LibreChat.",
+      fix: "If the server takes an API key, turn off the client's detection of OAuth for it.",
     },
     SESSION_ID_NOT_SENT: {
       meaning: "The client did not send its session id back",
@@ -129,7 +129,8 @@ export const BEFORE_MODEL = {
     TOOLS_NEVER_LISTED: {
       meaning: "The client connected, and never asked for tools",
       sign: "A handshake with no tools/list, then a request with no tools",
-      fix: "Have the server declare the tools capability, and refresh the server in the client.",
+      fix:
+        "Attach the server to the agent or chat: connecting to it is not enough. If it is attached, check that it declares the tools capability.",
     },
     EMPTY_TOOL_LIST: {
       meaning: "The server listed no tools",
@@ -160,7 +161,7 @@ export const BEFORE_MODEL = {
       meaning: "The tools were listed, and the model got none of them",
       sign: "A model request without the server's tools",
       fix:
-        "Turn the server on for this chat or model in the client's tool picker, and check that the model is marked as able to call tools.",
+        "Attach the server to this agent, or turn it on for this chat, and check that the client takes the model for one that can call tools.",
     },
     TOOLS_PARTLY_OFFERED: {
       meaning: "The model got only some of the listed tools",
@@ -170,7 +171,8 @@ export const BEFORE_MODEL = {
     TOOLS_TOO_LATE: {
       meaning: "The tools arrived after the model had been asked",
       sign: "The listing or the session update ends after the request begins",
-      fix: "Wait for the listing, or for session.updated, before asking the model.",
+      fix:
+        "Have the client wait until the tools are listed, or its session has them, before it asks the model.",
     },
     TOOL_CHOICE_NONE: {
       meaning: "The request forbids calls",
@@ -186,8 +188,7 @@ export const BEFORE_MODEL = {
     TOOL_PARSER_OFF: {
       meaning: "The model server is not set up for tool calls",
       sign: "An error that asks for its tool flags, or says that the model has no tool support",
-      fix:
-        "Turn tool calling on (vLLM: --enable-auto-tool-choice --tool-call-parser NAME; llama.cpp: --jinja), or choose a model that has it.",
+      fix: "Turn tool calling on in the model server, or choose a model that has it.",
     },
     TOOL_NAME_REFUSED: {
       meaning: "The endpoint refused a tool's name",
@@ -212,13 +213,12 @@ export const BEFORE_MODEL = {
     CONTEXT_TRUNCATED: {
       meaning: "The model server silently cut the request",
       sign: "A count of input tokens far below the request's size",
-      fix: "Raise the context size (Ollama: num_ctx or OLLAMA_CONTEXT_LENGTH), or offer fewer tools.",
+      fix: "Raise the model server's context size, or offer fewer tools.",
     },
     TEMPLATE_DROPS_TOOLS: {
       meaning: "The model server silently left the tools out of the prompt",
       sign: "A count of input tokens that covers the messages and not the tools",
-      fix:
-        "Use a chat template that has a place for tools (llama.cpp: --chat-template-file), or a model that was trained for them.",
+      fix: "Use a chat template that has a place for tools, or a model that was trained for them.",
     },
     MODEL_UNREACHABLE: {
       meaning: "The model did not answer",

@@ -37,7 +37,8 @@ export const IN_REPLY = {
     CALL_AS_TEXT: {
       meaning: "The model wrote its call into the reply's text",
       sign: "No call, and text in a model family's call syntax that names an offered tool",
-      fix: "Turn on the model server's tool parser for this model family.",
+      fix:
+        "Turn on the model server's tool parser for that syntax, and take any example of it out of the prompt.",
     },
     CALL_BOTCHED: {
       meaning: "The model seems to have tried a call, and no parser could read it. Only ever a warning",

@@ -95,7 +95,7 @@ function ignoredChoice(step: Step, trackedCalls: TrackedCall[]): Finding | undef
     : `made no call and said ${cite(speechOf(step.exchange).text, 120)}`;
   const fix = toolChoice === "required"
     ? undefined
-    : 'Offer only that tool, with tool_choice: "required". Some servers, llama.cpp among them, ignore a named choice.';
+    : 'Offer only that tool, with tool_choice: "required". Some servers ignore a named choice.';
   const inTime = acknowledged === undefined ? "" : ` ${declaredInTime(step, acknowledged)}`;
   return {
     id: "TOOL_CHOICE_IGNORED",

@@ -75,9 +75,7 @@ function writtenOut(
     coped ? "and the client read it from there" : "so the client had nothing to run"
   }.`;
   if (written.inReasoning) return { id: "CALL_IN_REASONING", detail, places, coped };
-  const fix = written.parser &&
-    `Turn on the model server's tool parser (vLLM: --enable-auto-tool-choice --tool-call-parser ${written.parser}; llama.cpp: --jinja).`;
-  return { id: "CALL_AS_TEXT", detail, places, coped, fix };
+  return { id: "CALL_AS_TEXT", detail, places, coped };
 }
 
 function mangled({ step, call, offered, sent, ran, places }: TrackedCall): Finding | undefined {

@@ -1,5 +1,6 @@
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
+import { fixForCopies, fixForRefusal } from "../fixes/endpoint-errors.ts";
 import { providerOfModel } from "../../wires/providers/providers.ts";
 import { socketWireNamed, wireNamed } from "../../wires/wires.ts";
 import { checkTools } from "../../wires/providers/check.ts";
@@ -36,6 +37,9 @@ function failureOf(exchange: ModelExchange, step: Step, isFirst: boolean): Findi
     id,
     detail: `${what} got ${how}: ${cite(message, 300)}.`,
     places: [place],
+    fix: id === "MODEL_REFUSED" || id === "FOLLOW_UP_REFUSED" || id === "MODEL_UNREACHABLE"
+      ? fixForRefusal(exchange, said, status)
+      : undefined,
   });
 
   const rejection = rejectionIn(said);
@@ -55,7 +59,8 @@ function failureOf(exchange: ModelExchange, step: Step, isFirst: boolean): Findi
     ![401, 403, 404, 429].includes(status ?? 0);
   if (!mayBeTools || !(ABOUT_TOOLS.test(said) || status === 400)) return found("MODEL_REFUSED");
 
-  const [broken] = checkTools(providerOf(exchange), step.tools);
+  const faults = [...checkTools(providerOf(exchange), step.tools)];
+  const broken = faults.find(({ rule }) => ruleFault(rule) === toolFault(said)) ?? faults[0];
   const id = toolFault(said) ?? (broken && ruleFault(broken.rule)) ??
     (ABOUT_TOOLS.test(said) ? "TOOL_SCHEMA_REFUSED" : "MODEL_REFUSED");
   if (!broken || ruleFault(broken.rule) !== id) return found(id);
@@ -63,7 +68,8 @@ function failureOf(exchange: ModelExchange, step: Step, isFirst: boolean): Findi
     ? ""
     : ` The likely cause is ${cite(step.tools[broken.tool]!.name)}: ${broken.message}.`;
   const tools = broken.tool === undefined ? [] : [step.tools[broken.tool]!.name];
-  return { ...found(id), detail: found(id).detail + culprit, tools, fix: broken.fix };
+  const fix = broken.rule === "name_repeated" && fixForCopies(step.tools) || broken.fix;
+  return { ...found(id), detail: found(id).detail + culprit, tools, fix };
 }
 
 function toolFault(said: string): AntipatternId | undefined {

@@ -4,6 +4,7 @@ import { isForModel } from "../../mcp/visibility.ts";
 import { branchesOf } from "../../schema/branches.ts";
 import type { OfferedTool, Round } from "../../wires/round.ts";
 import { cite, type Finding, listOf } from "../finding.ts";
+import { modelServerOf } from "../fixes/model-servers.ts";
 import { wraps } from "../signs/names.ts";
 import { mayReachMore } from "../turns/offered.ts";
 import { listedAs, type Step, type Turn } from "../turns/turn.ts";
@@ -151,7 +152,7 @@ function parameterNames(schema: JsonObject | undefined): string[] {
   return branchesOf(schema, schema).flatMap(({ properties }) => Object.keys(asObject(properties)));
 }
 
-/** Only llama.cpp's counts have been seen to show this, so another server's give a warning. */
+/** Only some servers' counts have been seen to show this, so another's give a warning. */
 function dropped({ exchange: { round, row, place } }: Step): Finding | undefined {
   const counted = round.reply?.usage?.input ?? 0;
   const toolsLength = loadedLength(round);
@@ -167,9 +168,12 @@ function dropped({ exchange: { round, row, place } }: Step): Finding | undefined
   const detail = `The endpoint counted ${counted} input tokens, and the ${
     plural(round.tools.length, "tool")
   } alone take about ${Math.round(toolsLength / 4)}.`;
-  const isLlamaCpp = /llama\.cpp/.test(row.response?.headers?.server ?? "") ||
-    row.response?.body?.includes('"timings"');
-  return { id: "TEMPLATE_DROPS_TOOLS", detail, places: [place], coped: !isLlamaCpp };
+  return {
+    id: "TEMPLATE_DROPS_TOOLS",
+    detail,
+    places: [place],
+    coped: !modelServerOf(row)?.countsWholePrompt,
+  };
 }
 
 /** A deferred tool takes no tokens until a search finds it. */

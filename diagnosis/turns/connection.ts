@@ -2,7 +2,7 @@ import { asObject, asString, isObject, type JsonObject } from "../../base/json.t
 import { cite, type Finding, type Place } from "../finding.ts";
 import { type Listing, readPage, worked } from "./listing.ts";
 import { handshakeFailure, refusalOf } from "./refusals.ts";
-import { paramsOf, serverOf, type TimedRow } from "./timed-row.ts";
+import { paramsOf, serverOf, type TimedRow, waitedFor } from "./timed-row.ts";
 import { isStdio, ServerMessages } from "./server-messages.ts";
 import { noiseFinding, startFailure } from "./stdio-failures.ts";
 
@@ -18,6 +18,8 @@ export class Connection {
   readonly start: number;
   chat?: string;
   client?: string;
+  /** Those of its first request. */
+  readonly headers?: Record<string, string>;
   last: number;
   /** The handshake, or the first request that worked. */
   readonly places: Place[] = [];
@@ -46,6 +48,7 @@ export class Connection {
   constructor(first: TimedRow, readonly peers: (timed: TimedRow) => Connection[]) {
     this.server = serverOf(first.row);
     this.row = { scope: first.row.scope, chat_id: first.chat };
+    this.headers = first.row.request?.headers;
     this.start = this.last = first.start;
   }
 

@@ -58,14 +58,14 @@ export class Connections {
     const recent = this.#recent(timed);
     // A process is one connection, and may have written before the handshake.
     let connection = opens && !isStdio(timed) ? undefined : key ? this.#bySession.get(key) : recent.at(-1);
-    const client = opens ? asString(asObject(paramsOf(timed).clientInfo).name) : undefined;
+    const client = opens ? clientNameIn(timed) : undefined;
     const attempts = opens ? this.#attemptsBefore(timed, client) : [];
     connection ??=
       attempts.findLast((attempt) =>
         !isStdio(timed) && !attempt.opened && attempt.server === serverOf(timed.row)
       ) ??
         this.#add(timed);
-    connection.client ??= client;
+    connection.client ??= opens || connection.opened ? client : clientNameIn(timed);
     if (key) this.#bySession.set(key, connection);
     connection.take(timed, timed.event === "tools/call" ? undefined : this.replyTo(timed));
     for (const attempt of connection.opened ? attempts : []) {
@@ -204,4 +204,10 @@ function probeProblem(timed: TimedRow): Omit<Finding, "places"> | undefined {
     detail:
       `The client began with a GET, as in the older SSE transport, ${answer}, and never sent initialize.`,
   };
+}
+
+/** A stateless request names its client in `_meta`. */
+function clientNameIn(timed: TimedRow): string | undefined {
+  const { clientInfo, _meta } = paramsOf(timed);
+  return asString(asObject(clientInfo ?? asObject(_meta)["io.modelcontextprotocol/clientInfo"]).name);
 }

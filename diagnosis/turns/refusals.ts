@@ -2,7 +2,7 @@ import { asObject } from "../../base/json.ts";
 import { isStateless } from "../../mcp/revisions.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
-import { replyOf, type TimedRow } from "./timed-row.ts";
+import { replyOf, type TimedRow, waitedFor } from "./timed-row.ts";
 import { bufferingSign } from "./buffering.ts";
 import { withChallenge } from "./oauth.ts";
 
@@ -96,5 +96,10 @@ export function handshakeFailure(timed: TimedRow): Finding {
   const detail = pending
     ? `${event} has had no answer.`
     : `${event} to ${cite(row.request?.url ?? "stdio")} failed: ${cite(row.error)}.`;
-  return { id: isElsewhere ? "NOT_AN_MCP_ENDPOINT" : "HANDSHAKE_FAILED", detail, places: [place] };
+  return {
+    id: isElsewhere ? "NOT_AN_MCP_ENDPOINT" : "HANDSHAKE_FAILED",
+    detail,
+    places: [place],
+    waited: waitedFor(timed),
+  };
 }

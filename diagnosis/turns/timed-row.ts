@@ -77,3 +77,9 @@ export function lacksBody({ row }: TimedRow): boolean {
   return row.request === undefined ||
     (row.response?.omitted !== undefined && (row.response.status ?? 200) < 300);
 }
+
+/** How long the client waited for a reply that it never got. NaN where it was still waiting. */
+export function waitedFor({ row, pending, start, end }: TimedRow): number | undefined {
+  if (pending) return NaN;
+  return row.cut === "client_closed" || row.cut === "cancelled" ? end - start : undefined;
+}

@@ -1,0 +1,78 @@
+// One anti-pattern can have several causes. These tell them apart by the rest of the turn.
+import { type AntipatternId, ANTIPATTERNS } from "../catalog/antipatterns.ts";
+import type { TrackedCall } from "../checks/tracked-call.ts";
+import { type Finding, seconds } from "../finding.ts";
+import type { Turn } from "../turns/turn.ts";
+
+export interface Advice {
+  /** In place of the catalog's. */
+  fix?: string;
+  /** The ids whose setting applies, best first, in place of the finding's own. */
+  settings?: AntipatternId[];
+}
+
+type Adviser = (cause: Finding, turn: Turn, tracked: TrackedCall | undefined) => Advice;
+
+const REFUSED_BY_USER = /approv|permi(?:ssion|t)|denied|declined|rejected|cancel|confirm|not allowed/i;
+
+export const BY_CIRCUMSTANCES: Partial<Record<AntipatternId, Adviser>> = {
+  // A check that knows why the credentials failed has said what to do.
+  AUTH_REFUSED: ({ fix }) => fix ? { settings: [] } : {},
+  HANDSHAKE_FAILED: slowStart,
+  LIST_FAILED: slowStart,
+  MODEL_UNREACHABLE: ({ step }) => step?.exchange.row.cut === "client_closed" ? {} : { settings: [] },
+  MCP_NOT_CALLED(_cause, _turn, tracked) {
+    if (!tracked?.message) return { settings: ["MCP_NOT_CALLED", "APPROVAL_DENIED"] };
+    if (!REFUSED_BY_USER.test(tracked.message.text)) {
+      return {
+        fix: "The client answered the call itself. Act on what it told the model, and read its log.",
+        settings: [],
+      };
+    }
+    return {
+      fix:
+        "The call was not approved. If it was wanted, approve it, or allow the tool in advance where nobody can be asked.",
+      settings: ["APPROVAL_DENIED"],
+    };
+  },
+  APPROVAL_DENIED: (_cause, _turn, tracked) => tracked ? {} : { settings: [] },
+  TOOL_TIMEOUT: timeout,
+  NO_FOLLOW_UP: (_cause, { steps }) => steps.length > 1 ? { settings: ["CALL_LOOP"] } : {},
+  CALL_LOOP(_cause, { steps }) {
+    const { toolChoice } = steps.at(-1)!.exchange.round;
+    if (toolChoice === "auto" || toolChoice === "none") return {};
+    return {
+      fix:
+        "Stop forcing tool_choice after the first round. If the answer is to come through an output tool, tell the model to call that once it has the result.",
+    };
+  },
+};
+
+function slowStart({ waited }: Finding): Advice {
+  if (waited === undefined) return { settings: ["MCP_UNREACHABLE"] };
+  const gaveUp = waited ? `The client gave up after ${seconds(waited)}. ` : "";
+  return {
+    fix:
+      `${gaveUp}Have the client wait longer for the server to start, or find in the server's log why it is slow.`,
+    settings: ["TOOLS_TOO_LATE"],
+  };
+}
+
+function timeout({ call }: Finding, { steps, strays }: Turn): Advice {
+  const sent = call?.sent.at(-1) ?? strays.at(-1);
+  if (!sent) return {};
+  const status = sent.row.response?.status;
+  if (status === 408 || status === 504) {
+    return {
+      fix: `The server or a gateway before it gave up after ${
+        seconds(sent.end - sent.start)
+      }, and not the client. Raise that timeout, or have the tool stream its progress.`,
+      settings: [],
+    };
+  }
+  // A client that has given up may leave the request open, and go back to the model.
+  const movedOn = steps.find(({ exchange }) => exchange.start > sent.start)?.exchange.start ?? Infinity;
+  const waited = Math.min(movedOn, sent.pending ? Infinity : sent.end) - sent.start;
+  if (!Number.isFinite(waited) || waited === 0) return {};
+  return { fix: `The client waited ${seconds(waited)}. ${ANTIPATTERNS.TOOL_TIMEOUT.fix}` };
+}
