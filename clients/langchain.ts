@@ -23,7 +23,7 @@ export const langChainJs: Client = {
   product: "LangChain.js",
   kind: "framework",
   toolName: (_server, tool) => tool,
-  recognises: { clientInfo: /langchain.mcp-adapter/, userAgent: /\blangchainjs-/ },
+  recognises: { userAgent: /\blangchainjs-/ },
   fixes: {
     TOOL_TIMEOUT: "the limit is the server's defaultToolTimeout, in milliseconds.",
     CALL_LOOP: "the limit on rounds is recursionLimit in the run's config.",

@@ -4,7 +4,7 @@ export const vsCode: Client = {
   id: "vscode",
   product: "VS Code",
   toolName: (server, tool) => `mcp_${server}_${tool}`,
-  recognises: { clientInfo: /^Visual.Studio.Code/, userAgent: /^GitHubCopilotChat\// },
+  recognises: { clientInfo: /^Visual.Studio.Code/ },
   fixes: {
     MCP_UNREACHABLE: "the command MCP: List Servers shows each server's state, and restarts it.",
     MCP_PICKER_OFF: "choose Agent in the Chat view, and select the server under Configure Tools.",

@@ -41,7 +41,3 @@ export function listOf(names: readonly string[], max = 5): string {
   const more = names.length > max ? ` and ${names.length - max} more` : "";
   return names.slice(0, max).map((name) => oneLine(name, 80)).join(", ") + more;
 }
-
-export function seconds(ms: number): string {
-  return `${Number((ms / 1000).toPrecision(3))} s`;
-}

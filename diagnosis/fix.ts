@@ -1,10 +1,11 @@
 // A fix is what to do, in words that name no product, and then the setting of each product that was seen.
 import type { Client } from "../clients/client.ts";
 import { recogniseClient } from "../clients/recognise.ts";
+import { providerOfModel } from "../wires/providers/providers.ts";
 import { type AntipatternId, ANTIPATTERNS } from "./catalog/antipatterns.ts";
 import type { TrackedCall } from "./checks/tracked-call.ts";
 import type { Finding } from "./finding.ts";
-import { BY_CIRCUMSTANCES } from "./fixes/circumstances.ts";
+import { BY_CIRCUMSTANCES, parserFor } from "./fixes/circumstances.ts";
 import { modelServerOf } from "./fixes/model-servers.ts";
 import type { Turn } from "./turns/turn.ts";
 
@@ -47,8 +48,9 @@ export function fixFor(cause: Finding, turn: Turn, trackedCalls: TrackedCall[]):
   const { fix, settings = [id, SAME_SETTING[id] ?? id] } = BY_CIRCUMSTANCES[id]?.(cause, turn, tracked) ?? {};
   const exchange = (cause.step ?? turn.steps.at(-1))?.exchange;
   const server = exchange && modelServerOf(exchange.row);
-  const general = cause.fix ?? fix ?? (server?.isHosted && AT_A_PROVIDER[id]) ?? ANTIPATTERNS[id].fix;
-  const parser = cause.step?.calls.find(({ written }) => written)?.written?.parser ?? "NAME";
+  const isHosted = server ? server.isHosted : providerOfModel(exchange?.round.model ?? "") !== undefined;
+  const general = cause.fix ?? (isHosted ? AT_A_PROVIDER[id] : undefined) ?? fix ?? ANTIPATTERNS[id].fix;
+  const parser = parserFor(cause) ?? "NAME";
   const own = [clientOf(turn), server].flatMap((owner) => {
     const setting = settings.map((key) => owner?.fixes?.[key]).find(Boolean);
     return setting ? `In ${owner!.product}, ${setting.replace(/\bPARSER\b/, parser)}` : [];

@@ -16,6 +16,7 @@ import {
 import type { Examination } from "./examine.ts";
 import { type Finding, listOf, type Place } from "./finding.ts";
 import { fixFor } from "./fix.ts";
+import { missingFrom } from "./missing.ts";
 import { queryIn } from "../clients/templates.ts";
 import { evidenceOf, type Shown } from "./stage-evidence.ts";
 import type { ModelExchange } from "./turns/exchanges.ts";
@@ -76,7 +77,7 @@ function withoutBlame(turn: Turn, { trackedCalls }: Examination, shown: Record<S
     shown[stage].status === "not_observed"
   );
   if (unseen) {
-    const [detail, fix] = undecidedBy(turn) ?? missing(turn, unseen);
+    const [detail, fix] = undecidedBy(turn) ?? missingFrom(turn, unseen, trackedCalls);
     return { verdict: "INCONCLUSIVE", stage: unseen, antipattern_id: null, detail, fix };
   }
   const tools = [...trackedCalls.map(toolOf), ...(turn.hosted ?? []).map(({ name }) => name)];
@@ -89,42 +90,6 @@ function withoutBlame(turn: Turn, { trackedCalls }: Examination, shown: Record<S
       : "The model had the tools, and answered without one."
     : `The model made ${plural(tools.length, "call")} (${called}), and answered with the results in hand.`;
   return { verdict: "PASS", stage: null, antipattern_id: null, detail, fix: null };
-}
-
-function missing({ steps, servers }: Turn, stage: Stage): [detail: string, fix: string] {
-  const both = "Capture both wires: toolcall-lab tap --mcp URL --model URL --log FILE.";
-  if (steps.length === 0) {
-    return ["Nothing failed in what was captured, and no request to the model goes with it.", both];
-  }
-  const last = steps.at(-1)!.exchange;
-  if (stage === "offer" && steps[0]!.exchange.round.toolsUnseen) {
-    return [
-      "The provider holds the request's tools, as in a stored prompt, and the model called none.",
-      "Check the stored tools at the provider, or send them in the request.",
-    ];
-  }
-  if (stage === "offer") {
-    const none = steps.some(({ exchange }) => usedHostedTool(exchange.round))
-      ? "only the provider's own"
-      : "no";
-    return [
-      `The request to the model has ${none} tools, and no MCP traffic goes with it. The server may not be selected, or the client may block its address.`,
-      `Turn the server on for this chat. If it is on: ${both}`,
-    ];
-  }
-  if (stage === "dispatch") {
-    const why = servers.some(({ listing }) => listing?.tools)
-      ? "is in no captured listing"
-      : "would run on an MCP wire that was not captured";
-    return [`The model made a sound call to a tool that ${why}.`, both];
-  }
-  if (last.pending) {
-    return ["The model had not yet answered when the capture ended.", "Run why again when it has."];
-  }
-  return [
-    `The capture does not hold the text that ${stage} is judged by.`,
-    "Capture whole bodies, with tap or by saving the HAR with its content.",
-  ];
 }
 
 function about(turn: Turn): Omit<Diagnosis, keyof Verdict | "basis" | "stages" | "warnings" | "calls"> {

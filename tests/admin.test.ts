@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sendDirect, startLab } from "../mod.ts";
+import { diagnose, sendDirect, sendViaChat, startLab } from "../mod.ts";
 import { eventually } from "./support/process.ts";
 import { handshake } from "./support/wire.ts";
 
@@ -113,4 +113,25 @@ Deno.test("the routes need the token, and the lab's own methods do not", async (
   const { routes } = await admin(lab, "GET", "", undefined, { authorization: "Bearer secret" });
   assert.ok(routes.includes("GET /_lab/calls"));
   assert.equal(await lab.state(), "start");
+});
+
+Deno.test("GET /_lab/why gives the turns that why finds in the same scope, and in no other", async () => {
+  await using lab = await startLab();
+  const scope = lab.scope("a");
+  const prompt = "Find municipalities named Yokohama";
+  const { chat_id } = await sendViaChat({ lab: scope, prompt });
+  await sendViaChat({ lab: scope, prompt: "Hello" });
+  const { turns } = await admin(scope, "GET", "why");
+  assert.deepEqual(turns.map(({ verdict }) => verdict), ["PASS", "PASS"]);
+  assert.deepEqual(turns, JSON.parse(JSON.stringify(await diagnose(scope.url))));
+  const asked = await admin(scope, "GET", `why?chat=${chat_id}&expect_tool=find_stations`);
+  assert.deepEqual(asked.turns.map(({ antipattern_id }) => antipattern_id), ["EXPECTED_TOOL_NOT_CHOSEN"]);
+  assert.deepEqual(await admin(lab, "GET", "why"), { status: 200, turns: [] });
+  assert.equal((await admin(lab, "GET", "why?chats=1")).status, 400);
+});
+
+Deno.test("GET /_lab/why needs the lab's token", async () => {
+  await using lab = await startLab({ token: "secret-token" });
+  assert.equal((await admin(lab, "GET", "why")).status, 401);
+  assert.equal((await admin(lab, "GET", "why", undefined, { "x-lab-token": "secret-token" })).status, 200);
 });

@@ -19,7 +19,7 @@ Deno.test("why shows the stage, the evidence and the fix, and exits 1", async ()
     stdout,
     /^✗ emit · CALL_AS_TEXT .*"Find municipalities named Yokohama"\n {2}✓ connect {2}✓ list 3 {2}✓ offer 3/,
   );
-  assert.match(stdout, /Hermes syntax, row 5[^]*Fix: .*tool parser/);
+  assert.match(stdout, /Hermes syntax, row 5[^]*Fix: .*tool parser.*named hermes/);
 });
 
 Deno.test("why joins two files, and names the file of each row", async () => {
@@ -122,4 +122,17 @@ Deno.test("verify can require that a call was requested, executed and delivered"
 
 Deno.test("the page of anti-patterns is the catalog's", () => {
   assert.equal(Deno.readTextFileSync(`${ROOT}docs/antipatterns.md`), antipatternsPage());
+});
+
+Deno.test("where no turn can be judged, why names the missing wire, and exits 1 only with --strict", async () => {
+  using dir = tempDir();
+  const { rows } = await sendViaChat({ prompt: PROMPT });
+  const file = write(dir, "model.jsonl", rows.filter(({ wire }) => wire === "model"));
+  const [plain, strict, whole] = await Promise.all([
+    runCli(["why", file]),
+    runCli(["why", file, "--strict", "--json"]),
+    runCli(["why", write(dir, "both.jsonl", rows), "--strict"]),
+  ]);
+  assert.deepEqual([plain.code, strict.code, whole.code, whole.stderr], [0, 1, 0, ""]);
+  assert.match(plain.stderr, /The MCP wire is missing.*\n {2}1 turn at dispatch: .*find_municipalities/);
 });

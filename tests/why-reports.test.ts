@@ -5,14 +5,8 @@ import { ROOT } from "./support/process.ts";
 const FOLDER = `${ROOT}fixtures/reports`;
 const EXPECTED = JSON.parse(Deno.readTextFileSync(`${FOLDER}/expected.json`));
 
-/** These get a wrong verdict or fix. */
-const NOT_YET_RIGHT = [
-  "anthropic-duplicates-after-reconnect.har",
-  "same-call-loop.har",
-];
-
 for (const [name, { want, fix, fixNot }] of Object.entries(EXPECTED)) {
-  Deno.test(`every turn of ${name} is ${want}`, { ignore: NOT_YET_RIGHT.includes(name) }, async () => {
+  Deno.test(`every turn of ${name} is ${want}`, async () => {
     const turns = await diagnose(`${FOLDER}/${name}`);
     assert.ok(turns.length > 0);
     for (const turn of turns) {

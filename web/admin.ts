@@ -29,6 +29,10 @@ export function adminRoutes(rows: Rows, control?: Control): Hono<AdminEnv> {
     const calls = await listCalls(rows, env.scope, new URL(req.url).searchParams);
     return Response.json({ calls, dropped: await rows.dropped(env.scope) });
   });
+  app.get("/why", async ({ env, req }) => {
+    const { whyResponse } = await import("./admin-why.ts");
+    return await whyResponse(rows, env.scope, new URL(req.url).searchParams);
+  });
   app.post("/reset", async ({ env }) => {
     await Promise.all([rows.clear(env.scope), control?.scenario(env.scope).reset()]);
     return Response.json({ ok: true });

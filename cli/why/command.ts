@@ -8,6 +8,7 @@ import { UserError } from "../../base/errors.ts";
 import type { Register } from "../command.ts";
 import { printItems } from "../trace/output.ts";
 import { addTraceSources, readTraceSources } from "../trace/sources.ts";
+import { Gaps } from "./gaps.ts";
 import { addRetestFlags, openRetester, type Retested, type RetestFlags } from "./retest.ts";
 
 interface WhyFlags extends RetestFlags {
@@ -15,6 +16,7 @@ interface WhyFlags extends RetestFlags {
   expectTool?: string;
   json?: boolean;
   open?: boolean;
+  strict?: boolean;
   token?: string;
 }
 
@@ -22,6 +24,7 @@ export const register: Register = (command, finish) => {
   addRetestFlags(addTraceSources(command))
     .option("--chat <id>", "only the turns of this chat")
     .option("--expect-tool <name>", "count a turn that did not call this tool as broken")
+    .option("--strict", "exit 1 also if a turn is inconclusive")
     .option("--open", "show the turns in a browser, until you stop it")
     .option("--json", "print one JSON document")
     .action(async (files: string[], flags: WhyFlags) => {
@@ -29,18 +32,23 @@ export const register: Register = (command, finish) => {
       if (flags.open && flags.retest) {
         throw new UserError("--retest prints its results, so it cannot go with --open.");
       }
+      if (flags.open && flags.strict) {
+        throw new UserError("--strict sets the exit code by the verdicts, so it cannot go with --open.");
+      }
       const retester = openRetester(command, flags);
       if (flags.open) return await (await import("./open.ts")).openTraces({ sources, options }, flags);
       const counts = { PASS: 0, ANTIPATTERN: 0, INCONCLUSIVE: 0 };
       let others = 0;
+      const gaps = new Gaps();
       async function* turns(): AsyncGenerator<Diagnosed> {
-        for await (const diagnosed of diagnoseEntries(readTraces(sources, options), flags)) {
+        for await (const diagnosed of diagnoseEntries(gaps.count(readTraces(sources, options)), flags)) {
           const { diagnosis } = diagnosed;
           if (flags.chat !== undefined && diagnosis.chat_id !== flags.chat) {
             others++;
             continue;
           }
           counts[diagnosis.verdict]++;
+          gaps.add(diagnosis);
           yield diagnosed;
         }
         if (counts.PASS + counts.ANTIPATTERN + counts.INCONCLUSIVE === 0) throw nothingToJudge(flags, others);
@@ -60,8 +68,9 @@ export const register: Register = (command, finish) => {
           `${plural(total, "turn")}: ${PASS} passed, ${ANTIPATTERN} broke, ${INCONCLUSIVE} inconclusive.`,
         );
       }
+      if (counts.INCONCLUSIVE === total && !flags.json) console.error(gaps.summary());
       retester?.checkAnswered();
-      finish(counts.ANTIPATTERN > 0 ? 1 : 0);
+      finish(counts.ANTIPATTERN > 0 || (flags.strict && counts.INCONCLUSIVE > 0) ? 1 : 0);
     });
 };
 

@@ -1,7 +1,8 @@
 // One anti-pattern can have several causes. These tell them apart by the rest of the turn.
 import { type AntipatternId, ANTIPATTERNS } from "../catalog/antipatterns.ts";
 import type { TrackedCall } from "../checks/tracked-call.ts";
-import { type Finding, seconds } from "../finding.ts";
+import type { Finding } from "../finding.ts";
+import { secondsOf } from "../turns/timed-row.ts";
 import type { Turn } from "../turns/turn.ts";
 
 export interface Advice {
@@ -21,6 +22,10 @@ export const BY_CIRCUMSTANCES: Partial<Record<AntipatternId, Adviser>> = {
   HANDSHAKE_FAILED: slowStart,
   LIST_FAILED: slowStart,
   MODEL_UNREACHABLE: ({ step }) => step?.exchange.row.cut === "client_closed" ? {} : { settings: [] },
+  CALL_AS_TEXT(cause) {
+    const parser = parserFor(cause);
+    return parser ? { fix: `${ANTIPATTERNS.CALL_AS_TEXT.fix} The parser is often named ${parser}.` } : {};
+  },
   MCP_NOT_CALLED(_cause, _turn, tracked) {
     if (!tracked?.message) return { settings: ["MCP_NOT_CALLED", "APPROVAL_DENIED"] };
     if (!REFUSED_BY_USER.test(tracked.message.text)) {
@@ -50,7 +55,7 @@ export const BY_CIRCUMSTANCES: Partial<Record<AntipatternId, Adviser>> = {
 
 function slowStart({ waited }: Finding): Advice {
   if (waited === undefined) return { settings: ["MCP_UNREACHABLE"] };
-  const gaveUp = waited ? `The client gave up after ${seconds(waited)}. ` : "";
+  const gaveUp = waited ? `The client gave up after ${secondsOf({ start: 0, end: waited })}. ` : "";
   return {
     fix:
       `${gaveUp}Have the client wait longer for the server to start, or find in the server's log why it is slow.`,
@@ -65,14 +70,21 @@ function timeout({ call }: Finding, { steps, strays }: Turn): Advice {
   if (status === 408 || status === 504) {
     return {
       fix: `The server or a gateway before it gave up after ${
-        seconds(sent.end - sent.start)
+        secondsOf(sent)
       }, and not the client. Raise that timeout, or have the tool stream its progress.`,
       settings: [],
     };
   }
   // A client that has given up may leave the request open, and go back to the model.
   const movedOn = steps.find(({ exchange }) => exchange.start > sent.start)?.exchange.start ?? Infinity;
-  const waited = Math.min(movedOn, sent.pending ? Infinity : sent.end) - sent.start;
-  if (!Number.isFinite(waited) || waited === 0) return {};
-  return { fix: `The client waited ${seconds(waited)}. ${ANTIPATTERNS.TOOL_TIMEOUT.fix}` };
+  const ended = sent.connection.ended! > sent.start ? sent.connection.ended! : Infinity;
+  const end = Math.min(movedOn, ended, sent.pending ? Infinity : sent.end);
+  if (end === Infinity || !(end > sent.start)) return {};
+  return {
+    fix: `The client waited ${secondsOf({ start: sent.start, end })}. ${ANTIPATTERNS.TOOL_TIMEOUT.fix}`,
+  };
+}
+
+export function parserFor({ step }: Finding): string | undefined {
+  return step?.calls.find(({ written }) => written)?.written?.parser;
 }

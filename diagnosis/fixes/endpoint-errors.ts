@@ -1,8 +1,8 @@
 // The fix that a model endpoint's own error points to.
-import { cite, listOf, seconds } from "../finding.ts";
+import { cite, listOf } from "../finding.ts";
 import type { OfferedTool } from "../../wires/round.ts";
 import type { ModelExchange } from "../turns/exchanges.ts";
-import { waitedFor } from "../turns/timed-row.ts";
+import { secondsOf, waitedFor } from "../turns/timed-row.ts";
 
 /** The first that matches wins. */
 const BY_MESSAGE: [RegExp, string][] = [
@@ -74,10 +74,9 @@ const BY_MESSAGE: [RegExp, string][] = [
 
 /** `said` is the error's code, parameter and message. */
 export function fixForRefusal(exchange: ModelExchange, said: string, status = 0): string | undefined {
-  const waited = waitedFor(exchange);
-  if (waited) {
+  if (waitedFor(exchange)) {
     return `The client gave up on the model after ${
-      seconds(waited)
+      secondsOf(exchange)
     }. Raise its timeout for the model, or use a quicker one.`;
   }
   if (exchange.row.cut === "unreachable") return "Start the model server, and check its URL.";

@@ -112,6 +112,7 @@ export const MODEL_SERVERS: readonly ModelServer[] = [
   {
     product: "LM Studio",
     host: /:1234$/,
+    body: /"stats": ?\{\s*\},\s*"system_fingerprint"/,
     fixes: { CONTEXT_OVERFLOW: "the context size is set as the model loads: lms load --context-length." },
   },
 ];

@@ -2,7 +2,7 @@ import { asObject, asString, isObject, type JsonObject } from "../../base/json.t
 import { cite, type Finding, type Place } from "../finding.ts";
 import { type Listing, readPage, worked } from "./listing.ts";
 import { handshakeFailure, refusalOf } from "./refusals.ts";
-import { paramsOf, serverOf, type TimedRow, waitedFor } from "./timed-row.ts";
+import { paramsOf, serverOf, type TimedRow } from "./timed-row.ts";
 import { isStdio, ServerMessages } from "./server-messages.ts";
 import { noiseFinding, startFailure } from "./stdio-failures.ts";
 

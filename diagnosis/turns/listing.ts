@@ -3,7 +3,7 @@ import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
 import { cite, type Finding, type Place } from "../finding.ts";
 import type { ListedTool } from "../signs/names.ts";
-import { lacksBody, type TimedRow } from "./timed-row.ts";
+import { lacksBody, type TimedRow, waitedFor } from "./timed-row.ts";
 
 /** One walk through a server's tool list. */
 export interface Listing {
@@ -43,7 +43,7 @@ export function readPage(
       : reply?.result
       ? "gave no list of tools"
       : `failed: ${cite(timed.row.error)}`;
-    return { id: "LIST_FAILED", detail: `tools/list ${why}.`, places };
+    return { id: "LIST_FAILED", detail: `tools/list ${why}.`, places, waited: waitedFor(timed) };
   }
   const page = toolsIn(tools);
   const all = listing.tools = listing.tools ? [...listing.tools, ...page] : page;
