@@ -1,7 +1,7 @@
 const SOFTENERS = "(?:(?:just|now|quickly|first|also|then|go(?: ahead)?(?: and)?|try(?: to| and)?|need to|" +
   "proceed to|start by|begin by|currently|about to|immediately|definitely|help you|double-) ?)*";
 const I_WILL =
-  "let me|let's|let us|allow me to|i'll|i will|i shall|i(?:'m| am) (?:going|about) to|i'm gonna|" +
+  "(?<!(?:that|which|tools|not|n't) )let me|let's|let us|(?<!(?!please)\\b\\w+ )allow me to|i'll|i will|i shall|i(?:'m| am) (?:going|about) to|i'm gonna|" +
   "i need to|we'll|we will|we need to|i can now";
 const OBJECT = String.raw`\b(?=(?<object>.*))`;
 

@@ -33,6 +33,7 @@ Deno.test("a promise points at a tool by its name or by what it does, in each la
         Calling get_weather...
         Got it. Let me pull up the weather.
         I will use the weather tool.
+        I found a tool for that. Let me use it now.
         東京の天気を確認します。少々お待ちください。
         我来查一下东京的天气。
         날씨를 확인해 보겠습니다.
@@ -72,6 +73,8 @@ Deno.test("an offer, a question, an intention, an explanation and a kept promise
       I'm running on a small model.
       I'm using the figures that you gave me.
       I'm set.
+      My tools only allow me to check the weather.
+      Let me check that!**It is 144.**
       I'll get back to you.
       I can look that up if you like.
       Shall I check the weather?

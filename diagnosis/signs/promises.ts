@@ -87,7 +87,7 @@ function pointingOfAct(
     // A reply about code speaks of functions too.
     const isCalled = USES.test(verb) || /^(?!.*\bwithout\b).*\btools?\b/i.test(object);
     const named = USES.test(verb) && /^ it\b/.test(object) && atOnce ? sentences.join(" ") : object;
-    if (namesTool(named, tools) || (isCalled && SPEAKS_OF_TOOL.test(object))) return "by name";
+    if (namesTool(named, tools) || (isCalled && SPEAKS_OF_TOOL.test(named))) return "by name";
   }
   if (/^(?:do (?:that|this|it)|take care of)\b/i.test(verb + object)) return atOnce ? "vaguely" : undefined;
   if (!isAct(verb) || IDIOM.test(verb + object)) return;
