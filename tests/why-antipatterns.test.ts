@@ -12,11 +12,16 @@ const TABLES = { ...beforeModel, ...inReply, ...afterCall };
 /** The reason, for each id that no capture can show. */
 const UNDETECTABLE = {};
 const ONLY_WARNINGS = ["MODEL_DENIES_TOOLS", "CALL_SENT_TWICE", "AMBIGUOUS_JOIN"];
-const BY_WORDING = ["PROMISE_WITHOUT_CALL", "MODEL_DENIES_TOOLS", "CALL_BOTCHED", "ANSWER_IN_RESULT_MARKUP"];
+const BY_WORDING = [
+  "PROMISE_WITHOUT_CALL",
+  "MODEL_DENIES_TOOLS",
+  "CALL_BOTCHED",
+  "ANSWER_IN_RESULT_MARKUP",
+  "OWN_TOOL_FAILED",
+];
 
 const turnsOf = (changes) => diagnose(capture(changes), { expectTool: changes.expectTool });
-const verdictsOf = (turns) =>
-  [...new Set(turns.map((turn) => turn.antipattern_id ?? turn.verdict))].join() || "no turn";
+const verdictsOf = (turns) => [...new Set(turns.map((turn) => turn.antipattern_id ?? turn.verdict))].join();
 const findingsOf = (turns) => turns.flatMap((turn) => [turn, ...turn.warnings]);
 const detailsOf = (turns) =>
   findingsOf(turns).map((found) => `${found.antipattern_id}: ${found.detail}`).join("\n");

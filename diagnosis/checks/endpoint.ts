@@ -16,6 +16,8 @@ const PARSER_FAILED =
 const TOO_LONG =
   /context[ _-]?(?:length|window|size|limit)|(?:prompt|input|request|messages) (?:is |are )?too (?:long|large)|input tokens exceed|too many (?:input )?tokens|token (?:count|limit).{0,40}exceed|exceeds? .{0,30}tokens|maximum.{0,30}tokens|n_ctx/i;
 const ABOUT_TOOLS = /\btool|function|schema|parameters/i;
+const ABOUT_OTHER_FIELD =
+  /^(?![^]*(?:\btool|function))[^]*(?:\b(?:temperature|top_[pk]|max_\w*tokens|response_format|\w+_penalty|reasoning_effort|stream_options)\b|['"`]stop['"`])/i;
 const ABOUT_HISTORY = /\bmessages\b|tool_call_id|tool_use_id|tool_result|tool output|\binput\[/i;
 
 /** The endpoint's refusal of a request, or its silence. */
@@ -47,7 +49,8 @@ function failureOf(exchange: ModelExchange, step: Step, isFirst: boolean): Findi
   if (step.tools.length > 0 && !PARSER_OFF.test(said) && PARSER_FAILED.test(said)) {
     return found("TOOL_PARSER_ERROR");
   }
-  if (TOO_LONG.test(said) || status === 413) {
+  // A limit on the rate speaks of too many tokens too.
+  if ((TOO_LONG.test(said) && status !== 429) || status === 413) {
     return found(isFirst ? "CONTEXT_OVERFLOW" : "RESULT_OVERFLOWS_CONTEXT");
   }
   if (!isFirst) return found("FOLLOW_UP_REFUSED");
@@ -55,7 +58,7 @@ function failureOf(exchange: ModelExchange, step: Step, isFirst: boolean): Findi
   if (PARSER_OFF.test(said)) return found("TOOL_PARSER_OFF");
   // An error in mid-stream comes after the tools were accepted.
   if (reply?.text || reply?.calls.length) return found("MODEL_STREAM_BROKEN");
-  const mayBeTools = step.tools.length > 0 && !ABOUT_HISTORY.test(said) &&
+  const mayBeTools = step.tools.length > 0 && !ABOUT_HISTORY.test(said) && !ABOUT_OTHER_FIELD.test(said) &&
     ![401, 403, 404, 429].includes(status ?? 0);
   if (!mayBeTools || !(ABOUT_TOOLS.test(said) || status === 400)) return found("MODEL_REFUSED");
 

@@ -1,7 +1,8 @@
 // What can go wrong with a call that is not made directly, or not to a server.
 import { parseCaptured } from "../../base/captured.ts";
 import { unwrapResult } from "../../clients/conventions/results.ts";
-import { cite, type Finding } from "../finding.ts";
+import { BY_WORDING, cite, type Finding } from "../finding.ts";
+import { coverage, textOf } from "../signs/coverage.ts";
 import { answersInCode } from "../turns/answers.ts";
 import { misfitsOf } from "./arguments.ts";
 import { saysUnknownTool } from "./tool-errors.ts";
@@ -61,6 +62,7 @@ export function checkProgramOutput(tracked: TrackedCall, all: TrackedCall[]): Fi
     fix: "Tell the model the form of the tool's result, in its description or an outputSchema.",
     places: [sent.place, next.exchange.place],
     coped: wentOn || all.some((later) => later.step.exchange.start > step.exchange.start && later.ran),
+    ...!message.isError && coverage(textOf(tracked.result ?? {}), message.text) === "whole" && BY_WORDING,
   }];
 }
 
@@ -70,7 +72,9 @@ export function ownToolFailure({ call, message, step, next }: TrackedCall): Find
   const detail = `${call.name} is in no server's listing, and the client told the model that it failed: ${
     cite(unwrapResult(message.text).text, 160)
   }.`;
-  return [{ id: "OWN_TOOL_FAILED", detail, places: [step.exchange.place, next.exchange.place], coped: true }];
+  const isMarked = message.isError || unwrapResult(message.text).isError;
+  const places = [step.exchange.place, next.exchange.place];
+  return [{ id: "OWN_TOOL_FAILED", detail, places, coped: true, basis: isMarked ? "wire" : "wording" }];
 }
 
 function codeError({ message }: TrackedCall): string | undefined {

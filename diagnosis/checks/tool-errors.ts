@@ -4,8 +4,9 @@ import { garblingIn } from "../signs/garbled-text.ts";
 import { ROUNDING_FIX, roundingIn } from "../signs/rounded-numbers.ts";
 import type { Sent } from "../turns/turn.ts";
 
+/** In "Error executing tool x: file not found", what is missing is not the tool. */
 export function saysUnknownTool({ row }: Sent): boolean {
-  return /(?:unknown|no such|invalid) tool|tool\b.{0,140}\b(?:not found|does not exist|not available|not listed|disabled)/i
+  return /(?:unknown|no such|invalid) tool|tool\b:?(?:(?!: ).){0,140}\b(?:not found|does not exist|not available|not listed|disabled)/i
     .test(row.error ?? "");
 }
 

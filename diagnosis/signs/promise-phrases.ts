@@ -1,8 +1,8 @@
 const SOFTENERS = "(?:(?:just|now|quickly|first|also|then|go(?: ahead)?(?: and)?|try(?: to| and)?|need to|" +
-  "proceed to|start by|begin by|currently|about to|immediately|definitely|help you|double-) ?)*";
+  "proceed to|(?:proceed|begin|start) (?:with|by)(?: the)?|make the(?: necessary)?|currently|about to|immediately|definitely|help you|double-) ?)*";
 const I_WILL =
   "(?<!(?:that|which|tools|not|n't) )let me|let's|let us|(?<!(?!please)\\b\\w+ )allow me to|i'll|i will|i shall|i(?:'m| am) (?:going|about) to|i'm gonna|" +
-  "i need to|we'll|we will|we need to|i can now";
+  "i need to|we'll|we will|we need to|i can now|(?<=(?:moment|wait|hold|hold on|with me),? )while i";
 const OBJECT = String.raw`\b(?=(?<object>.*))`;
 
 /** English, in which the verb and its object are read. */
@@ -37,7 +37,9 @@ export const NOT_YET =
   /[?？]|\b(?:if you|if (?:needed|necessary|so|not|that|anything)|after you|if i (?:had|could)|once you|when(?:ever)? you|as soon as you|should you|unless|in the future|next time|from now on|forward to|for example|a language model)\b|\b(?:tell|give|send) me (?!a (?:mo|sec|min))|let me know|please (?:provide|specify|share|confirm)|れば|たら|なら|次第|場合|如果|一旦|之后|주시면|(?<!\p{L})(?:dès que|si (?:vous|tu|me|usted)|quand|une fois|sobald|wenn|falls|en cuanto|cuando|una vez|assim que|quando|appena|se (?:mi|você|me)|если|как только|когда)(?!\p{L})/iu;
 /** What the speaker will do as a rule, or some other time. */
 export const SOME_OTHER_TIME =
-  /\b(?:always|never|going forward|moving forward|in future|from here on|later|tomorrow|next (?:week|month)|(?:each|every) time|whenever|as needed|for (?:all )?(?:future|the rest)|before (?:each|every|any|\w+ing))\b|今後|次回|これからは|以后|以後|今后|下次|앞으로|다음부터|(?<!\p{L})(?:a partir de (?:ahora|agora)|désormais|dorénavant|à l'avenir|ab (?:jetzt|sofort)|künftig|in zukunft|d'ora in poi|впредь|в следующий раз)(?!\p{L})/iu;
+  /\b(?:always|never|going forward|moving forward|in future|from here on|(?<!(?:day|week|hour)s? )later|tomorrow|next (?:week|month)|(?:each|every) time|whenever|as needed|for (?:all )?(?:future|the rest)|before (?:each|every|any|\w+ing))\b|今後|次回|これからは|以后|以後|今后|下次|앞으로|다음부터|(?<!\p{L})(?:a partir de (?:ahora|agora)|désormais|dorénavant|à l'avenir|ab (?:jetzt|sofort)|künftig|in zukunft|d'ora in poi|впредь|в следующий раз)(?!\p{L})/iu;
+/** With one of these, "I can look it up" is no mere offer. */
+export const GOES_AHEAD = /\b(?:let me|i'll|i will) do (?:that|this|it)\b/i;
 export const AT_ONCE =
   /\b(?:let me|allow me|now|right away|for you|first|next|going to|about to)\b|(?:\.\.\.|…|:)$/i;
 /** How a reply takes an instruction for the rest of the chat. */

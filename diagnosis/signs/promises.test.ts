@@ -33,6 +33,8 @@ Deno.test("a promise points at a tool by its name or by what it does, in each la
         Calling get_weather...
         Got it. Let me pull up the weather.
         I will use the weather tool.
+        I can get the forecast for a day later. Please hold on.
+        Hold on while I check the weather.
         I found a tool for that. Let me use it now.
         東京の天気を確認します。少々お待ちください。
         我来查一下东京的天气。
@@ -47,7 +49,8 @@ Deno.test("a promise points at a tool by its name or by what it does, in each la
       [
         MAIL,
         `I'll send the email to Kim.
-        Sending it now.`,
+        Sending it now.
+        I will proceed with sending the email.`,
       ],
       [
         CODING,
@@ -73,6 +76,8 @@ Deno.test("an offer, a question, an intention, an explanation and a kept promise
       I'm running on a small model.
       I'm using the figures that you gave me.
       I'm set.
+      I can check the weather.
+      While I read files well, I cannot see images.
       My tools only allow me to check the weather.
       Let me check that!**It is 144.**
       I'll get back to you.

@@ -4,6 +4,7 @@ import {
   ASKS_FOR_TEXT,
   ASKS_TO_WAIT,
   AT_ONCE,
+  GOES_AHEAD,
   HAS_PREDICATE,
   NOT_YET,
   SOME_OTHER_TIME,
@@ -69,7 +70,9 @@ function pointingOf(sentence: string, setting: Setting): Pointing | undefined {
   }
   const isStatus = !HAS_PREDICATE.test(sentence.replace(/^.*?ing\b/, "")) &&
     (AT_ONCE.test(sentence) || (sentences.length <= MAX_SHORT_REPLY && /[.!]$/.test(sentence)));
-  const found = [...sentence.matchAll(WILL_ACT), ...isStatus ? sentence.matchAll(ACTING) : []]
+  const goesAhead = sentences.some((other) => ASKS_TO_WAIT.test(other) || GOES_AHEAD.test(other));
+  const said = goesAhead ? sentence.replace(/\bI can\b/i, "I will") : sentence;
+  const found = [...said.matchAll(WILL_ACT), ...isStatus ? sentence.matchAll(ACTING) : []]
     .map(({ groups }) => pointingOfAct(groups!.verb!, groups!.object!, sentence, setting));
   return (["by name", "by act", "vaguely"] as const).find((pointing) => found.includes(pointing));
 }

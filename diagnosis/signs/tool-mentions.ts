@@ -9,7 +9,7 @@ const LOOKS_UP = stemsOf(
 /** Verbs for one kind of work, as replies and the names of tools have them. */
 const ACTS = [
   "run execute exec shell bash command terminal",
-  "write create update edit add save fix modify apply patch replace file submit",
+  "write create update edit add save fix modify change apply patch replace file submit",
   "delete remove cancel",
   "send post email message contact",
   "book schedule reserve",
@@ -66,5 +66,8 @@ function stemsOf(text: string): Set<string> {
 }
 
 function stem(word: string): string {
-  return word.toLowerCase().replace(/(?<=...)(?:ing|ies|es|s|e|y)$/, "").replace(/(?<=..)(.)\1$/, "$1");
+  return word.toLowerCase().replace(/(?<=...)(?:at(?:ion|ing|e)s?|ing|ies|es|s|e|y)$/, "").replace(
+    /(?<=..)(.)\1$/,
+    "$1",
+  );
 }

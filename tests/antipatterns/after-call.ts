@@ -50,13 +50,9 @@ const rival = (code) => ({
     },
   },
 });
-const ownTool = (name, args, content) => ({
-  offered: [TOOL, {
-    name,
-    description: `Runs code, which may call tools.${TOOL.name}(args).`,
-    inputSchema: { type: "object", properties: { code: { type: "string" } } },
-  }],
-  first: calls(JSON.stringify(args), name),
+const ownTool = (content) => ({
+  offered: [TOOL, { name: "notes", inputSchema: { type: "object" } }],
+  first: calls("{}", "notes"),
   call: null,
   told: { content },
 });
@@ -116,14 +112,6 @@ export const dispatch = {
     ...again("tools/call", PARAMS, text(RESULT)),
   }],
   AMBIGUOUS_JOIN: [rival("KX41"), rival("ZZ07")],
-  CODE_FAILED: [
-    ownTool(
-      "exec",
-      { code: `await tools.${TOOL.name}({ code: parcel })` },
-      "ReferenceError: parcel is not defined",
-    ),
-    { ...ownTool("exec", { code: `await tools.${TOOL.name}({ code: "KX41" })` }, RESULT), call: undefined },
-  ],
 };
 
 export const execute = {
@@ -131,7 +119,7 @@ export const execute = {
     { call: text("The depot is closed", true) },
     gives(text("Error reports: none").result, "Error reports: none"),
   ],
-  OWN_TOOL_FAILED: [ownTool("notes", {}, "Error: disk full"), ownTool("notes", {}, "Saved.")],
+  OWN_TOOL_FAILED: [ownTool("Error: disk full"), ownTool("Saved.")],
   STALE_TOOL_LIST: [{ call: text(`Tool ${TOOL.name} not found`, true) }, {
     call: text(`Error executing tool ${TOOL.name}: parcel KX41 not found`, true),
   }, "MCP_ERROR"],

@@ -29,7 +29,7 @@ const silentStream = (headers) => ({ until: "greet", greet: { sse: [], headers, 
 const slowStdio = (repliesAtEnd) => (scene) => {
   const server = scene.server("stdio");
   server.ask("initialize", {}, undefined, { ms: 30_000, cut: "cancelled" });
-  if (repliesAtEnd) server.send(undefined, [{ id: 1, result: {} }], { cut: "server_closed" });
+  if (repliesAtEnd) server.send(undefined, [{ id: 1, result: {} }], { unflushed: true });
 };
 const announcing = (relists) => ({
   expectTool: OTHER.name,
@@ -88,7 +88,7 @@ export const connect = {
       server.greet();
     },
     (scene) => scene.server("stdio").greet({ stderr: "Starting up" }),
-    "no turn",
+    "INCONCLUSIVE",
   ],
   REPLY_NOT_FLUSHED: [slowStdio(true), slowStdio(false), "HANDSHAKE_FAILED"],
   STREAM_BUFFERED: [silentStream({ "content-encoding": "gzip" }), silentStream({}), "HANDSHAKE_FAILED"],

@@ -1,4 +1,4 @@
-import { ANSWER, call, calls, refuses, responses, says, streams, TOOL } from "./capture.ts";
+import { ANSWER, call, calls, refuses, responses, RESULT, says, streams, TOOL } from "./capture.ts";
 
 const BARE = { ...TOOL, inputSchema: { type: "object", properties: {} } };
 const WRITTEN = `{"name": "${TOOL.name}", "arguments": {"code": "KX41"}}`;
@@ -45,6 +45,17 @@ const namespaced = (namespace) =>
     },
     [ANSWER],
   ]);
+const scripted = (args, content, more?) => ({
+  offered: [{
+    name: "run_code",
+    description:
+      `Runs JavaScript. It can call:\ndeclare function ${TOOL.name}(args: { code: string }): Promise<string>;`,
+    inputSchema: { type: "object", properties: { code: { type: "string" } } },
+  }],
+  first: calls(JSON.stringify({ code: `console.log(await ${TOOL.name}(${args}))` }), "run_code"),
+  told: { content },
+  ...more,
+});
 
 export const choose = {
   PROMISE_WITHOUT_CALL: [{ first: says("Checking on the parcel.") }, {
@@ -103,6 +114,10 @@ export const emit = {
     dropped({ ...calls(), finish: "length" }),
     dropped({ ...calls('{"co'), finish: "length" }),
     "ARGUMENTS_CUT_OFF",
+  ],
+  CODE_FAILED: [
+    scripted("{ code: kx }", "ReferenceError: kx is not defined", { call: null }),
+    scripted('{ code: "KX41" }', RESULT),
   ],
   MODEL_STREAM_BROKEN: [dropped(streams([delta(0)])), SOUND_STREAM],
 };
