@@ -76,6 +76,7 @@ Deno.test("an offer, a question, an intention, an explanation and a kept promise
       I'm running on a small model.
       I'm using the figures that you gave me.
       I'm set.
+      Once confirmed, I'll send the email for you.
       I can check the weather.
       While I read files well, I cannot see images.
       My tools only allow me to check the weather.

@@ -124,7 +124,7 @@ function waitsOnly(sentences: string[]): PromisedAct | undefined {
 
 function asksUser(sentence: string): boolean {
   return (/[?？]$/.test(sentence) && !isFiller(sentence)) ||
-    /^please (?:provide|tell|specify)/i.test(sentence);
+    /^please (?:provide|tell|specify|confirm)/i.test(sentence);
 }
 
 function isFiller(sentence: string): boolean {
