@@ -6,7 +6,7 @@ import { type AntipatternId, ANTIPATTERNS } from "./catalog/antipatterns.ts";
 import type { TrackedCall } from "./checks/tracked-call.ts";
 import type { Finding } from "./finding.ts";
 import { BY_CIRCUMSTANCES, parserFor } from "./fixes/circumstances.ts";
-import { modelServerOf } from "./fixes/model-servers.ts";
+import { MOCK_WITH_QUIRK, modelServerOf } from "./fixes/model-servers.ts";
 import type { Turn } from "./turns/turn.ts";
 
 /** The id whose setting also mends another. */
@@ -16,6 +16,8 @@ const SAME_SETTING: Partial<Record<AntipatternId, AntipatternId>> = {
   LIST_CHANGE_IGNORED: "STALE_TOOL_LIST",
   CONTEXT_TRUNCATED: "CONTEXT_OVERFLOW",
   RESULT_OVERFLOWS_CONTEXT: "CONTEXT_OVERFLOW",
+  LENGTH_FINISH_ENDS_LOOP: "ANSWER_CUT_OFF",
+  ARGUMENTS_CUT_OFF: "ANSWER_CUT_OFF",
   CALL_AS_TEXT: "TOOL_PARSER_OFF",
   CALL_SWALLOWED: "TOOL_PARSER_OFF",
   TOOL_PARSER_ERROR: "TOOL_PARSER_OFF",
@@ -39,7 +41,8 @@ const AT_A_PROVIDER: Partial<Record<AntipatternId, string>> = {
   STOP_FINISH_ENDS_LOOP: "Have the client run calls whatever the finish_reason.",
   ARGUMENTS_ENCODED_TWICE:
     "Turn on strict tool calls, flatten the schema, or have the server parse such strings.",
-  EMPTY_ANSWER: `Raise the limit on output tokens, which reasoning also uses up. ${ASK_AGAIN}`,
+  EMPTY_ANSWER:
+    "Raise the limit on output tokens if the reply reached it. Otherwise have the client ask again.",
 };
 
 export function fixFor(cause: Finding, turn: Turn, trackedCalls: TrackedCall[]): string {
@@ -76,7 +79,7 @@ function plantedBy({ id, call, step }: Finding, { strays }: Turn): string[] {
     const fault = (call?.sent ?? strays).at(-1)?.row.fault;
     return fault ? [`Here the lab's mock server was set to fail, with the fault ${fault}.`] : [];
   }
-  const quirk = /^lab-model:(?!latest$)([\w-]+)$/.exec(step?.exchange.round.model ?? "")?.[1];
+  const quirk = MOCK_WITH_QUIRK.exec(step?.exchange.round.model ?? "")?.[1];
   if (!quirk || stage === "dispatch" || stage === "deliver") return [];
   return [`Here the model is the lab's mock, with the quirk ${quirk}.`];
 }

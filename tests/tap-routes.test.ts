@@ -123,6 +123,8 @@ Deno.test("the token, Host and Origin are checked before anything is passed on",
   assert.deepEqual(tap.rows.map(({ event }) => event), Array(5).fill("refused"));
   assert.match(await outcome(tap, "/health"), /"ok":true/);
   assert.match(await outcome(tap, "/_lab/trace", { headers: [token] }), /refused/);
+  assert.equal(await outcome(tap, "/_lab/why"), 401);
+  assert.match(await outcome(tap, "/_lab/why", { headers: [token] }), /^\{"turns":\[/);
   assert.equal(await outcome(tap, "/mcp", { headers: [token] }), "up /mcp");
   assert.doesNotMatch(JSON.stringify(tap.rows), /own-7/);
 });

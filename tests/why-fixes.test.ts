@@ -3,7 +3,7 @@ import { CLIENTS } from "../clients/clients.ts";
 import { recogniseClient } from "../clients/recognise.ts";
 import { ANTIPATTERNS } from "../diagnosis/catalog/antipatterns.ts";
 import { MODEL_SERVERS, modelServerOf } from "../diagnosis/fixes/model-servers.ts";
-import { diagnose } from "../mod.ts";
+import { diagnose, sendViaChat, startLab } from "../mod.ts";
 import { rowsOf } from "../trace/model-rows.ts";
 import { ROOT } from "./support/process.ts";
 
@@ -161,6 +161,7 @@ Deno.test("a refused follow-up gets the fix that its error and headers point to"
       [400, "Item 'fc_1' was provided without its required 'reasoning' item: 'rs_1'.", /reasoning item/],
       [400, "Missing `reasoning_content` field in the assistant message", /reasoning field/],
       [400, "Malformed input request: extraneous key [toolResult] is not permitted", /supports tool use/],
+      [400, "messages.2.content.0: a string is expected", /one string/],
       [429, "Slow down", /Retry-After says \("12"\)/, { "retry-after": "12" }],
       [429, "You exceeded your current quota", /billing/],
       [529, "Overloaded", /try again/],
@@ -177,4 +178,31 @@ Deno.test("a repeated name is renamed only where the two tools differ", async ()
     fixOf(ask([USER], undefined, { status: 400, reply, body: { model: "claude", tools: [TOOL, other] } }));
   assert.match(await twice(TOOL), /identical copies of find_parcel.*reconnects/);
   assert.match(await twice({ ...TOOL, function: { ...TOOL.function, description: "Another." } }), /^Rename/);
+});
+
+Deno.test("a refused file is blamed only where the follow-up holds one", async () => {
+  const reply = { error: { message: "The file type is not supported." } };
+  const image = { type: "image_url", image_url: { url: "data:image/bmp;base64,AAAA" } };
+  const refused = (...parts) =>
+    fixOf(
+      ...opened("x"),
+      ask([USER], CALLING),
+      ANSWERED,
+      ask(told([{ type: "text", text: "Oslo" }, ...parts]), undefined, { status: 400, reply }),
+    );
+  assert.match(await refused(image), /did not take an image or file/);
+  assert.doesNotMatch(await refused(), /image/);
+});
+
+Deno.test("a failure that a mock was set to show says so, and names no server that it imitates", async () => {
+  await using lab = await startLab({ mock: { faults: [{ fault: "toolError" }] } });
+  const fixAfter = async (options) => {
+    await lab.reset();
+    await sendViaChat({ lab, prompt: "Find municipalities named Yokohama", ...options });
+    return (await diagnose(lab.url))[0].fix;
+  };
+  assert.match(await fixAfter(), /with the fault toolError\.$/);
+  const quirky = await fixAfter({ modelName: "lab-model:tool-parser-off" });
+  assert.match(quirky, /with the quirk tool-parser-off\.$/);
+  assert.doesNotMatch(quirky, PRODUCTS);
 });

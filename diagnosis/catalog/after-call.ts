@@ -12,7 +12,7 @@ export const AFTER_CALL = {
     APPROVAL_DENIED: {
       meaning: "A call needed approval, and did not get it",
       sign: "A refused approval request, or a tool message that says so in place of a tools/call",
-      fix: "If the call was wanted, approve it, or turn approval off for that tool.",
+      fix: "If the call was wanted, approve it, or allow the tool in advance where nobody can be asked.",
     },
     ARGUMENTS_CHANGED: {
       meaning: "The client sent other arguments than the model gave",

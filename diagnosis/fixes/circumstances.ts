@@ -2,7 +2,7 @@
 import { type AntipatternId, ANTIPATTERNS } from "../catalog/antipatterns.ts";
 import type { TrackedCall } from "../checks/tracked-call.ts";
 import type { Finding } from "../finding.ts";
-import { secondsOf } from "../turns/timed-row.ts";
+import { secondsOf, SLACK_MS } from "../turns/timed-row.ts";
 import type { Turn } from "../turns/turn.ts";
 
 export interface Advice {
@@ -14,8 +14,6 @@ export interface Advice {
 
 type Adviser = (cause: Finding, turn: Turn, tracked: TrackedCall | undefined) => Advice;
 
-const REFUSED_BY_USER = /approv|permi(?:ssion|t)|denied|declined|rejected|cancel|confirm|not allowed/i;
-
 export const BY_CIRCUMSTANCES: Partial<Record<AntipatternId, Adviser>> = {
   // A check that knows why the credentials failed has said what to do.
   AUTH_REFUSED: ({ fix }) => fix ? { settings: [] } : {},
@@ -26,23 +24,28 @@ export const BY_CIRCUMSTANCES: Partial<Record<AntipatternId, Adviser>> = {
     const parser = parserFor(cause);
     return parser ? { fix: `${ANTIPATTERNS.CALL_AS_TEXT.fix} The parser is often named ${parser}.` } : {};
   },
-  MCP_NOT_CALLED(_cause, _turn, tracked) {
-    if (!tracked?.message) return { settings: ["MCP_NOT_CALLED", "APPROVAL_DENIED"] };
-    if (!REFUSED_BY_USER.test(tracked.message.text)) {
-      return {
+  MCP_NOT_CALLED: (_cause, _turn, tracked) =>
+    tracked?.message
+      ? {
         fix: "The client answered the call itself. Act on what it told the model, and read its log.",
         settings: [],
-      };
-    }
-    return {
-      fix:
-        "The call was not approved. If it was wanted, approve it, or allow the tool in advance where nobody can be asked.",
-      settings: ["APPROVAL_DENIED"],
-    };
-  },
+      }
+      : { settings: ["MCP_NOT_CALLED", "APPROVAL_DENIED"] },
+  // A client's setting does not reach a call that the provider makes.
   APPROVAL_DENIED: (_cause, _turn, tracked) => tracked ? {} : { settings: [] },
   TOOL_TIMEOUT: timeout,
   NO_FOLLOW_UP: (_cause, { steps }) => steps.length > 1 ? { settings: ["CALL_LOOP"] } : {},
+  EMPTY_ANSWER(_cause, { steps }) {
+    if (steps.at(-1)?.exchange.round.reply?.finish === "length") {
+      return {
+        fix: "Raise the limit on output tokens, which reasoning also uses up.",
+        settings: ["ANSWER_CUT_OFF"],
+      };
+    }
+    return steps.length > 1
+      ? {}
+      : { fix: "Have the client ask again after an empty reply, or use another model." };
+  },
   CALL_LOOP(_cause, { steps }) {
     const { toolChoice } = steps.at(-1)!.exchange.round;
     if (toolChoice === "auto" || toolChoice === "none") return {};
@@ -78,7 +81,8 @@ function timeout({ call }: Finding, { steps, strays }: Turn): Advice {
   // A client that has given up may leave the request open, and go back to the model.
   const movedOn = steps.find(({ exchange }) => exchange.start > sent.start)?.exchange.start ?? Infinity;
   const ended = sent.connection.ended! > sent.start ? sent.connection.ended! : Infinity;
-  const end = Math.min(movedOn, ended, sent.pending ? Infinity : sent.end);
+  const closed = sent.pending ? Infinity : sent.end;
+  const end = Math.min(closed - movedOn > SLACK_MS ? movedOn : closed, ended);
   if (end === Infinity || !(end > sent.start)) return {};
   return {
     fix: `The client waited ${secondsOf({ start: sent.start, end })}. ${ANTIPATTERNS.TOOL_TIMEOUT.fix}`,

@@ -3,6 +3,7 @@ import { cite, listOf } from "../finding.ts";
 import type { OfferedTool } from "../../wires/round.ts";
 import type { ModelExchange } from "../turns/exchanges.ts";
 import { secondsOf, waitedFor } from "../turns/timed-row.ts";
+import { tailOf } from "../turns/turn.ts";
 
 /** The first that matches wins. */
 const BY_MESSAGE: [RegExp, string][] = [
@@ -51,7 +52,7 @@ const BY_MESSAGE: [RegExp, string][] = [
     "This model does not take calls and results in its history. Choose one that supports tool use.",
   ],
   [
-    /content.{0,80}(?:(?:must|should) be|expected) (?:an? )?(?:valid )?string|content of type string/i,
+    /content.{0,80}(?:(?:must|should) be|expected) (?:an? )?(?:valid )?string|content.{0,40}string is (?:expected|required)/i,
     "Have the client send each message's content as one string, and not as a list of parts or null.",
   ],
   [
@@ -72,6 +73,8 @@ const BY_MESSAGE: [RegExp, string][] = [
   ],
 ];
 
+const ABOUT_MEDIA = /image|audio|video|document|\bfile|mime|media|\bURL\b/i;
+
 /** `said` is the error's code, parameter and message. */
 export function fixForRefusal(exchange: ModelExchange, said: string, status = 0): string | undefined {
   if (waitedFor(exchange)) {
@@ -87,6 +90,10 @@ export function fixForRefusal(exchange: ModelExchange, said: string, status = 0)
   if (status === 429 && retryAfter) return `${retry}, or send fewer requests.`;
   const stated = BY_MESSAGE.find(([pattern]) => pattern.test(said));
   if (stated) return stated[1];
+  const hasMedia = tailOf(exchange.round.messages).after.some(({ media }) => media > 0);
+  if (status === 400 && hasMedia && ABOUT_MEDIA.test(said)) {
+    return "The endpoint did not take an image or file in the request. Send it inline, in a type that this model takes, or send its content as text.";
+  }
   if (status === 401) return "Give the client a valid key for this endpoint.";
   if (status === 403) return "Use a key that may call this model, from where the client runs.";
   if (status === 404) {

@@ -5,6 +5,8 @@ import type { AntipatternId } from "../catalog/antipatterns.ts";
 export interface ModelServer {
   product: string;
   host?: RegExp;
+  /** The model's name in the request. */
+  model?: RegExp;
   /** A response header, as `name: value`. */
   header?: RegExp;
   /** The raw response. Quotation marks in a model's own text are escaped there, so they cannot match. */
@@ -17,8 +19,11 @@ export interface ModelServer {
   fixes?: Partial<Record<AntipatternId, string>>;
 }
 
-/** Gateways come first, since they pass on the marks of the server behind them. */
+export const MOCK_WITH_QUIRK = /^lab-model:(?!latest$)([\w-]+)$/;
+
+/** The mock and the gateways come first, since they show the marks of other servers. */
 export const MODEL_SERVERS: readonly ModelServer[] = [
+  { product: "the lab's mock model", model: MOCK_WITH_QUIRK },
   {
     product: "LiteLLM",
     header: /^x-litellm-/,
@@ -78,7 +83,7 @@ export const MODEL_SERVERS: readonly ModelServer[] = [
   {
     product: "vLLM",
     body:
-      /"(?:prompt_logprobs|kv_transfer_params|prompt_token_ids)":|"id": ?"chatcmpl-tool-|requires --enable-auto-tool-choice/,
+      /"(?:prompt_logprobs|kv_transfer_params|prompt_token_ids)":|"id": ?"chatcmpl-tool-|--enable-auto-tool-choice and --tool-call-parser/,
     fixes: {
       TOOL_PARSER_OFF: "start it with --enable-auto-tool-choice --tool-call-parser PARSER.",
       CALL_IN_REASONING: "start it with the --reasoning-parser and --tool-call-parser of the model's family.",
@@ -118,12 +123,14 @@ export const MODEL_SERVERS: readonly ModelServer[] = [
 ];
 
 /** A local server's usual port counts last, since any server may take it. */
-export function modelServerOf({ request, response }: Row): ModelServer | undefined {
+export function modelServerOf({ request, response, model = "" }: Row): ModelServer | undefined {
   const host = URL.parse(request?.url ?? "")?.host ?? "";
   const headers = Object.entries(response?.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
   const isAtHost = (server: ModelServer): boolean | undefined => server.host?.test(host);
   return MODEL_SERVERS.find((server) =>
-    (server.isHosted && isAtHost(server)) || headers.some((line) => server.header?.test(line)) ||
+    server.model?.test(model) || (server.isHosted && isAtHost(server)) || headers.some((line) =>
+      server.header?.test(line)
+    ) ||
     server.body?.test(response?.body ?? "")
   ) ?? MODEL_SERVERS.find(isAtHost);
 }
