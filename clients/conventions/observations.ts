@@ -4,16 +4,17 @@ import { jsonIn, literalIn } from "./literals.ts";
 import type { Unwrapped } from "./results.ts";
 
 const OBSERVATION = /^(?:Call id: .*\n)?(?:Observation:|Error:\n(?=[^]*\bretry\b))\s*/;
-const FAILURE = /(?:^|\n)(?:Call id: .*\n)?Error:\n(?=[^]*\nNow let's retry)/;
+const FAILURE = /(?:^|\n)(?:Call id: .*\n)?Error:\n/;
+const RETRY = "\nNow let's retry";
 const NEXT_TASK = "\nNew task:\n";
 
 /** A result that came back as a user's message, in the manner of ReAct. */
 export function observationIn({ role, text }: Message): Unwrapped | undefined {
   const label = role === "user" ? OBSERVATION.exec(text)?.[0] : undefined;
   if (label === undefined) return undefined;
-  const failure = FAILURE.exec(text.slice(0, 100_000));
+  const failure = text.includes(RETRY) && FAILURE.exec(text);
   if (failure) {
-    const reason = text.slice(failure.index + failure[0].length).split("\nNow let's retry")[0]!;
+    const reason = text.slice(failure.index + failure[0].length).split(RETRY)[0]!;
     return { text: reason.trim(), isError: true };
   }
   const [logs, last = ""] = text.slice(label.length).replace(/^Execution logs:\n/, "")

@@ -135,12 +135,14 @@ def final_answer(answer: any) -> any:\n    """Ends."""\n</code>`;
   assert.match(ask(messages, []).text, /<code>\nfinal_answer\(answer=".*code: 14109/);
 });
 
-Deno.test("an agent with no fitting tool hands on, and the next one goes to work", () => {
-  const tools = [tool("transfer_to_estate", "Handoff to the estate agent.")];
-  const run = ({ name }) => name.startsWith("transfer") ? tools.splice(0, 1, ...TOOLS) && "{}" : ROWS;
-  const [handoff, call, answer] = play(YOKOHAMA, tools, run);
-  assert.deepEqual([handoff.name, call.name], ["transfer_to_estate", "find_municipalities"]);
-  assert.match(answer, /^find_municipalities returned/);
+Deno.test("an agent with no fitting tool hands on, and the next one goes to work, scripted or not", () => {
+  for (const replies of [undefined, [{ calls: [{ tool: "find_municipalities" }] }]]) {
+    const tools = [tool("transfer_to_estate", "Handoff to the estate agent.")];
+    const run = ({ name }) => name.startsWith("transfer") ? tools.splice(0, 1, ...TOOLS) && "{}" : ROWS;
+    const [handoff, call, answer] = play(YOKOHAMA, tools, run, {}, replies);
+    assert.deepEqual([handoff.name, call.name], ["transfer_to_estate", "find_municipalities"]);
+    assert.match(answer, /^find_municipalities returned/);
+  }
 });
 
 Deno.test("a coding agent's memory job and a late reminder start no work", () => {

@@ -8,8 +8,8 @@ import { codeLayer } from "./layers/code.ts";
 import { namespaceLayer } from "./layers/namespaces.ts";
 import { searchLayer } from "./layers/search.ts";
 import { nextCalls } from "./plan.ts";
-import { preferredCalls } from "./preference.ts";
-import { mentionsTool, scriptedReply } from "./script.ts";
+import { handoffCalls, pastHandoffs, preferredCalls } from "./preference.ts";
+import { mentionsTool, type Script, scriptedReply } from "./script.ts";
 import { structuredAnswer } from "./structured.ts";
 import { type ChatState, turnOf } from "./turn.ts";
 
@@ -74,7 +74,7 @@ function withOutputTool(round: Round, whole: ChatState, options: DecideOptions):
 }
 
 function directly(round: Round, turn: ChatState, { parallel = true, corpus, script }: DecideOptions): Intent {
-  const scripted = script && scriptedReply(script, round, turn, parallel);
+  const scripted = script && acrossHandoffs(script, round, turn, parallel);
   if (scripted) return scripted;
   const mayDecline = round.toolChoice === "auto" || round.toolChoice === "none";
   const heading = corpus && mayDecline && turn.results.length === 0
@@ -91,4 +91,21 @@ function directly(round: Round, turn: ChatState, { parallel = true, corpus, scri
     calls: [],
     lacksTool,
   };
+}
+
+/** A script need not name the handoffs that lead to the agent with its tools. */
+function acrossHandoffs(
+  script: Script,
+  round: Round,
+  turn: ChatState,
+  parallel: boolean,
+): Intent | undefined {
+  const past = pastHandoffs(round, turn);
+  const results = turn.results.filter((made) =>
+    past.results.includes(made) || mentionsTool(script, turn, made.tool)
+  );
+  const intent = scriptedReply(script, round, { ...turn, results }, parallel);
+  const isElsewhere = intent?.calls.some((call) => !round.tools.some(({ name }) => name === call.name));
+  const calls = isElsewhere ? handoffCalls(round, turn) : [];
+  return calls.length > 0 ? { text: "", calls } : intent;
 }

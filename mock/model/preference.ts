@@ -17,10 +17,8 @@ const RUNS_COMMANDS = /bash|shell|command|exec|stdin/i;
 
 /** A server's tools come first. Where none fits, the model takes a coding agent's own tools, or hands the chat on. */
 export function preferredCalls(round: Round, whole: ChatState): Step {
-  const isOffered = (tool: string): boolean => round.tools.some(({ name }) => name === tool);
-  // The agent that has taken over is not offered the tool that led to it.
-  const results = whole.results.filter(({ tool }) => !isHandoff({ name: tool }) || isOffered(tool));
-  const turn = { ...whole, results };
+  const turn = pastHandoffs(round, whole);
+  const { results } = turn;
   const builtIn = new Set(typeof round.toolChoice === "object" ? [] : builtInTools(round.tools));
   const calls = nextCalls({ ...round, tools: round.tools.filter((tool) => !builtIn.has(tool)) }, turn);
   if (calls.length > 0 || results.length > 0) return { calls, results };
@@ -30,12 +28,23 @@ export function preferredCalls(round: Round, whole: ChatState): Step {
   if (own.length > 0 || round.toolChoice !== "auto" || isSmallTalk(turn.prompt)) {
     return { calls: own, results, lacksTool: true };
   }
-  const handoffs = round.tools.filter((tool) => isHandoff(tool) && whole.results.length === 0);
-  return {
-    calls: nextCalls({ ...round, tools: handoffs, toolChoice: "required" }, turn),
-    results,
-    lacksTool: true,
-  };
+  return { calls: handoffCalls(round, whole), results, lacksTool: true };
+}
+
+/** The turn without the handoffs that led to this agent, which is not offered them. */
+export function pastHandoffs({ tools }: Round, turn: ChatState): ChatState {
+  const results = turn.results.filter(({ tool }) =>
+    !isHandoff({ name: tool }) || tools.some(({ name }) => name === tool)
+  );
+  return { ...turn, results };
+}
+
+/** The handoff that fits best, of those that the turn has not taken. */
+export function handoffCalls(round: Round, turn: ChatState): Call[] {
+  const tools = round.tools.filter((tool) =>
+    isHandoff(tool) && !turn.results.some((made) => made.tool === tool.name)
+  );
+  return nextCalls({ ...round, tools, toolChoice: "required" }, { ...turn, results: [] }).slice(0, 1);
 }
 
 /** These tools act on the user's machine, so the prompt must have half of the name, or a shell's whole name. */
