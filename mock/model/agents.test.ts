@@ -158,3 +158,12 @@ Deno.test("a coding agent's memory job and a late reminder start no work", () =>
   ];
   assert.match(ask(messages).text, /14109/);
 });
+
+Deno.test("the tool that finds an id is searched for too, behind a server's dispatcher in a coding agent", () => {
+  const tools = [SEARCH, DISPATCH].map((one) => ({ ...one, name: `mcp__lab__${one.name}` }));
+  const run = ({ arguments: { query } }) =>
+    query ? JSON.stringify([TOOLS[query === TOOLS[0].name ? 0 : 1]]) : ROWS;
+  const calls = play("Stations in Yokohama", [{ name: "bash" }, { name: "mcp__fs__read" }, ...tools], run)
+    .slice(2, 4);
+  assert.deepEqual(calls.map((call) => call.arguments.arguments), [QUERY, { municipality_code: "14109" }]);
+});

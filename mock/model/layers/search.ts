@@ -1,4 +1,4 @@
-import { asObject } from "../../../base/json.ts";
+import { asObject, asString, spelled } from "../../../base/json.ts";
 import { isMarkedMcp } from "../../../clients/conventions/own-tools.ts";
 import {
   dispatchedCall,
@@ -17,6 +17,7 @@ import { calling, type Layer, rewriteCalls } from "./layer.ts";
 
 const MAX_SELECTED = 20;
 const MAX_SEARCHES = 8;
+const SOURCE = /\b(?:from|by) `?([a-z]+(?:_[a-z]+)+)/;
 
 /** Tools that a search must find first. Then they are offered, or a dispatcher runs them. */
 export function searchLayer(round: Round): Layer | undefined {
@@ -33,6 +34,10 @@ export function searchLayer(round: Round): Layer | undefined {
   const direct = round.tools.filter(({ name }) => !names.includes(name));
   // What an earlier turn found may fit this prompt only loosely, so it waits for this turn's search.
   const found = dispatcher && recent.length > 0 ? searches.flatMap(({ result }) => toolsFound(result)) : [];
+  // What a server's dispatcher runs is that server's, although its name does not say so.
+  if (dispatcher && isMarkedMcp(dispatcher.tool)) {
+    for (const tool of found) tool.namespace ??= dispatcher.tool.namespace ?? dispatcher.tool.name;
+  }
   const known = [...direct, ...found, ...toolsAnnounced(round.messages, search.tool)];
   const tools = [...Map.groupBy(known, ({ name }) => name).values()]
     .flatMap((same) => direct.includes(same[0]!) ? same.filter((tool) => direct.includes(tool)) : same[0]!);
@@ -71,6 +76,9 @@ export function searchLayer(round: Round): Layer | undefined {
       !recent.some((made) => made.arguments.includes(name))
     );
     if (unloaded && recent.length < MAX_SEARCHES) return load(unloaded.name);
+    const finder = intent.scripted ? undefined : missingFinder(intent.calls, tools, prompt);
+    const isNew = finder && !recent.some((made) => made.arguments.includes(finder));
+    if (isNew && recent.length > 0 && recent.length < MAX_SEARCHES) return load(finder);
     const last = recent.at(-1);
     if (intent.lacksTool && tools.length === 0 && last) {
       return { text: answerFrom([resultOf(search!.tool.name, last.result)]), calls: [], fromResults: true };
@@ -83,4 +91,13 @@ export function searchLayer(round: Round): Layer | undefined {
 
 function takesText({ parameters }: OfferedTool, key: string): boolean {
   return asObject(asObject(parameters?.properties)[key]).type === "string";
+}
+
+/** The tool that a parameter names as its source ("a code from find_cities"), where the prompt has no value for it. */
+function missingFinder(calls: Call[], tools: OfferedTool[], prompt: string): string | undefined {
+  return calls.flatMap((call) => {
+    const properties = asObject(tools.find(({ name }) => name === call.name)?.parameters?.properties);
+    return Object.entries(call.arguments).filter(([, value]) => !prompt.includes(spelled(value)))
+      .flatMap(([key]) => SOURCE.exec(asString(asObject(properties[key]).description) ?? "")?.[1] ?? []);
+  }).find((finder) => !tools.some(({ name }) => name.includes(finder)));
 }
