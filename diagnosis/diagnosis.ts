@@ -35,6 +35,16 @@ export interface Diagnosis {
   listed: number | null;
   offered: number | null;
   calls: CallResult[];
+  /** Only where the turn went through several. */
+  agents?: AgentResult[];
+}
+
+/** One agent of a turn, and what it was offered. */
+interface AgentResult extends Evidence {
+  /** How its system prompt opens. */
+  instructions: string | null;
+  model: string | null;
+  offered: string[];
 }
 
 export interface Evidence {

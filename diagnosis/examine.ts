@@ -7,6 +7,7 @@ import { checkDispatch } from "./checks/dispatch.ts";
 import { checkEmission } from "./checks/emit.ts";
 import { checkEndpoint } from "./checks/endpoint.ts";
 import { checkExecution } from "./checks/execute.ts";
+import { checkHandoff } from "./checks/handoff.ts";
 import { checkHosted } from "./checks/hosted.ts";
 import { succeeded, toolOf, trackCalls, type TrackedCall } from "./checks/tracked-call.ts";
 import { checkObservation } from "./checks/observation.ts";
@@ -16,7 +17,7 @@ import { checkServers } from "./checks/servers.ts";
 import { type Stage, STAGES } from "./diagnosis.ts";
 import type { Finding } from "./finding.ts";
 import { wraps } from "./signs/names.ts";
-import type { Turn } from "./turns/turn.ts";
+import { followUpOf, type Turn } from "./turns/turn.ts";
 import { checkDirectCall } from "./checks/direct-call.ts";
 import { isMarkedMcp } from "../clients/conventions/own-tools.ts";
 import { checkAnswerSchema } from "./checks/answer-schema.ts";
@@ -45,7 +46,7 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
   const opening = [...checkServers(turn, trackedCalls, expectTool), ...turn.doubts];
   const rounds = [];
   if (turn.steps.length === 0) rounds.push(await checkDirectCall(turn));
-  else opening.push(...checkOffer(turn, trackedCalls, expectTool));
+  else opening.push(...checkOffer(turn, trackedCalls, expectTool), ...checkHandoff(turn, trackedCalls));
   for (const index of turn.steps.keys()) rounds.push(await examineStep(turn, byStep, index, exam));
   rounds[0]!.unshift(...opening);
 
@@ -80,10 +81,13 @@ async function examineStep(
   const watched = trackedCalls.some(({ listed, sent }) => listed ?? sent);
   // It gave the answer through an output tool, or ran code that needed no tool.
   const callsNoTool = step.calls.length > 0 && trackedCalls.length === 0;
+  const isFirst = turn.steps.find(({ loop }) => loop === step.loop) === step;
+  const endsAgent = index < turn.steps.length - 1 && !followUpOf(turn, index);
   const findings = [
-    ...checkEndpoint(step, index === 0),
+    ...endsAgent && checkAnswer(step, isFirst) || [],
+    ...checkEndpoint(step, isFirst),
     ...callsNoTool ? [] : checkChoice(step, trackedCalls, earlier, later),
-    ...callsNoTool ? [] : checkEmission(step, trackedCalls, watched, index === 0),
+    ...callsNoTool ? [] : checkEmission(step, trackedCalls, watched, isFirst),
     ...await checkAnswerSchema(turn, step),
     ...checkRejection(step, trackedCalls, later),
     ...await checkHosted(step, turn.hosted ?? []),
@@ -106,6 +110,8 @@ async function examineCall(
   exam: Examination,
 ): Promise<Finding[]> {
   const { call, sent, listed, offered } = tracked;
+  // An agent that takes the turn over returns no result.
+  if (call.startedAgent && !tracked.next) return [];
   if (!offered && !sent && tracked.step.tools.length > 0) return [];
   const given = [...await checkArguments(tracked, watched), ...await checkDispatched(tracked)];
   // Code that fails on a call's arguments is not a second fault.

@@ -1,5 +1,6 @@
 import { clip, oneLine, printable } from "../base/text.ts";
 import type { Diagnosis, Evidence, StageResult } from "./diagnosis.ts";
+import { listOf } from "./finding.ts";
 
 const MARKS: Record<StageResult["status"], string> = {
   ok: "✓",
@@ -11,7 +12,7 @@ const MAX_ROWS_SHOWN = 6;
 
 /** A verdict for a terminal. */
 export function formatDiagnosis(diagnosis: Diagnosis): string {
-  const { verdict, detail, fix, stages, warnings, listed, offered } = diagnosis;
+  const { verdict, detail, fix, stages, warnings, listed, offered, agents = [] } = diagnosis;
   const counts: Record<string, number | null> = { list: listed, offer: offered };
   const strip = stages.map(({ stage, status }) =>
     `${MARKS[status]} ${stage}${status === "ok" && counts[stage] != null ? ` ${counts[stage]}` : ""}`
@@ -19,6 +20,7 @@ export function formatDiagnosis(diagnosis: Diagnosis): string {
   const broken = stages.find(({ status }) => status === "broken");
   const lines = [
     strip.join("  "),
+    ...agents.map(describeAgent),
     ...verdict === "PASS" ? [] : [detail],
     ...broken ? [`Evidence: ${rowsOf(broken)}.`] : [],
     ...fix ? [`Fix: ${fix}`] : [],
@@ -29,6 +31,13 @@ export function formatDiagnosis(diagnosis: Diagnosis): string {
   return [headline(diagnosis), ...lines.map((line) => `  ${printable(line).replaceAll("\n", " ")}`)].join(
     "\n",
   );
+}
+
+export function describeAgent(agent: NonNullable<Diagnosis["agents"]>[number], index: number): string {
+  const { instructions, offered } = agent;
+  return `Agent ${index + 1}${instructions ? ` "${instructions}"` : ""} (${rowsOf(agent)}) was offered ${
+    listOf(offered) || "no tools"
+  }.`;
 }
 
 function headline({ verdict, stage, antipattern_id: id, chat_id: chat, prompt, calls }: Diagnosis): string {

@@ -47,7 +47,9 @@ export function evidenceOf(
     connect: seen([...handshakes, ...listedInReply]),
     list: seen([...servers.flatMap(({ listing }) => listing?.places ?? []), ...listedInReply]),
     offer: seen(
-      first && (first.tools.length > 0 || calls.length > 0 || !!first.exchange.round.hostedServers) &&
+      first &&
+        (steps.some(({ tools }) => tools.length > 0) || calls.length > 0 ||
+          !!first.exchange.round.hostedServers) &&
         [first.exchange.place],
     ),
     choose: seen(replied && [first!.exchange.place]),

@@ -1,4 +1,4 @@
-import { clip, plural } from "../base/text.ts";
+import { clip, oneLine, plural } from "../base/text.ts";
 import { parseCaptured } from "../base/captured.ts";
 import { timestamp } from "../trace/row.ts";
 import { ANTIPATTERNS } from "./catalog/antipatterns.ts";
@@ -17,11 +17,13 @@ import type { Examination } from "./examine.ts";
 import { type Finding, listOf, type Place } from "./finding.ts";
 import { fixFor } from "./fix.ts";
 import { missingFrom } from "./missing.ts";
-import { queryIn } from "../clients/templates.ts";
+import { agentsOf } from "./turns/agents.ts";
+import { gistOf } from "./turns/gist.ts";
+import { toolsOfTurn } from "./turns/offered.ts";
 import { evidenceOf, type Shown } from "./stage-evidence.ts";
 import type { ModelExchange } from "./turns/exchanges.ts";
 import { usedHostedTool } from "./turns/hosted.ts";
-import { openingOf, promptOf, type Turn } from "./turns/turn.ts";
+import { openingOf, type Turn } from "./turns/turn.ts";
 import { undecidedBy } from "./undecided.ts";
 
 const MAX_WARNINGS = 20;
@@ -53,13 +55,24 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
       basis,
       ...evidence(places),
     }));
+  const agents = agentsOf(turn).map((steps) => {
+    const { messages, model = null } = steps[0]!.exchange.round;
+    const system = messages.find(({ role }) => role === "system")?.text.trim();
+    return {
+      instructions: system ? oneLine(system, 60) : null,
+      model,
+      offered: toolsOfTurn({ ...turn, steps, hosted: [] }).map(({ name }) => name),
+      ...evidence(steps.map(({ exchange }) => exchange.place)),
+    };
+  });
   return {
     ...cause ? blame(cause, turn, exam) : withoutBlame(turn, exam, shown),
     basis: cause ? cause.basis ?? "wire" : null,
     stages,
     warnings,
-    ...about(turn),
+    ...about(turn, agents.length > 1),
     calls: callsOf(turn, exam),
+    ...agents.length > 1 && { agents },
   };
 }
 
@@ -92,18 +105,25 @@ function withoutBlame(turn: Turn, { trackedCalls }: Examination, shown: Record<S
   return { verdict: "PASS", stage: null, antipattern_id: null, detail, fix: null };
 }
 
-function about(turn: Turn): Omit<Diagnosis, keyof Verdict | "basis" | "stages" | "warnings" | "calls"> {
+function about(
+  turn: Turn,
+  severalAgents: boolean,
+): Omit<Diagnosis, keyof Verdict | "basis" | "stages" | "warnings" | "calls"> {
   const { steps: [first], servers } = turn;
   const opening = openingOf(turn);
-  const asked = first && promptOf(first.exchange.round.messages)?.text;
+  const asked = first && gistOf(first).prompt;
   const listings = servers.flatMap(({ listing }) => listing?.tools ? [listing.tools] : []);
   return {
     at: Number.isNaN(opening.start) ? null : timestamp(opening.start + 0.0005),
     chat_id: opening.chat ?? opening.row.chat_id ?? null,
-    prompt: asked ? clip(first.prompted ? queryIn(asked) : asked, 500) : null,
+    prompt: asked ? clip(asked, 500) : null,
     model: first?.exchange.round.model ?? null,
     listed: listings.length > 0 ? listings.reduce((sum, tools) => sum + tools.length, 0) : null,
-    offered: first && (first.tools.length > 0 || !hidesTools(first.exchange)) ? first.tools.length : null,
+    offered: severalAgents
+      ? toolsOfTurn(turn).length
+      : first && (first.tools.length > 0 || !hidesTools(first.exchange))
+      ? first.tools.length
+      : null,
   };
 }
 

@@ -1,4 +1,6 @@
 import { plural } from "../../base/text.ts";
+import { builtInTools, isMarkedMcp } from "../../clients/conventions/own-tools.ts";
+import { toolsOfTurn } from "../turns/offered.ts";
 import { cite, type Finding } from "../finding.ts";
 import { wraps } from "../signs/names.ts";
 import type { Reliance, Turn } from "../turns/turn.ts";
@@ -12,14 +14,22 @@ export function checkServers(
   expectTool: string | undefined,
 ): Finding[] {
   // A turn whose calls all ran did not need what was missing.
-  const gotBy = (trackedCalls.length > 0 && trackedCalls.every(({ ran }) => ran) && !expectTool) ||
+  // With no server's tools at all, an agent's own are only what was left to it.
+  const hadServer = turn.servers.some(({ paired }) => paired.size > 0) ||
+    trackedCalls.some(({ sent }) => sent);
+  const gotBy =
+    (hadServer && trackedCalls.length > 0 && trackedCalls.every(({ ran }) => ran) && !expectTool) ||
     calledExpected(trackedCalls, expectTool);
   const findings = turn.servers.flatMap((server) => {
     const { connection, listing, paired } = server;
     const problem = server.problem && connection.disproves(server.problem) ? undefined : server.problem;
     const needed = paired.size === 0 || trackedCalls.some(({ sent, listed }) => listed && !sent);
     const trouble = problem ?? listing?.problem ?? neverListed(turn, server);
-    const coped = trouble === problem ? gotBy || !needed : gotBy || trackedCalls.some(({ sent }) => sent);
+    const coped = trouble?.coped
+      ? true
+      : trouble === problem
+      ? gotBy || !needed
+      : gotBy || trackedCalls.some(({ sent }) => sent);
     // Each is told once, with the first turn that relies on the connection.
     return [...connection.overcome.splice(0), ...trouble ? [{ ...trouble, coped }] : []];
   });
@@ -35,10 +45,24 @@ function calledExpected(trackedCalls: TrackedCall[], expectTool: string | undefi
     trackedCalls.some(({ call, ran }) => ran && wraps(call.name, expectTool));
 }
 
-function neverListed({ steps }: Turn, { connection, listing }: Reliance): Finding | undefined {
-  if (listing || !connection.shookHands || steps[0]?.tools.length !== 0) return;
+function neverListed(turn: Turn, { connection, listing }: Reliance): Finding | undefined {
+  const [first] = turn.steps;
+  if (listing || !connection.shookHands || !first) return;
+  const tools = toolsOfTurn(turn);
+  if (tools.length > 0 && (connection.lacksTools || tools.some(isMarkedMcp))) return;
+  if (turn.steps.some(({ calls }) => calls.some(({ sent }) => sent[0]?.connection === connection))) return;
+  // Any other tool may be this server's, from a listing that the client had kept.
+  const coped = builtInTools(tools).length < tools.length;
+  const { start, place, round } = first.exchange;
+  const lateMs = Math.ceil((connection.ready ?? NaN) - start);
+  if (round.hostedServers || (coped && turn.servers.some(({ paired }) => paired.size > 0))) return;
+  if (lateMs > 0) {
+    const detail =
+      `The model was asked ${lateMs} ms before the handshake with ${connection.server} had ended.`;
+    return { id: "TOOLS_TOO_LATE", detail, places: [place, ...connection.places], coped };
+  }
   const detail = `The client connected to ${connection.server}, and never sent tools/list.`;
-  return { id: "TOOLS_NEVER_LISTED", detail, places: connection.places };
+  return { id: "TOOLS_NEVER_LISTED", detail, places: connection.places, coped };
 }
 
 function notListed({ servers, steps }: Turn, expectTool: string): Finding[] {

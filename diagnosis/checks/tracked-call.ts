@@ -4,7 +4,7 @@ import type { Place } from "../finding.ts";
 import type { ListedTool } from "../signs/names.ts";
 import { isSameCall, newText } from "../turns/link.ts";
 import { lacksBody } from "../turns/timed-row.ts";
-import { type Call, listedAs, type Sent, type Step, tailOf, type Turn } from "../turns/turn.ts";
+import { type Call, followUpOf, listedAs, type Sent, type Step, tailOf, type Turn } from "../turns/turn.ts";
 import { unwrapResult } from "../../clients/conventions/results.ts";
 import { outputCalls } from "../turns/answers.ts";
 import { EVERY_CALL } from "../turns/history.ts";
@@ -37,7 +37,7 @@ const READS_AS_ERROR =
 const LATE_MS = 1000;
 
 export function trackCalls(turn: Turn, index: number): TrackedCall[] {
-  const [step, next] = [turn.steps[index]!, turn.steps[index + 1]];
+  const [step, next] = [turn.steps[index]!, followUpOf(turn, index)];
   const { echoed, after } = tailOf(next?.exchange.round.messages ?? []);
   const results = after.filter(({ role }) => role === "tool");
   const outputs = outputCalls(turn, step);
@@ -88,7 +88,7 @@ function track(
     sent,
     result: isObject(sent?.reply?.result) ? sent.reply.result : undefined,
     executed,
-    ran: sent ? executed : !listed && message !== undefined && !failed,
+    ran: sent ? executed : !listed && (message ? !failed : call.startedAgent === true),
     places: [step.exchange.place, ...call.sent.map(({ place }) => place)],
   };
 }

@@ -10,7 +10,7 @@ const COMPLAINT =
 
 /** The calls of a step that are the answer, or a try at it. A tool that a server has, or whose result the model used, is none. */
 export function outputCalls(turn: Turn, step: Step): Call[] {
-  const last = turn.steps.at(-1)!;
+  const last = turn.steps.findLast(({ loop }) => loop === step.loop) ?? step;
   const endsOnOutput = last.calls.some((call) => isOutput(turn, last, call));
   return endsOnOutput ? step.calls.filter((call) => isOutput(turn, step, call)) : [];
 }

@@ -1,6 +1,7 @@
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { cite, type Finding, type Place } from "../finding.ts";
 import { type Listing, readPage, worked } from "./listing.ts";
+import { type Opening, openingIn } from "./opening.ts";
 import { handshakeFailure, refusalOf } from "./refusals.ts";
 import { paramsOf, serverOf, type TimedRow } from "./timed-row.ts";
 import { isStdio, ServerMessages } from "./server-messages.ts";
@@ -20,6 +21,8 @@ export class Connection {
   client?: string;
   /** Those of its first request. */
   readonly headers?: Record<string, string>;
+  /** The request that began it. */
+  readonly opening: Opening;
   last: number;
   /** The handshake, or the first request that worked. */
   readonly places: Place[] = [];
@@ -30,6 +33,10 @@ export class Connection {
   readonly overcome: Finding[] = [];
   /** The capture holds its handshake, so it would hold its listing too. */
   shookHands = false;
+  /** When the handshake ended. */
+  ready?: number;
+  /** Its handshake declared other things than tools, so a client has no reason to list them. */
+  lacksTools = false;
   /** When the client ended it. */
   ended?: number;
   /** A turn has relied on it. */
@@ -50,6 +57,7 @@ export class Connection {
     this.row = { scope: first.row.scope, chat_id: first.chat };
     this.headers = first.row.request?.headers;
     this.start = this.last = first.start;
+    this.opening = openingIn(first);
   }
 
   get opened(): boolean {
@@ -129,6 +137,9 @@ export class Connection {
     }
     this.#work(timed);
     this.shookHands = true;
+    this.ready ??= timed.end;
+    const { tools, resources, prompts } = asObject(result.capabilities);
+    this.lacksTools = !tools && Boolean(resources ?? prompts);
     this.name = asString(asObject(result.serverInfo).name);
     // Nothing else tells one stdio server from another.
     if (this.server === "stdio" && this.name) this.server = `${this.name} (stdio)`;

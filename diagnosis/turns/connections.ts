@@ -3,6 +3,7 @@ import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import { cite, type Finding } from "../finding.ts";
 import { Connection } from "./connection.ts";
+import { isAnotherTurn } from "./opening.ts";
 import { refusalOf } from "./refusals.ts";
 import { mayMeet, paramsOf, replyOf, serverAt, serverOf, type TimedRow } from "./timed-row.ts";
 import { bufferingSign } from "./buffering.ts";
@@ -86,7 +87,7 @@ export class Connections {
     return [...redirected, ...this.#recent(timed)].filter((earlier) => {
       const { problem, opened, last } = earlier;
       const waits = opened || /AUTH/.test(problem?.id ?? "") || !(timed.start - last > RETRY_MS);
-      return problem && waits && earlier.chat === timed.chat &&
+      return problem && waits && !isAnotherTurn(earlier.opening, timed) && earlier.chat === timed.chat &&
         (!client || !earlier.client || earlier.client === client);
     });
   }

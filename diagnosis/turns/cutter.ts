@@ -1,20 +1,24 @@
 import { LRUCache } from "lru-cache";
 import { spelled } from "../../base/json.ts";
+import { isHousekeeping } from "../../clients/conventions/background.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
 import { ExchangeReader, type ModelExchange } from "./exchanges.ts";
-import { isAbout, isBackgroundJob } from "./background.ts";
+import { answeredIn, joinLoop, originOf } from "./agents.ts";
+import { isAbout, isBackgroundJob, type Subject, subjectOf } from "./background.ts";
+import { isSummarised } from "./gist.ts";
+import { addLateConnections } from "./late-connections.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
 import { hostedCallsOf, joinHosted } from "./hosted.ts";
-import { observes, RETRY_MS, takeCallsBeside, takeLeftovers, turnOn } from "./leftovers.ts";
+import { observes, takeCallsBeside, takeLeftovers, turnOn } from "./leftovers.ts";
 import { stepOf } from "./steps.ts";
-import { awaitsMore, linkOf } from "./link.ts";
+import { awaitsMore, linkOf, overtakes } from "./link.ts";
 import { toolsOfTurn } from "./offered.ts";
 import { OpenTurns } from "./open-turns.ts";
 import { Pool } from "./pool.ts";
 import { describedIn, relianceOn, reliedOn } from "./reliance.ts";
-import { mayMeet, type Owned, paramsOf, type TimedRow, timedRowOf } from "./timed-row.ts";
-import { promptOf, type Sent, type Step, type Turn } from "./turn.ts";
+import { paramsOf, type TimedRow, timedRowOf } from "./timed-row.ts";
+import type { Sent, Step, Turn } from "./turn.ts";
 
 /** How long a turn stays open after its last row: once it has its answer, and while it waits for more. */
 export interface Patience {
@@ -25,7 +29,8 @@ export interface Patience {
 /** Past these the oldest turn is closed early, which keeps memory bounded. */
 const MAX_OPEN = 400;
 const MAX_OPEN_LENGTH = 128 * 2 ** 20;
-const MAX_PROMPTS = 64;
+const MAX_SUBJECTS = 64;
+const NEXT_REQUEST_MS = 3000;
 const TICK_MS = 200;
 /** In a busy trace, a turn that has its answer is not kept for long. */
 const BUSY = { turns: 32, settledMs: 2000 };
@@ -37,10 +42,11 @@ export class Cutter {
   readonly #pool = new Pool();
   readonly #open = new OpenTurns();
   readonly #observations = new Set<TimedRow>();
-  /** The prompts of the latest turns that offered tools. */
-  readonly #prompts: (Owned & { start: number; prompt: string; tools: string })[] = [];
+  /** The latest closed turns that offered tools. */
+  readonly #subjects: Subject[] = [];
+  /** Requests whose reply took the place of the history. */
+  readonly #compactions = new WeakSet<Turn>();
   readonly #modelChats = new LRUCache<string, true>({ max: 10_000 });
-  #openLength = 0;
   #clock = -Infinity;
   #lastConnection?: Connection;
   #cutAny = false;
@@ -67,13 +73,17 @@ export class Cutter {
     const ticked = Math.floor(time / TICK_MS) > Math.floor(this.#clock / TICK_MS);
     if (time > this.#clock) this.#clock = time;
     const turns: Turn[] = [];
-    while (this.#open.all.length > MAX_OPEN || this.#openLength > MAX_OPEN_LENGTH) {
-      turns.push(...this.#close(this.#open.all[0]!));
+    while (this.#open.all.length > MAX_OPEN || this.#open.length > MAX_OPEN_LENGTH) {
+      // Closing a turn that awaits more would blame it for what is still to come.
+      const roots = this.#roots();
+      const oldest = roots.slice(0, -1).find((turn) => this.#isSettled(turn)) ?? (roots[1] && roots[0]);
+      if (!oldest) break;
+      turns.push(...this.#close(oldest));
     }
     const since = this.#clock - this.patience.waitingMs;
     if (ticked) {
       this.#exchanges.drain(since).forEach((exchange) => this.#addExchange(exchange));
-      for (const turn of this.#open.all.filter((turn) => this.#isOver(turn))) {
+      for (const turn of this.#roots().filter((turn) => this.#isOver(turn))) {
         turns.push(...this.#close(turn));
       }
     }
@@ -84,10 +94,14 @@ export class Cutter {
 
   end(): Turn[] {
     this.#exchanges.drain(Infinity).forEach((exchange) => this.#addExchange(exchange));
-    const turns = [...this.#open.all].flatMap((turn) => this.#close(turn));
+    const turns = this.#roots().flatMap((turn) => this.#close(turn));
     turns.push(...this.#leftovers(Infinity));
     const idle = this.#lastConnection;
     return turns.length > 0 || this.#cutAny || !idle?.opened ? turns : [turnOn(idle)];
+  }
+
+  #roots(): Turn[] {
+    return this.#open.all.filter((turn) => !this.#open.origins.has(turn));
   }
 
   #leftovers(before: number): Turn[] {
@@ -119,26 +133,29 @@ export class Cutter {
       exchange,
       exchange.round.tools.length > 0 ? [] : describedIn(exchange, connections()),
     );
-    this.#openLength += lengthOf(exchange);
     const near = this.#open.near(exchange);
     if (this.#replacePending(near, step)) return;
     const awaiting = near.filter(awaitsMore).reverse();
     const link = linkOf(exchange, awaiting, this.#pool);
     if (link) {
-      const failed = link.retry ? link.turn.steps.pop() : undefined;
+      const { turn, retry } = link;
+      const failed = retry ? turn.steps.at(-1) : undefined;
       if (failed) step.tries = [...failed.tries, failed.exchange];
-      link.turn.steps.push(step);
+      this.#open.put(turn, step, turn.steps.length - Number(retry));
+      turn.overtaken = undefined;
+      for (const [loop, origin] of answeredIn(turn, near)) this.#open.origins.set(loop, origin);
       return;
     }
     const turn = { steps: [step], servers: reliedOn(step, connections()), strays: [], doubts: [] };
     this.#open.add(turn);
     if (isBackgroundJob(exchange)) return;
     for (const { connection, paired } of turn.servers) connection.used ||= paired.size > 0;
-    const prompt = promptOf(exchange.round.messages)?.text;
-    if (step.tools.length === 0 || !prompt) return;
-    const { chat, row: { scope }, start } = exchange;
-    this.#prompts.push({ chat, row: { scope }, start, prompt: prompt.slice(0, 2000), tools: namesOf(step) });
-    if (this.#prompts.length > MAX_PROMPTS) this.#prompts.shift();
+    const origin = originOf(step, near.toReversed());
+    if (origin) return void this.#open.origins.set(turn, origin);
+    for (const earlier of awaiting) if (overtakes(step, earlier)) earlier.overtaken ??= exchange.start;
+    for (const earlier of near) {
+      if (earlier.steps.length === 1 && isSummarised(earlier.steps[0]!, step)) this.#compactions.add(earlier);
+    }
   }
 
   /** A request with no chat id cannot rest on the connection of a chat that the model wire names. */
@@ -151,19 +168,24 @@ export class Cutter {
   #replacePending(turns: Turn[], step: Step): boolean {
     const { row, place } = step.exchange;
     if (row.id === undefined || row.frames) return false;
-    for (const { steps } of turns) {
+    for (const turn of turns) {
+      const { steps } = turn;
       const at = steps.findIndex(({ exchange }) =>
         exchange.pending && exchange.row.id === row.id && exchange.place.source === place.source
       );
       if (at === -1) continue;
-      this.#openLength -= lengthOf(steps[at]!.exchange);
-      steps[at] = { ...step, tries: steps[at]!.tries };
+      this.#open.put(turn, { ...step, tries: steps[at]!.tries }, at);
       return true;
     }
     return false;
   }
 
+  #isSettled(turn: Turn): boolean {
+    return !awaitsMore(turn) && this.#open.startedBy(turn).every(([loop]) => this.#isSettled(loop));
+  }
+
   #isOver(turn: Turn): boolean {
+    if (this.#open.startedBy(turn).some(([loop]) => !this.#isOver(loop))) return false;
     const last = turn.steps.at(-1)!;
     const { waitingMs } = this.patience;
     const settledMs = Math.min(
@@ -171,34 +193,24 @@ export class Cutter {
       this.#open.all.length > BUSY.turns ? BUSY.settledMs : Infinity,
     );
     const idle = this.#clock - last.exchange.end;
-    if (!(idle > (awaitsMore(turn) ? waitingMs : settledMs)) || last.exchange.pending) return false;
+    // A client's own request may come before the turn that shows it to be one.
+    const mayPrecede = turn.steps.length === 1 && last.tools.length === 0 &&
+      last.exchange.round.messages[0]?.role === "system";
+    const patienceMs = awaitsMore(turn) ? waitingMs : Math.max(settledMs, mayPrecede ? NEXT_REQUEST_MS : 0);
+    if (!(idle > patienceMs) || last.exchange.pending) return false;
     return last.calls.length === 0 ||
       this.#pool.fitting(turn, last).every((sent) => !sent.pending && this.#clock - sent.end > waitingMs);
   }
 
   #close(turn: Turn): Turn[] {
-    this.#open.delete(turn);
-    for (const { exchange, tries } of turn.steps) {
-      for (const one of [exchange, ...tries]) this.#openLength -= lengthOf(one);
-    }
-    if (this.#isNoTurn(turn)) return [];
-    turn.hosted = hostedCallsOf(turn);
-    this.#pairLaterTools(turn);
-    joinHosted(turn.hosted, this.#pool.waiting);
-    this.#pool.join(turn, (sent) => this.#open.near(sent));
-    const calls = turn.steps.flatMap((step) => step.calls);
-    for (const sent of calls.flatMap((call) => call.sent)) this.#adopt(turn, sent);
-    for (const { sent } of turn.hosted) if (sent) this.#adopt(turn, sent, sent.start);
-    takeCallsBeside(turn, this.#pool.waiting);
-    this.#addLateConnections(turn);
+    if (!this.#gather(turn)) return [];
+    addLateConnections(turn, this.#near(turn.steps[0]!.exchange));
     // Nothing can be said of a turn that is not read, so a server's trouble stays a turn of its own.
     if (turn.steps[0]!.exchange.unread) {
       turn.servers = turn.servers.filter(({ connection }) => !connection.trouble);
     }
-    // A server that nothing ties to the turn, and that it got by without, is no part of it.
-    turn.servers = turn.servers.filter(({ connection, paired, problem, listing }) =>
-      paired.size > 0 || calls.length === 0 || connection.chat !== undefined || !(problem ?? listing?.problem)
-    );
+    const subject = subjectOf(turn);
+    if (subject && this.#subjects.push(subject) > MAX_SUBJECTS) this.#subjects.shift();
     for (const { connection } of turn.servers) {
       connection.used = true;
       this.#connections.troubled.delete(connection);
@@ -208,19 +220,40 @@ export class Cutter {
     return [turn];
   }
 
-  #isNoTurn({ steps: [step, ...rest], servers }: Turn): boolean {
-    const { exchange, tools } = step!;
-    if (rest.length > 0 || exchange.unread || exchange.round.hostedServers) return false;
+  /** Takes a loop out of the open ones, with its calls and the loops that came of it. False where it is no turn. */
+  #gather(turn: Turn): boolean {
+    const [origin, started] = [this.#open.origins.get(turn), this.#open.startedBy(turn)];
+    this.#open.delete(turn);
+    const isNoTurn = started.length === 0 && (origin ? origin.unsure : this.#isNoTurn(turn));
+    if (isNoTurn) return false;
+    turn.hosted = hostedCallsOf(turn);
+    this.#pairLaterTools(turn);
+    joinHosted(turn.hosted, this.#pool.waiting);
+    this.#pool.join(turn, (sent) => this.#open.near(sent));
+    const calls = turn.steps.flatMap((step) => step.calls);
+    for (const sent of calls.flatMap((call) => call.sent)) this.#adopt(turn, sent);
+    for (const { sent } of turn.hosted) if (sent) this.#adopt(turn, sent, sent.start);
+    takeCallsBeside(turn, this.#pool.waiting);
+    for (const [loop, { call }] of started) if (this.#gather(loop)) joinLoop(turn, loop, call);
+    return true;
+  }
+
+  #isNoTurn(turn: Turn): boolean {
+    const { steps, servers } = turn;
+    const { exchange } = steps[0]!;
+    if (exchange.unread || exchange.round.hostedServers) return false;
     // Speech or noise that the capture ends on.
-    if (exchange.round.kind === "unanswered") return exchange.round.messages.at(-1)?.role !== "tool";
+    if (steps.length === 1 && exchange.round.kind === "unanswered") {
+      return exchange.round.messages.at(-1)?.role !== "tool";
+    }
+    if (this.#compactions.has(turn)) return true;
+    if (steps.some((step) => step.calls.length > 0 && step.prompted)) return false;
+    if (isHousekeeping(exchange.round)) return true;
     if (servers.some(({ paired }) => paired.size > 0)) return false;
-    if (isBackgroundJob(exchange)) return true;
-    return (tools.length === 0 || exchange.round.toolChoice !== "auto") &&
-      this.#prompts.some((other) =>
-        other.tools !== namesOf(step!) && mayMeet(other, exchange) &&
-        Math.abs(other.start - exchange.start) < 120_000 &&
-        isAbout(exchange, other)
-      );
+    if (steps.length === 1 && isBackgroundJob(exchange)) return true;
+    const open = this.#open.near(exchange).flatMap((other) => subjectOf(other) ?? []);
+    return [...this.#subjects, ...open].some((other) => isAbout(turn, other)) &&
+      steps.every((step) => this.#pool.fitting(turn, step).length === 0);
   }
 
   /** The first request was paired when it came, and a search or a call may have shown more tools since. */
@@ -230,6 +263,14 @@ export class Cutter {
     if (tools.length <= first.length) return;
     for (const server of turn.servers) {
       server.paired = relianceOn(server.connection, tools, exchange.start).paired;
+    }
+    // An agent that is handed the turn may connect, or list, only then.
+    const last = turn.steps.at(-1)!;
+    for (const later of reliedOn({ ...last, tools }, this.#near(last.exchange))) {
+      if (later.paired.size === 0) continue;
+      const at = turn.servers.findIndex(({ connection }) => connection.server === later.connection.server);
+      if (at === -1) turn.servers.push(later);
+      else if (turn.servers[at]!.paired.size === 0) turn.servers[at] = later;
     }
   }
 
@@ -243,31 +284,4 @@ export class Cutter {
     if (at === -1) turn.servers.push({ ...real, problem: undefined });
     else if (real.paired.size > 0) turn.servers[at] = { ...real, problem: undefined };
   }
-
-  /** Adds what the chat's own connections, and the servers that the turn relied on, did while it ran. */
-  #addLateConnections(turn: Turn): void {
-    const [{ exchange, tools }, last] = [turn.steps[0]!, turn.steps.at(-1)!];
-    const unsent = turn.steps.some(({ calls }) => calls.some(({ sent }) => sent.length === 0));
-    if (!unsent && tools.length > 0) return;
-    const end = last.calls.length > 0 ? last.exchange.end + RETRY_MS : last.exchange.end;
-    for (const connection of this.#near(exchange)) {
-      if (connection.last < exchange.start || connection.start > end) continue;
-      const known = turn.servers.find((server) => server.connection === connection);
-      const isOwn = connection.chat !== undefined && connection.chat === exchange.chat;
-      const isRelied = turn.servers.some((server) => server.connection.server === connection.server);
-      if (known) known.problem ??= connection.last <= end ? connection.problem : undefined;
-      if (known) known.listing ??= connection.listings.find(({ start }) => start <= end);
-      else if (isOwn || (isRelied ? connection.problem : tools.length === 0 && !connection.used)) {
-        turn.servers.push(relianceOn(connection, tools, end));
-      }
-    }
-  }
-}
-
-function namesOf({ tools }: Step): string {
-  return tools.map(({ name }) => name).join();
-}
-
-function lengthOf({ row, socket }: ModelExchange): number {
-  return socket ? 0 : (row.request?.body?.length ?? 0) + (row.response?.body?.length ?? 0);
 }

@@ -4,6 +4,7 @@ import { coverage, textOf } from "../signs/coverage.ts";
 import { promptedTools, queryIn } from "../../clients/templates.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { isBackgroundJob } from "./background.ts";
+import { gistOf, isSpoken } from "./gist.ts";
 import { awaitsClient, resumes } from "./hosted.ts";
 import type { Pool } from "./pool.ts";
 import { mayMeet, SLACK_MS } from "./timed-row.ts";
@@ -82,7 +83,10 @@ function scoreOf(turn: Turn, { exchange, prompt, echoed, after }: Request, pool:
   const samePrompt = prompt === asked ||
     (opening !== "" && exchange.round.messages.some(({ text }) => text.includes(opening)));
   const sameChat = exchange.chat !== undefined && exchange.chat === last.exchange.chat;
+  // A later turn replays this one's prompt too, and has a prompt of its own before the model's latest message.
+  const isLater = spokenBeforeReply(exchange) > last.exchange.round.messages.filter(isSpoken).length;
   if (results.length === 0) {
+    if (isLater || turn.overtaken !== undefined) return 0;
     const carriesOn = (samePrompt || sameChat) &&
       (isAnswerRequest(last, exchange) || holdsResult(turn, exchange, pool) ||
         (after.length === 0 && echoed.length > 0));
@@ -91,6 +95,8 @@ function scoreOf(turn: Turn, { exchange, prompt, echoed, after }: Request, pool:
   const ids = [...echoed.map(({ id }) => id), ...results.map(({ callId }) => callId)];
   const sameId = last.calls.some(({ id }) => id !== undefined && ids.includes(id));
   const sameCall = last.calls.some((call) => echoed.some((other) => isSameCall(call, other)));
+  if (isLater && !(sameId && sameCall && prompt === asked)) return 0;
+  if (turn.overtaken !== undefined && !sameId) return 0;
   // A later prompt after a turn that ended on its results is a turn of its own.
   if (
     after.at(-1)?.role === "user" && after.at(-1)!.media === 0 &&
@@ -103,6 +109,24 @@ function scoreOf(turn: Turn, { exchange, prompt, echoed, after }: Request, pool:
   const isEnough = samePrompt || (sameId && (sameCall || sameChat || prompt === undefined)) ||
     (sameCall && sameChat);
   return isEnough ? score : 0;
+}
+
+function spokenBeforeReply({ round: { messages } }: ModelExchange): number {
+  const replied = messages.findLastIndex(({ role }) => role === "assistant");
+  return messages.filter((message, at) => at < replied && isSpoken(message)).length;
+}
+
+/** Whether a step is the user's next message in the chat of a turn: it has that turn's history, and then more. */
+export function overtakes(step: Step, { steps }: Turn): boolean {
+  const last = steps.at(-1)!;
+  const [before, now] = [last.exchange.round.messages, step.exchange.round.messages];
+  return now.length > before.length && !last.exchange.socket &&
+    last.exchange.end <= step.exchange.start + SLACK_MS &&
+    now.at(-1)!.role === "user" && gistOf(last).instructions === gistOf(step).instructions &&
+    step.tools.length > 0 &&
+    before.every(({ role, text }, at) =>
+      role === now[at]!.role && (role === "system" || text === now[at]!.text)
+    );
 }
 
 /** On a socket, a response belongs to the turn before it unless the user has spoken since. */

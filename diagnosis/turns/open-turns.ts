@@ -1,21 +1,60 @@
+import type { Origin } from "./agents.ts";
+import { lengthOf, shrink } from "./shrink.ts";
 import { mayMeet, type TimedRow } from "./timed-row.ts";
-import type { Turn } from "./turn.ts";
+import type { Step, Turn } from "./turn.ts";
+
+/** The requests of one turn may take this many characters before the earlier ones are shrunk. */
+const MAX_WHOLE_LENGTH = 32 * 2 ** 20;
 
 /** The turns that may still get rows, indexed by the chat in which each began. */
 export class OpenTurns {
   /** Oldest first. */
   readonly all: Turn[] = [];
+  /** The characters that their rows hold. */
+  length = 0;
+  /** Of those that are a further agent's loop, and are closed with the turn that they came of. */
+  readonly origins = new Map<Turn, Origin>();
+  readonly #sizes = new Map<Turn, { length: number; shrunk: number }>();
   readonly #chatOf = new Map<Turn, string | undefined>();
   readonly #byChat = new Map<string | undefined, Turn[]>();
 
   add(turn: Turn): void {
     const { chat } = turn.steps[0]!.exchange;
     this.all.push(turn);
+    this.#sizes.set(turn, { length: 0, shrunk: 0 });
+    this.#grow(turn, lengthOf(turn.steps[0]!));
     this.#chatOf.set(turn, chat);
     this.#byChat.set(chat, [...this.#byChat.get(chat) ?? [], turn]);
   }
 
+  /** Adds a step, or puts it in the place of another. */
+  put(turn: Turn, step: Step, at = turn.steps.length): void {
+    const { steps } = turn;
+    this.#grow(turn, lengthOf(step) - (steps[at] ? lengthOf(steps[at]) : 0));
+    steps[at] = step;
+    const size = this.#sizes.get(turn)!;
+    while ((size.shrunk > 0 || size.length > MAX_WHOLE_LENGTH) && size.shrunk < steps.length - 3) {
+      const old = steps[++size.shrunk]!;
+      const whole = lengthOf(old);
+      shrink(old, steps[size.shrunk - 1]!);
+      this.#grow(turn, lengthOf(old) - whole);
+    }
+  }
+
+  /** The loops that came of one, oldest first. */
+  startedBy(turn: Turn): [Turn, Origin][] {
+    return this.origins.size === 0 ? [] : [...this.origins].filter(([, { loop }]) => loop === turn);
+  }
+
+  #grow(turn: Turn, by: number): void {
+    this.#sizes.get(turn)!.length += by;
+    this.length += by;
+  }
+
   delete(turn: Turn): void {
+    this.length -= this.#sizes.get(turn)!.length;
+    this.#sizes.delete(turn);
+    this.origins.delete(turn);
     const chat = this.#chatOf.get(turn);
     this.all.splice(this.all.indexOf(turn), 1);
     this.#chatOf.delete(turn);

@@ -77,7 +77,7 @@ export class Pool {
 function claimsOf(turn: Turn, sent: Sent): Claim[] {
   return turn.steps.flatMap((step, index) => {
     const deadline = deadlineOf(turn, index);
-    if (sent.start > deadline) return [];
+    if (sent.start > Math.min(deadline, turn.overtaken ?? Infinity)) return [];
     const isLoose = deadline === Infinity && sent.chat === undefined &&
       sent.start - step.exchange.end > LOOSE_JOIN_MS;
     return step.calls.map((call) => ({

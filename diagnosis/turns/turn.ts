@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../base/json.ts";
+import { isContextOnly } from "../../clients/conventions/prompt.ts";
 import type { Message, OfferedTool, ToolCall } from "../../wires/round.ts";
 import type { Finding } from "../finding.ts";
 import type { ListedTool } from "../signs/names.ts";
@@ -21,6 +22,8 @@ export interface Turn {
   hosted?: HostedCall[];
   /** What a browser saw of it. */
   observation?: TimedRow;
+  /** When the user's next message came, while this turn still awaited a call or a request. */
+  overtaken?: number;
   /** Doubts that came up in putting it together. */
   doubts: Finding[];
 }
@@ -35,6 +38,8 @@ export interface Step {
   /** The tools are described in the prompt, and the client reads calls out of the text. */
   prompted: boolean;
   calls: Call[];
+  /** The loop of a sub-agent or a later agent that it is in. Absent in the loop that the turn began with. */
+  loop?: Turn;
 }
 
 /** A call that the model made, or wrote out. */
@@ -47,6 +52,8 @@ export interface Call extends ToolCall {
   through?: Call;
   /** Each time that the client sent it, in order. */
   sent: Sent[];
+  /** It was seen to start another agent. */
+  startedAgent?: boolean;
 }
 
 /** A `tools/call` on the MCP wire. */
@@ -69,7 +76,17 @@ export interface Reliance {
 
 /** The user's message that a request answers. What a client adds after a tool's result is not one. */
 export function promptOf(messages: readonly Message[]): Message | undefined {
-  return messages.findLast((message, i) => message.role === "user" && messages[i - 1]?.role !== "tool");
+  const isPrompt = (message: Message, i: number): boolean =>
+    message.role === "user" && messages[i - 1]?.role !== "tool";
+  return messages.findLast((message, i) => isPrompt(message, i) && !isContextOnly(message)) ??
+    messages.findLast(isPrompt);
+}
+
+/** The request that follows a step's calls. A sub-agent's requests may lie between the two. */
+export function followUpOf({ steps }: Turn, index: number): Step | undefined {
+  for (let at = index + 1; at < steps.length; at++) {
+    if (steps[at]!.loop === steps[index]!.loop) return steps[at];
+  }
 }
 
 /** The model's last message in a request's history, and all that follows it. */

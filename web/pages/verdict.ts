@@ -1,5 +1,6 @@
 import { html } from "hono/html";
 import type { Diagnosis, StageResult } from "../../diagnosis/diagnosis.ts";
+import { describeAgent } from "../../diagnosis/format.ts";
 import { stylesheet } from "./assets.ts";
 import type { Html } from "./shell.ts";
 
@@ -12,7 +13,7 @@ const STATUSES: Record<StageResult["status"], { mark: string; words: string }> =
 
 /** Needs VERDICT_STYLE among the page's assets. */
 export function verdictCard(diagnosis: Diagnosis): Html {
-  const { verdict, detail, fix, warnings } = diagnosis;
+  const { verdict, detail, fix, warnings, agents = [] } = diagnosis;
   const notes = warnings.map((warning) =>
     html`<p><span class="badge warn">! ${warning.stage} · ${warning.antipattern_id}</span> ${warning.detail}</p>`
   );
@@ -20,6 +21,7 @@ export function verdictCard(diagnosis: Diagnosis): Html {
     <div class="verdict stack" data-verdict="${verdict}">
       <p>${verdictBadge(diagnosis)} ${detail}</p>
       ${stageStrip(diagnosis)}
+      ${agents.map((agent, index) => html`<p class="hint">${describeAgent(agent, index)}</p>`)}
       ${fix && html`<p class="fix"><strong>Fix</strong> ${fix}</p>`}
       ${notes}
     </div>

@@ -57,7 +57,7 @@ export function toolTable(diagnosed: Diagnosed): Html {
 }
 
 function pairsOf({ turn: { steps, servers, strays }, diagnosis }: Diagnosed): Pair[] {
-  const offers = new Map(steps[0]?.tools.map((tool) => [tool.name, tool]));
+  const offers = new Map(steps.flatMap(({ tools }) => tools).map((tool) => [tool.name, tool]));
   const asked = new Set(steps.flatMap(({ calls }) => calls.map(({ name }) => name)));
   const sent = new Set(strays.map(({ row }) => row.tool));
   const pair = (listed?: string, offered?: string, ...notes: Pair["notes"]): Pair => {
