@@ -5,7 +5,8 @@ export const IN_REPLY = {
   ...atStage("choose", {
     PROMISE_WITHOUT_CALL: {
       meaning: "The model said that it would use a tool, or had, and made no call",
-      sign: "A reply with no call that ends on a promise",
+      sign:
+        "A reply with no call that ends on a promise. It is a warning unless the promise points at an offered tool",
       fix:
         'Tell the model to call tools without announcing it, force the call with tool_choice: "required", or use a model trained for tools.',
     },

@@ -33,6 +33,9 @@ Deno.test("a promise points at a tool by its name or by what it does, in each la
         Calling get_weather...
         Got it. Let me pull up the weather.
         I will use the weather tool.
+        Looking that up.
+        Thanks! I'll check the weather in Tokyo.
+        Retrieving the forecast, please wait.
         I can get the forecast for a day later. Please hold on.
         Hold on while I check the weather.
         I found a tool for that. Let me use it now.
@@ -76,6 +79,14 @@ Deno.test("an offer, a question, an intention, an explanation and a kept promise
       I'm running on a small model.
       I'm using the figures that you gave me.
       I'm set.
+      Paste the error and I'll check it.
+      Sure, I'll create files in that folder.
+      I'll use get_weather for weather questions.
+      I'll use the function names you prefer.
+      Let me add one caveat.
+      We'll see.
+      I'm seeing two options here.
+      Ich suche gern für dich.
       Once confirmed, I'll send the email for you.
       I can check the weather.
       While I read files well, I cannot see images.

@@ -6,6 +6,9 @@ import {
   AT_ONCE,
   GOES_AHEAD,
   HAS_PREDICATE,
+  IDIOM,
+  IN_GENERAL,
+  LOOKING_UP,
   NOT_YET,
   SOME_OTHER_TIME,
   SPEAKS_OF_TOOL,
@@ -36,9 +39,6 @@ type Pointing = "by name" | "by act" | "vaguely";
 const MAX_WORDS_AFTER = 12;
 const MAX_SHORT_REPLY = 3;
 const USES = /^(?:us(?:e|ing)|call(?:ing)?|invok(?:e|ing))$/i;
-/** With these words after it, a verb means something else. */
-const IDIOM =
-  /^(?:get\w* (?:back|started|going|better|to|out|ready|straight|an? error)|see\w* (?:you|myself)|look\w* (?:forward|out)|check\w* (?:back|in\b)|turn\w* (?:it |this )?over|run\w* (?:on|as|in|out|late|with)|(?:read|see)\w* (?:this|that|it) as|add\w* that \w+ \w+|set\w* (?:\w+ )?aside)\b/i;
 
 /** The promise at which a reply stops. `prompt` is what the user asked. */
 export function promiseIn(text: string, tools: readonly OfferedTool[], prompt = ""): PromisedAct | undefined {
@@ -69,7 +69,8 @@ function pointingOf(sentence: string, setting: Setting): Pointing | undefined {
     return toolsThat("look", tools).length > 0 ? "by act" : "vaguely";
   }
   const isStatus = !HAS_PREDICATE.test(sentence.replace(/^.*?ing\b/, "")) &&
-    (AT_ONCE.test(sentence) || (sentences.length <= MAX_SHORT_REPLY && /[.!]$/.test(sentence)));
+    (AT_ONCE.test(sentence) ||
+      (sentences.length <= MAX_SHORT_REPLY && (/[.!]$/.test(sentence) || LOOKING_UP.test(sentence))));
   const goesAhead = sentences.some((other) => ASKS_TO_WAIT.test(other) || GOES_AHEAD.test(other));
   const said = goesAhead ? sentence.replace(/\bI can\b/i, "I will") : sentence;
   const found = [...said.matchAll(WILL_ACT), ...isStatus ? sentence.matchAll(ACTING) : []]
@@ -85,7 +86,7 @@ function pointingOfAct(
 ): Pointing | undefined {
   const { tools, prompt, sentences } = setting;
   const atOnce = AT_ONCE.test(sentence) || sentences.some((other) => ASKS_TO_WAIT.test(other));
-  if (!atOnce && TAKES_NOTE.test(sentences[0]!)) return;
+  if (!atOnce && statesRule(verb, object, setting)) return;
   if (USES.test(verb) || isAct(verb)) {
     // A reply about code speaks of functions too.
     const isCalled = USES.test(verb) || /^(?!.*\bwithout\b).*\btools?\b/i.test(object);
@@ -98,7 +99,7 @@ function pointingOfAct(
   const able = toolsThat(verb, tools);
   const topics = topicsOf(object);
   if (able.some((tool) => isAbout(tool, topics))) return "by act";
-  const isMeant = atOnce || (isLookUp(verb) && !/ing$/i.test(verb));
+  const isMeant = atOnce || LOOKING_UP.test(verb + object) || (isLookUp(verb) && !/ing$/i.test(verb));
   if (!isMeant) return;
   // "Let me look that up" is about what the user asked.
   const asked = topicsOf(prompt.slice(-500));
@@ -107,6 +108,13 @@ function pointingOfAct(
     (atOnce && (!isLookUp(verb) || isGeneral(tool) || wraps(tool.name, verb)))
   );
   return fits ? "by act" : "vaguely";
+}
+
+/** "Noted. I'll write tests first" is for the rest of the chat, and not for this turn. */
+function statesRule(verb: string, object: string, { prompt, sentences }: Setting): boolean {
+  if (IN_GENERAL.test(object) && !/^(?:search|check|fetch|find|\w+ing)$/i.test(verb)) return true;
+  if (!TAKES_NOTE.test(sentences[0]!)) return false;
+  return !(isLookUp(verb) || USES.test(verb)) || SOME_OTHER_TIME.test(prompt.slice(0, 300));
 }
 
 /** A tool that can look into anything. */

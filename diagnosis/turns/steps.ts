@@ -51,7 +51,8 @@ function written(exchange: ModelExchange, tools: OfferedTool[], prompted: boolea
     prompted && text.includes("tool_calls") ? name : offeredName(name, tools);
   const inText = isExample(text) && !prompted ? [] : writtenCalls(text, resolve);
   // Models weigh calls in their reasoning. It counts only where nothing came of it.
-  const cameToNothing = inText.length === 0 && (text === "" || promiseIn(text, tools) !== undefined);
+  const cameToNothing = inText.length === 0 && reasoning !== "" &&
+    (text === "" || promiseIn(text, tools) !== undefined);
   const calls = cameToNothing ? writtenCalls(reasoning, resolve) : inText;
   return calls.map((call) => ({
     name: call.name,
