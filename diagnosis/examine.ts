@@ -22,7 +22,7 @@ import { checkDirectCall } from "./checks/direct-call.ts";
 import { isMarkedMcp } from "../clients/conventions/own-tools.ts";
 import { checkAnswerSchema } from "./checks/answer-schema.ts";
 import { checkDispatched, ownToolFailure } from "./checks/indirect.ts";
-import { answersInCode, outputCalls } from "./turns/answers.ts";
+import { endsOnOutput, lastOfLoop } from "./turns/answers.ts";
 
 /** All that the checks found in a turn. */
 export interface Examination {
@@ -55,8 +55,7 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
     const loop = checkLoop(turn.steps);
     // The last calls of a loop go unanswered because the client has had enough.
     if (loop && !loop.coped) rounds.pop();
-    const isGiven = answersInCode(last) || outputCalls(turn, last).length > 0;
-    const answer = isGiven ? [] : checkAnswer(last, last === first);
+    const answer = endsOnOutput(turn) ? [] : checkAnswer(last, last === first);
     if (!answer) exam.unseen.add("answer");
     rounds.at(-1)!.push(...loop ? [loop] : [], ...answer ?? []);
     const hadTools = first.tools.length > 0 || first.exchange.round.hostedServers ||
@@ -100,7 +99,10 @@ async function examineStep(
       ...own.map((finding) => ({ ...finding, call: tracked.call, coped: finding.coped || madeUp })),
     );
   }
-  return findings.map((finding) => ({ ...finding, step }));
+  // The run got its answer, after a retry or beside its last calls.
+  const excused = endsOnOutput(turn, step) && !step.exchange.round.reply?.error &&
+    (step === lastOfLoop(turn, step) ? "NO_FOLLOW_UP" : "TOOL_CHOICE_IGNORED");
+  return findings.map((finding) => ({ ...finding, step, ...finding.id === excused && { coped: true } }));
 }
 
 async function examineCall(

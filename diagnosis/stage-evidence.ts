@@ -3,7 +3,7 @@ import type { Examination } from "./examine.ts";
 import type { Place } from "./finding.ts";
 import type { Turn } from "./turns/turn.ts";
 import { isDirect } from "./checks/direct-call.ts";
-import { answersInCode } from "./turns/answers.ts";
+import { endsOnOutput } from "./turns/answers.ts";
 
 export interface Shown {
   status: Exclude<StageResult["status"], "broken">;
@@ -30,9 +30,9 @@ export function evidenceOf(
   const listedInReply = steps.flatMap(({ exchange: { round, place } }) =>
     round.reply?.hosted?.some(({ kind }) => kind === "list" || kind === "call") ? [place] : []
   );
-  // Code that gives the answer has the results of its own calls in hand.
-  const inCode = last && answersInCode(last) ? [last.exchange.place] : [];
-  const followed = [...trackedCalls.flatMap(({ next }) => next?.exchange.place ?? inCode), ...inReply];
+  // No follow-up is due for the calls beside the answer.
+  const answered = endsOnOutput(turn) ? [last!.exchange.place] : [];
+  const followed = [...trackedCalls.flatMap(({ next }) => next?.exchange.place ?? answered), ...inReply];
   const replied = first?.exchange.round.reply !== undefined || trackedCalls.length > 0;
   const seen = (places: Place[] | false | undefined): Shown =>
     places && places.length > 0 ? { status: "ok", places } : { status: "not_observed", places: [] };

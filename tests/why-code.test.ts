@@ -133,3 +133,32 @@ Deno.test("an unknown code agent is followed, whatever it calls the output", asy
   const first = agent.says('I will look it up.\n```python\nprint(len(find_parcel(code="KX41")))\n```');
   assert.equal(await verdictsOf(listing(), first, served(), agent.says("Oslo.", user("34"))), "PASS");
 });
+
+Deno.test("code that fails after its call loses the result, unless later code reads it", async () => {
+  const error = user("Error:\nKeyError: 'city'\nNow let's retry.");
+  for (
+    const [want, last] of [["PASS+RESULT_MISSING", "final_answer(r)"], [
+      "RESULT_MISSING",
+      'final_answer("r")',
+    ]]
+  ) {
+    const agent = chat({ system: CODE_AGENT });
+    const first = agent.says(code('r = find_parcel(code="KX41")\nprint(r["city"])'));
+    assert.equal(await verdictsOf(listing(), first, served(), agent.says(code(last), error)), want);
+  }
+});
+
+Deno.test("a function that the interpreter does not know is an invented tool", async () => {
+  for (
+    const [want, told] of [["FICTIONAL_TOOL_NAME", "Error:\n'track_it' is not defined\nNow let's retry."], [
+      "PASS",
+      "Observation:\n1",
+    ]]
+  ) {
+    const agent = chat({ system: CODE_AGENT });
+    assert.equal(
+      await verdictsOf(listing(), agent.says(code("track_it(a=1)")), agent.says(ANSWER, user(told))),
+      want,
+    );
+  }
+});

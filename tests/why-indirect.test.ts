@@ -171,3 +171,43 @@ Deno.test("a run that ends on a result is said to be a missing follow-up or the 
   assert.equal(turn.antipattern_id, "NO_FOLLOW_UP");
   assert.match(turn.detail, /set to end on a tool's result/);
 });
+
+Deno.test("text in place of a forced output tool breaks the answer, unless a retry mends it", async () => {
+  const agent = chat(WITH_OUTPUT);
+  const run = [listing(), agent.calls(FIND.name, GOOD), served(), agent.says("In Oslo.", PLACE)];
+  const retry = agent.calls(
+    "final_result",
+    { city: "Oslo" },
+    { role: "system", content: "Note." },
+    user("Validation failed."),
+  );
+  assert.match(await verdictsOf(...run), /^ANSWER_BREAKS_SCHEMA/);
+  assert.equal(await verdictsOf(...run, retry), "PASS+TOOL_CHOICE_IGNORED");
+});
+
+Deno.test("an error that a client adds to the prompt belongs to the call before it", async () => {
+  const opening = user(`${USER.content}\nError:\ncode must be a string\nNow let's retry.`);
+  const first = chat(WITH_OUTPUT).calls(FIND.name, { code: 41 });
+  const second = chat({ ...WITH_OUTPUT, opening }).calls("final_result", { city: "?" });
+  assert.equal(await verdictsOf(listing(), first, second), "ARGUMENTS_BREAK_SCHEMA");
+});
+
+Deno.test("an answer that is written out counts where the client reads written calls", async () => {
+  const agent = chat(WITH_OUTPUT);
+  const written = (name, args) => JSON.stringify({ name, arguments: args });
+  const answer = written("final_result", { city: "Oslo" });
+  const run = [
+    agent.says(written(FIND.name, GOOD)),
+    served(),
+    agent.says(answer, user(`Observation:\n${PLACE}`)),
+  ];
+  assert.equal(await verdictsOf(listing(), ...run), "PASS+CALL_AS_TEXT");
+  assert.equal(await verdictsOf(listing(), chat(WITH_OUTPUT).says(answer)), "CALL_AS_TEXT");
+});
+
+Deno.test("a call beside the answer needs no follow-up", async () => {
+  const both = chat(WITH_OUTPUT).calls(FIND.name, GOOD);
+  const output = { name: "final_result", arguments: '{"city": "Oslo"}' };
+  both[2].choices[0].message.tool_calls.push({ id: "out", type: "function", function: output });
+  assert.equal(await verdictsOf(listing(), both, served()), "PASS+NO_FOLLOW_UP");
+});

@@ -7,6 +7,7 @@ import { answersInCode } from "../turns/answers.ts";
 import { misfitsOf } from "./arguments.ts";
 import { saysUnknownTool } from "./tool-errors.ts";
 import { isFailure, toolOf, type TrackedCall } from "./tracked-call.ts";
+import { usesVariableOf } from "../signs/programs.ts";
 
 const CODE_ERROR =
   /\b(?:Syntax|Reference|Type|Name|Key|Index|Attribute|Value|Indentation|Interpreter|JSONDecode|ZeroDivision|Range)Error\b|\bCode parsing failed\b/;
@@ -55,14 +56,17 @@ export function checkProgramOutput(tracked: TrackedCall, all: TrackedCall[]): Fi
   const error = codeError(tracked);
   if (!error || !sent) return [];
   // A variable outlives the step, so later code can use the result without calling again.
-  const wentOn = next.calls.some(({ program }) => program) && all.at(-1)!.step === step;
+  const later = next.calls[0]?.program;
+  const wentOn = later !== undefined && usesVariableOf(later, tracked.call.through!.program!);
+  const wasPrinted = coverage(textOf(tracked.result ?? {}), message.text) === "whole";
   return [{
     id: "RESULT_MISSING",
     detail: `${toolOf(tracked)} answered, and then the model's code failed: ${error}.`,
     fix: "Tell the model the form of the tool's result, in its description or an outputSchema.",
     places: [sent.place, next.exchange.place],
-    coped: wentOn || all.some((later) => later.step.exchange.start > step.exchange.start && later.ran),
-    ...!message.isError && coverage(textOf(tracked.result ?? {}), message.text) === "whole" && BY_WORDING,
+    coped: wentOn || wasPrinted ||
+      all.some((other) => other.step.exchange.start > step.exchange.start && other.ran),
+    ...!message.isError && wasPrinted && BY_WORDING,
   }];
 }
 

@@ -66,10 +66,19 @@ function unsent(turn: Turn, step: Step, through: Call, made: Call[], message: Me
   if (isSeen && !isStraight(program) && !(stopped && made.length === 0)) return [];
   const site = program.sites.find(({ name }) =>
     !made.some((call) => call.name === name) &&
-    (listedAs(turn, name) || (program.hasTools && isMarkedMcp({ name })) ||
+    (listedAs(turn, name) || (program.inText && isUndefined(turn, name, message)) ||
+      (program.hasTools && isMarkedMcp({ name })) ||
       (!isSeen && program.inText && isTool(step, name)))
   );
   return site ? [{ ...site, id: through.id, sent: [], through }] : [];
+}
+
+/** A function that the interpreter did not know, in a turn that reached no server, was meant as a tool. */
+function isUndefined({ steps }: Turn, name: string, message: Message | undefined): boolean {
+  const said = message && isFailure(message) ? message.text : "";
+  return name.includes("_") &&
+    (said.includes(`'${name}' is not `) || said.includes(`${name} is not defined`)) &&
+    steps.every(({ calls }) => calls.every(({ sent }) => sent.length === 0));
 }
 
 function isTool({ tools }: Step, name: string): boolean {

@@ -18,6 +18,7 @@ const MAX_CHARS = 200_000;
 /** Strings and comments are matched so that a call which one of them quotes is passed over. */
 const SITE =
   /\[["']([\w.-]+)["']\]\(|"""[^]*?"""|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|(?:#|\/\/).*|\b(?:def|function) \w+|(?<![\w$])([\w$]+)\(/g;
+const STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/g;
 const BRANCHES =
   /\b(?:if|for|while|try|catch|def|function|lambda|switch|match|and|or|exit|return)\b|=>|&&|\|\||\?/;
 
@@ -37,7 +38,17 @@ export function programOf(source: string, hasTools: boolean): Program {
 
 /** Whether a program that ran to its end must have reached each of its calls. */
 export function isStraight({ source }: Program): boolean {
-  return !BRANCHES.test(source.replace(/"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/g, ""));
+  return !BRANCHES.test(source.replace(STRING, ""));
+}
+
+/** Whether a program reads a variable that an earlier one set. */
+export function usesVariableOf(later: Program, earlier: Program): boolean {
+  const assigned = new Set(
+    Array.from(earlier.source.matchAll(/^[ \t]*(?:var |let |const )?(\w+) ?=/gm), ([, name]) => name),
+  );
+  // A string that has braces may interpolate.
+  const code = later.source.replace(STRING, (text) => text.includes("{") ? text : "");
+  return (code.match(/\w+/g) ?? []).some((word) => assigned.has(word));
 }
 
 /** Whether the code has the tool's name, in any spelling that an identifier allows. */

@@ -16,7 +16,7 @@ const ACTION = /^Action Input:/m;
 export function withPlainHistory<Some extends Round>(round: Some): Some {
   const outputs = round.messages.some(({ role }) => role === "tool") ? outputTools(round) : [];
   const messages: Message[] = [];
-  const given = round.tools.length > 0 ? round.messages : round.messages.flatMap(withTranscriptApart);
+  const given = round.messages.flatMap(round.tools.length > 0 ? withErrorsApart : withTranscriptApart);
   for (const message of given) {
     const before = messages.at(-1);
     const result = before?.role === "assistant" && before.calls.length === 0 && resultIn(message);
@@ -33,6 +33,16 @@ export function withPlainHistory<Some extends Round>(round: Some): Some {
 function resultIn(message: Message): Message | undefined {
   const seen = observationIn(message);
   return seen && { ...message, parts: undefined, role: "tool", toolName: EVERY_CALL, isError: seen.isError };
+}
+
+/** A client that leaves a failed call out of the history adds its error to the message before. */
+function withErrorsApart(message: Message): Message[] {
+  if (message.role !== "user" || !message.text.includes("\nNow let's retry")) return [message];
+  const [text, ...errors] = message.text.split(/(?<!^Call id: .{0,100})\n(?=(?:Call id: .*\n)?Error:\n)/m);
+  return [
+    { ...message, text: text!, parts: undefined },
+    ...errors.flatMap((error) => [messageOf("assistant", ""), messageOf("user", error)]),
+  ];
 }
 
 /** ReAct clients add observations to the model's own message, or send the whole run as one prompt. */

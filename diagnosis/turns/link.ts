@@ -10,7 +10,7 @@ import type { Pool } from "./pool.ts";
 import { mayMeet, SLACK_MS } from "./timed-row.ts";
 import { promptOf, type Step, tailOf, type Turn } from "./turn.ts";
 import { followsUnread } from "./unread.ts";
-import { takesUpText } from "./answers.ts";
+import { answersInCode, demandsForm, takesUpText } from "./answers.ts";
 
 const RETRY_MS = 120_000;
 /** The score of a follow-up that leaves no doubt. */
@@ -52,7 +52,7 @@ export function awaitsMore({ steps }: Turn): boolean {
   const { exchange, calls, prompted } = steps.at(-1)!;
   return exchange.pending || exchange.blind || calls.length > 0 || prompted || mayBeRetried(exchange) ||
     exchange.socket !== undefined || awaitsClient(exchange.round) ||
-    exchange.round.answerSchema !== undefined;
+    demandsForm(exchange.round);
 }
 
 interface Request {
@@ -150,7 +150,7 @@ function isAnswerRequest(last: Step, exchange: ModelExchange): boolean {
 /** Some clients paste a result into a user or system message. */
 function holdsResult(turn: Turn, exchange: ModelExchange, pool: Pool): boolean {
   const last = turn.steps.at(-1)!;
-  if (last.calls.length === 0 || isBackgroundJob(exchange)) return false;
+  if (last.calls.length === 0 || answersInCode(last) || isBackgroundJob(exchange)) return false;
   const text = newText(last.exchange, exchange);
   return text !== "" && pool.fitting(turn, last).some((sent) => {
     const result = asObject(sent.reply?.result);
