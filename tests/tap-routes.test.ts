@@ -124,7 +124,7 @@ Deno.test("the token, Host and Origin are checked before anything is passed on",
   assert.match(await outcome(tap, "/health"), /"ok":true/);
   assert.match(await outcome(tap, "/_lab/trace", { headers: [token] }), /refused/);
   assert.equal(await outcome(tap, "/_lab/why"), 401);
-  assert.match(await outcome(tap, "/_lab/why", { headers: [token] }), /^\{"turns":\[/);
+  assert.match(await outcome(tap, "/_lab/why", { headers: [token] }), /"turns":.*AUTH_REFUSED/);
   assert.equal(await outcome(tap, "/mcp", { headers: [token] }), "up /mcp");
   assert.doesNotMatch(JSON.stringify(tap.rows), /own-7/);
 });
