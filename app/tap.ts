@@ -8,6 +8,7 @@ import { NAME, VERSION } from "../base/version.ts";
 import { FRONT_SETTINGS, type FrontSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "../store/memory-rows.ts";
 import type { Sink } from "../trace/recorder.ts";
+import type { Dialer } from "../trace/tap/dial.ts";
 import { headOf, listenRaw, respond } from "../trace/tap/node-server.ts";
 import { type StdioEnds, type StdioTap, tapStdio } from "../trace/tap/stdio-tap.ts";
 import { displayUrl, type Upstream } from "../trace/tap/upstreams.ts";
@@ -39,6 +40,7 @@ export async function startTap(
   upstreams: Upstream[],
   settings: TapSettings,
   sinks: Sink[] = [],
+  dialer?: Dialer,
 ): Promise<RunningTap> {
   checkAddress(upstreams, settings);
   const { HttpTap } = await import("../trace/tap/http-tap.ts");
@@ -48,7 +50,7 @@ export async function startTap(
   const tap = new HttpTap(upstreams, isOwn, await tracing.recorderOfBothWires(), {
     mcp: mebibytes(settings.maxRequestMb),
     model: mebibytes(settings.maxModelRequestMb),
-  });
+  }, dialer);
   const checks = new AccessChecks(settings);
   const serveOwn = dispatch(TAP_MOUNTS, {
     checks,

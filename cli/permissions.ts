@@ -4,11 +4,13 @@ type Permission = "env" | "net" | "read" | "write" | "sys" | "run";
 
 /**
  * What each command may do. All read, since the source is loaded on demand. Readers of traces write temporary
- * files. Only a stdio server, a browser and Git are run. `sys` is the user's id and name, which Postgres and
- * Playwright ask for.
+ * files. Only the user's program, a stdio server, a browser and Git are run.
+ * `sys` is the user's id and name, which Postgres and
+ * Playwright ask for, and the system's certificates.
  */
 export const NEEDS = {
   serve: ["env", "net", "read", "write", "sys"],
+  run: ["env", "net", "read", "write", "sys", "run"],
   tap: ["env", "net", "read", "write", "run"],
   why: ["env", "net", "read", "write", "run"],
   record: ["env", "net", "read", "write", "run"],

@@ -1,7 +1,13 @@
+import { constants } from "node:os";
 import { reasonOf } from "../base/errors.ts";
 
 /** One Ctrl-C comes twice where a launcher passes on what the terminal has already sent. */
 const ECHO_MS = 250;
+
+/** What a wrapper passes on to the program that it runs. */
+export const PASSED_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
+  ? ["SIGINT"]
+  : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"];
 
 /** Resolves at the first SIGINT or SIGTERM. A second one ends the process at once. */
 export function untilStopped(): Promise<void> {
@@ -29,4 +35,10 @@ export function writeStdout(text: string | Uint8Array): boolean {
     console.error(`Cannot write to stdout: ${reasonOf(error)}.`);
     Deno.exit(2);
   }
+}
+
+/** Ends this process the way that a child ended. A crash is given as a shell would give it, to spare a core dump. */
+export function exitAs({ code, signal }: Deno.CommandStatus): never {
+  if (signal && ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"].includes(signal)) Deno.kill(Deno.pid, signal);
+  Deno.exit(signal ? 128 + constants.signals[signal as keyof typeof constants.signals] : code);
 }

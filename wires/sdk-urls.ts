@@ -20,6 +20,11 @@ export function sdkUrls(origin: string, path = ""): Record<string, string> {
   );
 }
 
+/** The variables that SDKs read a key from. Most refuse to start without one. */
+export function sdkKeyVariables(): string[] {
+  return WIRES.flatMap(({ sdk, address }) => sdk.keyVariable ?? address?.keyVariable ?? []);
+}
+
 /** For a banner. */
 export function describeSdkUrls(origin: string, path?: string): string[] {
   const settings = Object.entries(sdkUrls(origin, path)).map(([variable, url]) => `  ${variable}=${url}`);

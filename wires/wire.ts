@@ -40,7 +40,7 @@ export interface Wire {
   /** Its name for `--api`, where it has a client. */
   flag?: string;
   /** How the provider's SDK is pointed at a lab or a tap: the variable that it reads, and what it wants after the origin. */
-  sdk: { variable: string; path: string };
+  sdk: { variable: string; path: string; keyVariable?: string };
   /** The key in a request, where the API does not carry it as a bearer token. */
   keyIn?(headers: Headers, url: string): string | undefined;
   /** The mock model behind this API. */

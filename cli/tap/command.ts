@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { printable, quote } from "../../base/text.ts";
@@ -7,7 +6,7 @@ import { startStdioTap, startTap, TAP_SETTINGS, type TapSettings } from "../../a
 import type { Sink } from "../../trace/recorder.ts";
 import { displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";
-import { untilStopped } from "../process.ts";
+import { exitAs, PASSED_SIGNALS, untilStopped } from "../process.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";
 import { printVerdicts } from "./verdicts.ts";
 
@@ -17,10 +16,6 @@ interface TapFlags extends Record<string, unknown> {
   stdio?: boolean;
   json?: boolean;
 }
-
-const PASSED_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
-  ? ["SIGINT"]
-  : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"];
 
 export const register: Register = (command) => {
   command.usage("[options] --mcp [NAME=]URL --model URL\n       toolcall-lab tap [options] --stdio -- CMD…")
@@ -79,12 +74,6 @@ export async function wrapStdio(
   } finally {
     for (const { signal, pass } of listeners) Deno.removeSignalListener(signal, pass);
   }
-}
-
-/** Ends this process the way that the server ended. A crash is given as a shell would give it, to spare a core dump. */
-export function exitAs({ code, signal }: Deno.CommandStatus): never {
-  if (signal && ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"].includes(signal)) Deno.kill(Deno.pid, signal);
-  Deno.exit(signal ? 128 + constants.signals[signal as keyof typeof constants.signals] : code);
 }
 
 function checkUsage(command: Command, words: string[], { mcp, model, stdio, json }: TapFlags): void {

@@ -34,7 +34,7 @@ export async function openTraces(
   await stopped;
 }
 
-function openBrowser(url: string): void {
+export function openBrowser(url: string): void {
   const silent = { stdin: "null", stdout: "null", stderr: "null" } as const;
   try {
     // Detached, so that Ctrl-C does not end a browser that this started.

@@ -9,8 +9,8 @@ import type { Captured } from "./har-entry.ts";
 
 const MCP_METHOD =
   /^(?:initialize$|ping$|(?:server|tools|prompts|resources|notifications|completion|logging|subscriptions|tasks)\/)/;
-const MCP_PATH = /\/mcp(?:\/sse)?$/;
-const OAUTH_PATH = /\/\.well-known\/(?:oauth-|openid-configuration)/;
+export const MCP_PATH = /\/mcp(?:\/sse)?$/;
+export const OAUTH_PATH = /\/\.well-known\/(?:oauth-|openid-configuration)/;
 
 /** Tells MCP from model from neither. An exchange that shows nothing itself goes by others to the same URL. */
 export function wireFinder(captures: Captured[]): (capture: Captured) => Exchange["wire"] | undefined {
@@ -42,7 +42,9 @@ export function wireFinder(captures: Captured[]): (capture: Captured) => Exchang
   };
 }
 
-function wireShownBy({ request, response, frames }: Captured): Exchange["wire"] | undefined {
+export function wireShownBy(
+  { request, response, frames }: Pick<Captured, "request" | "response" | "frames">,
+): Exchange["wire"] | undefined {
   if (frames) return detectSocketWire(request, frames) || unreadApiOf(request) ? "model" : undefined;
   const { headers = {}, body } = request;
   if ("mcp-session-id" in headers || "mcp-protocol-version" in headers) return "mcp";

@@ -1,16 +1,26 @@
 // An upstream writes addresses for a client that talks to it directly. These keep that client on the tap.
 import type { IncomingMessage } from "node:http";
 import type { Channel } from "./channel.ts";
+import type { Passage } from "./relay.ts";
 import type { Destination, Router } from "./router.ts";
 
-export interface Passage {
+interface Routed {
   router: Router;
   request: IncomingMessage;
   destination: Destination;
 }
 
+export function passageThrough(routed: Routed): Passage {
+  return {
+    request: routed.request,
+    destination: routed.destination,
+    mapLocation: (location) => mapLocation(location, routed),
+    followEndpoint: (address, channel) => followEndpoint(address, channel, routed),
+  };
+}
+
 /** A Location within the upstream as the same place on the tap. Any other stays as it is. */
-export function mapLocation(location: string, { router, request, destination }: Passage): string {
+function mapLocation(location: string, { router, request, destination }: Routed): string {
   const url = withinUpstream(location, destination);
   if (!url) return location;
   const target = router.targetFor(url, destination) + url.hash;
@@ -21,8 +31,7 @@ export function mapLocation(location: string, { router, request, destination }: 
 }
 
 /** The `endpoint` event of the old SSE transport is not rewritten, so only a relative one leads to the tap. */
-export function followEndpoint(address: string, channel: Channel, passage: Passage): void {
-  const { router, request, destination } = passage;
+function followEndpoint(address: string, channel: Channel, { router, request, destination }: Routed): void {
   const tap = tapOrigin(request);
   const real = withinUpstream(address, destination);
   const seen = URL.parse(address, tap + request.url);

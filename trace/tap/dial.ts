@@ -3,7 +3,7 @@ import { Agent as TlsAgent, request as httpsRequest } from "node:https";
 import type { Socket } from "node:net";
 import { reasonOf } from "../../base/errors.ts";
 import { certificateFault } from "../../mcp/client/certificate-faults.ts";
-import { endToEnd } from "./headers.ts";
+import { endToEnd, type RawHeaders } from "./headers.ts";
 import type { Destination } from "./router.ts";
 
 export const MAX_HEADER_BYTES = 256 * 1024;
@@ -19,29 +19,37 @@ const CAUSES: Record<string, string> = {
   EAI_AGAIN: "its name could not be looked up.",
 };
 
+/** Whom a request is sent to, and what it asks that one for. */
+export interface Route {
+  agent: Agent;
+  host: string;
+  port: number;
+  path: string;
+  extraHeaders?: RawHeaders;
+}
+
 /** Opens requests to upstreams. `fetch` would not do: it adds headers, decompresses and tidies paths. */
 export class Dialer {
-  readonly #plain = new Agent(POOL);
-  readonly #tls = new TlsAgent(POOL);
+  protected readonly plain: Agent = new Agent(POOL);
+  protected readonly tls: Agent = new TlsAgent(POOL);
   /** When each upstream last began a response. */
   readonly #answeredAt = new Map<string, number>();
 
   /** `onConnect` runs once the upstream has been reached. */
   open(
     from: IncomingMessage,
-    { upstream: { url }, target }: Destination,
+    { upstream: { url }, target, host = url.host }: Destination,
     onConnect: () => void,
   ): ClientRequest {
-    const secure = url.protocol === "https:";
-    const headers = headersFor(from, url);
+    const headers = headersFor(from, host);
+    const { extraHeaders = [], ...route } = this.route(url, target);
+    headers.push(...extraHeaders);
     const framed = "content-length" in from.headers || "transfer-encoding" in from.headers;
     const bare = !framed && from.method !== "GET";
+    const secure = route.agent === this.tls;
     const request = (secure ? httpsRequest : httpRequest)({
-      agent: secure ? this.#tls : this.#plain,
-      host: url.hostname.replace(/^\[|\]$/g, ""),
-      port: url.port || undefined,
+      ...route,
       method: from.method,
-      path: target,
       headers: bare ? undefined : headers,
       setHost: false,
       maxHeaderSize: MAX_HEADER_BYTES,
@@ -54,7 +62,8 @@ export class Dialer {
     }
     request.once("response", () => this.#answeredAt.set(url.host, performance.now()));
     request.once("socket", (socket: Socket) => {
-      if (request.reusedSocket) return onConnect();
+      // A tunnel through a SOCKS proxy is connected when it is handed over.
+      if (request.reusedSocket || !(secure || socket.connecting)) return onConnect();
       socket.setNoDelay(true);
       const timer = setInterval(() => {
         // While the upstream answers others, the delay is the tap's own: Deno attends to its newest sockets last.
@@ -71,9 +80,17 @@ export class Dialer {
   }
 
   close(): void {
-    this.#plain.destroy();
-    this.#tls.destroy();
+    this.plain.destroy();
+    this.tls.destroy();
   }
+
+  protected route(url: URL, target: string): Route {
+    return { agent: url.protocol === "https:" ? this.tls : this.plain, ...addressOf(url), path: target };
+  }
+}
+
+export function addressOf({ hostname, port, protocol }: URL): { host: string; port: number } {
+  return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || (protocol === "https:" ? 443 : 80)) };
 }
 
 export function isWebSocket({ headers, method }: IncomingMessage): boolean {
@@ -85,11 +102,11 @@ export function causeOf(error: Error & { code?: string }): string {
   return CAUSES[error.code ?? ""] ?? certificateFault(reasonOf(error)) ?? `${reasonOf(error) || error.code}.`;
 }
 
-function headersFor(from: IncomingMessage, url: URL): string[] {
+function headersFor(from: IncomingMessage, host: string): string[] {
   const { connection, "transfer-encoding": coding, upgrade } = from.headers;
   const isTaps = (name: string): boolean => name === "host" || name === "x-lab-token";
   const headers = endToEnd(from.rawHeaders, connection, (name, value) => isTaps(name) ? undefined : value);
-  headers.unshift("Host", url.host);
+  headers.unshift("Host", host);
   if (coding) headers.push("Transfer-Encoding", coding);
   if (isWebSocket(from) && /upgrade/i.test(connection ?? "")) {
     headers.push("Connection", "Upgrade", "Upgrade", upgrade!);

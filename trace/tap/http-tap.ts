@@ -1,14 +1,14 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { sleep } from "../../base/sleep.ts";
 import { formatBytes } from "../../base/text.ts";
 import { within } from "../../mcp/client/link.ts";
 import type { Exchange, Watcher } from "../../mcp/exchange.ts";
+import { passageThrough } from "./addresses.ts";
 import { Dialer } from "./dial.ts";
 import { HttpLog } from "./http-log.ts";
 import { pump } from "./pump.ts";
 import { answerWith } from "./refusal.ts";
 import type { Refusal } from "../../base/refusal.ts";
-import { EARLY_ANSWER_MS, type Limit, Relay } from "./relay.ts";
+import { EARLY_ANSWER_MS, endRelays, type Limit, Relay } from "./relay.ts";
 import { type Destination, Router, split } from "./router.ts";
 import type { Upstream } from "./upstreams.ts";
 
@@ -21,7 +21,6 @@ const LIMIT_FLAGS = { mcp: "--max-request-mb", model: "--max-model-request-mb" }
 /** Passes HTTP requests and WebSockets to the upstreams, and reports each exchange. */
 export class HttpTap {
   readonly #router: Router;
-  readonly #dialer = new Dialer();
   readonly #running = new Set<Relay>();
   readonly #limits: Record<Wire, Limit>;
   /** The wire of a request that has no route. */
@@ -32,6 +31,7 @@ export class HttpTap {
     isOwn: (target: string) => boolean,
     private readonly watcher: Watcher,
     maxBytes: Record<Wire, number>,
+    private readonly dialer: Dialer = new Dialer(),
   ) {
     this.#router = new Router(upstreams, isOwn);
     this.#limits = { mcp: limitOf("mcp", maxBytes.mcp), model: limitOf("model", maxBytes.model) };
@@ -47,9 +47,9 @@ export class HttpTap {
     if (Number(request.headers["content-length"]) > limit.bytes) refusal ??= limit.refusal;
     if (refusal) return await this.#refuse(request, response, refusal, destination);
     const log = this.#openLog(request, destination, limit.bytes);
-    const relay = new Relay({ router, request, destination }, response, log);
+    const relay = new Relay(passageThrough({ router, request, destination }), response, log);
     this.#running.add(relay);
-    await relay.run(this.#dialer, limit);
+    await relay.run(this.dialer, limit);
     this.#running.delete(relay);
   }
 
@@ -59,19 +59,9 @@ export class HttpTap {
     return "upstream" in destination ? destination.upstream.wire : undefined;
   }
 
-  /** Gives calls that await a reply some time, and then breaks off all that is open. */
   async close(graceMs: number): Promise<void> {
-    const deadline = performance.now() + graceMs;
-    while (performance.now() < deadline && [...this.#running].some((relay) => relay.awaitsReply)) {
-      await sleep(20);
-    }
-    await Promise.all([...this.#running].map((relay) => {
-      return relay.abort({
-        cut: "server_closed",
-        failure: relay.awaitsReply ? "The tap was stopped." : undefined,
-      });
-    }));
-    this.#dialer.close();
+    await endRelays(this.#running, graceMs);
+    this.dialer.close();
   }
 
   async #refuse(

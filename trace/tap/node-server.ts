@@ -1,5 +1,11 @@
 // The tap listens with node:http, because Deno.serve reorders and adds headers, compresses and tidies paths.
-import { createServer, type IncomingMessage, type ServerOptions, ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingMessage,
+  type Server,
+  type ServerOptions,
+  ServerResponse,
+} from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { within } from "../../mcp/client/link.ts";
@@ -13,6 +19,7 @@ const LAST_BYTES_MS = 1000;
 
 export interface NodeServer {
   port: number;
+  http: Server;
   /** Takes no more connections, runs `finish`, and then drops those that are left. */
   close(finish: () => Promise<void>): Promise<void>;
 }
@@ -48,6 +55,7 @@ export async function listenRaw(
   });
   return {
     port: (server.address() as AddressInfo).port,
+    http: server,
     async close(finish) {
       const closed = new Promise((resolve) => server.close(resolve));
       await finish();

@@ -2,14 +2,16 @@ import type { Buffer } from "node:buffer";
 import type { ClientRequest, IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { reasonOf } from "../../base/errors.ts";
+import { sleep } from "../../base/sleep.ts";
 import { within } from "../../mcp/client/link.ts";
-import { followEndpoint, mapLocation, type Passage } from "./addresses.ts";
+import type { Channel } from "./channel.ts";
 import { causeOf, type Dialer } from "./dial.ts";
 import { endToEnd, recordOf } from "./headers.ts";
 import type { HttpLog } from "./http-log.ts";
 import { pump } from "./pump.ts";
 import { answerWith } from "./refusal.ts";
 import type { Refusal } from "../../base/refusal.ts";
+import type { Destination } from "./router.ts";
 import { SocketLog } from "./socket-log.ts";
 import type { Ending } from "./stretches.ts";
 import { tunnel } from "./tunnel.ts";
@@ -21,6 +23,14 @@ export const EARLY_ANSWER_MS = 250;
 export interface Limit {
   bytes: number;
   refusal: Refusal;
+}
+
+/** A request, where it goes, and what becomes of the addresses in the answer. */
+export interface Passage {
+  request: IncomingMessage;
+  destination: Destination;
+  mapLocation(location: string): string;
+  followEndpoint(address: string, channel: Channel): void;
 }
 
 /** One request on its way to an upstream, and the answer on its way back. */
@@ -109,12 +119,12 @@ export class Relay {
     const headers = endToEnd(
       answer.rawHeaders,
       answer.headers.connection,
-      (name, value) => name === "location" ? mapLocation(value, passage) : value,
+      (name, value) => name === "location" ? passage.mapLocation(value) : value,
     );
     response.sendDate = false;
     response.writeHead(status, answer.statusMessage, headers);
     const begun = this.#requestRead().then(() => {
-      log.begin(status, recordOf(answer.rawHeaders), (to, channel) => followEndpoint(to, channel, passage));
+      log.begin(status, recordOf(answer.rawHeaders), passage.followEndpoint);
       if (remaining > 0 && !answer.complete) response.flushHeaders();
     });
     const whole = await pump(answer, response, async (bytes) => {
@@ -165,4 +175,16 @@ export class Relay {
   async #requestRead(): Promise<void> {
     if (!this.#outgoing?.writableEnded) await within(EARLY_ANSWER_MS, this.#sent!.catch(() => {}));
   }
+}
+
+/** Gives calls that await a reply some time, and then breaks off all that is open. */
+export async function endRelays(running: Set<Relay>, graceMs: number): Promise<void> {
+  const deadline = performance.now() + graceMs;
+  while (performance.now() < deadline && [...running].some((relay) => relay.awaitsReply)) await sleep(20);
+  await Promise.all([...running].map((relay) => {
+    return relay.abort({
+      cut: "server_closed",
+      failure: relay.awaitsReply ? "The tap was stopped." : undefined,
+    });
+  }));
 }

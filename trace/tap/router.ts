@@ -12,6 +12,8 @@ export interface Destination {
   upstream: Upstream;
   target: string;
   scope?: string;
+  /** The Host header to send, where it is not the upstream's own. */
+  host?: string;
   /** On the old SSE transport, where the reply to this request will appear. */
   channel?: Channel;
 }

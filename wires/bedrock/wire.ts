@@ -17,7 +17,7 @@ export const bedrock: Wire = {
   emptyArguments: true,
   mapUserText,
   edits,
-  sdk: { variable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", path: "" },
+  sdk: { variable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", path: "", keyVariable: "AWS_BEARER_TOKEN_BEDROCK" },
   keyIn: (headers) => /^AWS4-\S+ Credential=(\S+?)\/\d{8}\//.exec(headers.get("authorization") ?? "")?.[1],
   mock: {
     serves: (path) => /^\/(?:model\/|foundation-models$)/.test(path),

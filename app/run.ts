@@ -1,0 +1,67 @@
+// The wiring of `run`: the proxy, and the tap and the mocks where they are asked for. All write one log.
+import { MemoryRows } from "../store/memory-rows.ts";
+import { type Network, Outbound } from "../trace/proxy/outbound.ts";
+import { type RunningProxy, startProxy } from "../trace/proxy/proxy.ts";
+import type { Upstream } from "../trace/tap/upstreams.ts";
+import { listen } from "../web/listen.ts";
+import { sdkUrls } from "../wires/sdk-urls.ts";
+import { createApp, openTracing } from "./lab.ts";
+import { checkSettings, LAB_SETTINGS } from "./settings.ts";
+import { startTap, TAP_SETTINGS } from "./tap.ts";
+
+export interface RunOptions {
+  log: string;
+  omitUserText: boolean;
+  upstreams: Upstream[];
+  /** Mock files. An empty list stands for the built-in mocks. An upstream takes the place of its wire's mock. */
+  mocks?: string[];
+  network: Network;
+}
+
+export interface RunServers extends AsyncDisposable {
+  proxy: RunningProxy;
+  /** By the variable that each SDK reads, where the model is. */
+  modelUrls: Record<string, string>;
+  mocksModel: boolean;
+  /** The main server comes first. */
+  mcpUrls: { server?: string; url: string }[];
+}
+
+export async function startRun(
+  { log, omitUserText, upstreams, mocks, network }: RunOptions,
+): Promise<RunServers> {
+  await using stack = new AsyncDisposableStack();
+  const shared = { log, omitUserText, quiet: true, port: 0 };
+  const settings = checkSettings(TAP_SETTINGS, {
+    ...shared,
+    traceMb: 0.01,
+    maxRequestMb: 256,
+    maxModelRequestMb: 256,
+  });
+  const tracing = stack.adopt(openTracing(settings, new MemoryRows(0)), (tracing) => tracing.close());
+  const lab = mocks &&
+    stack.use(
+      await listen(await createApp(checkSettings(LAB_SETTINGS, { ...shared, files: mocks })), settings),
+    );
+  const tap = upstreams.length > 0
+    ? stack.use(await startTap(upstreams, settings, [], new Outbound(network)))
+    : undefined;
+  const model = upstreams.find(({ wire }) => wire === "model");
+  const mockModel = model ? undefined : lab?.url;
+  const own = [lab, tap].flatMap((server) => server?.url ?? []);
+  const watcher = await tracing.recorderOfBothWires();
+  const proxy = stack.adopt(await startProxy({ watcher, network, own, mockModel }), (proxy) => proxy.close());
+  const tapped = upstreams.filter(({ wire }) => wire === "mcp").map(({ server, mount }) => ({
+    server,
+    url: tap!.url + mount,
+  }));
+  const main = tapped.find(({ server }) => !server) ?? (lab && { url: `${lab.url}/mcp` });
+  const running = stack.move();
+  return {
+    proxy,
+    modelUrls: model ? sdkUrls(tap!.url, model.mount) : mockModel ? sdkUrls(mockModel) : {},
+    mocksModel: mockModel !== undefined,
+    mcpUrls: [...main ? [main] : [], ...tapped.filter(({ server }) => server)],
+    [Symbol.asyncDispose]: () => running.disposeAsync(),
+  };
+}

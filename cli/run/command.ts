@@ -1,0 +1,98 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { startRun } from "../../app/run.ts";
+import { FRONT_SETTINGS } from "../../app/settings.ts";
+import { UserError } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+import { parseUpstreams } from "../../trace/tap/upstreams.ts";
+import { collect, type Register } from "../command.ts";
+import { exitAs, untilStopped } from "../process.ts";
+import { addSettingFlags, readSettings } from "../settings-flags.ts";
+import { warn } from "../target.ts";
+import { variablesOf } from "../variables.ts";
+import { programEnvironment } from "./environment.ts";
+import { readNetwork } from "./network.ts";
+import { runProgram } from "./program.ts";
+
+interface RunFlags extends Record<string, unknown> {
+  mcp?: string[];
+  model?: string[];
+  mock?: string[] | true;
+  open?: boolean;
+}
+
+const RUN_SETTINGS = FRONT_SETTINGS.pick({ log: true, omitUserText: true });
+
+export const register: Register = (command, finish) => {
+  command.usage("[options] -- CMD…").argument("[command...]")
+    .option("--model <url>", "the model's base URL, for a program that ignores proxies", collect)
+    .option(
+      "--mcp <[name=]url>",
+      "an MCP server, which the program finds at LAB_MCP_URL (repeatable)",
+      collect,
+    )
+    .option(
+      "--mock [files...]",
+      "answer with the mock model and these mock files (default: the built-in tools)",
+    )
+    .option("--open", "show the turns in a browser as they happen");
+  addSettingFlags(command, RUN_SETTINGS);
+  command.action(async (words: string[], flags: RunFlags) => {
+    checkUsage(command, words, flags);
+    const { status, broke } = await runAndJudge(words, flags);
+    if (!status.success) exitAs(status);
+    finish(broke ? 1 : 0);
+  });
+};
+
+async function runAndJudge(
+  words: string[],
+  flags: RunFlags,
+): Promise<{ status: Deno.CommandStatus; broke: boolean }> {
+  const { log: given, omitUserText } = readSettings(RUN_SETTINGS, flags);
+  const upstreams = flags.mcp || flags.model ? parseUpstreams(flags.mcp ?? [], flags.model?.[0]) : [];
+  const mocks = flags.mock === true ? [] : flags.mock;
+  const userEnv = Deno.env.toObject();
+  // A lab that the program starts would write each exchange to the same log a second time.
+  if (flags.log === undefined) { for (const name of variablesOf("log")) delete userEnv[name]; }
+  const network = readNetwork(userEnv);
+  const since = Date.now();
+  const log = resolve(given ?? Deno.makeTempFileSync({ prefix: "toolcall-lab-", suffix: ".jsonl" }));
+
+  await using stack = new AsyncDisposableStack();
+  stack.defer(() => void (given === undefined && !started && Deno.removeSync(log)));
+  let started = false;
+  const folder = Deno.makeTempDirSync({ prefix: "toolcall-lab-run-" });
+  stack.defer(() => Deno.remove(folder, { recursive: true }).catch(() => {}));
+  const servers = stack.use(await startRun({ log, omitUserText, upstreams, mocks, network }));
+  const pages = flags.open ? stack.use(await (await import("./open.ts")).openLivePages(log)) : undefined;
+  const env = programEnvironment(userEnv, servers, network, folder);
+
+  const status = await runProgram(words, env, folder);
+  started = true;
+  await servers[Symbol.asyncDispose]();
+  for (const note of servers.proxy.notes) warn(note);
+  const { printVerdicts } = await import("./verdicts.ts");
+  const pointed = { model: Object.keys(servers.modelUrls).length > 0, mcp: servers.mcpUrls.length > 0 };
+  const broke = await printVerdicts(log, since, pointed);
+  if (pages && Deno.stdin.isTerminal()) {
+    console.error(`The turns stay at ${pages.url}/traces until you press Ctrl-C.`);
+    await untilStopped();
+  }
+  return { status, broke };
+}
+
+function checkUsage(command: Command, words: string[], { model, mcp, mock }: RunFlags): void {
+  const { rawArgs } = command.parent as Command & { rawArgs: string[] };
+  const after = rawArgs.includes("--") ? rawArgs.length - rawArgs.indexOf("--") - 1 : 0;
+  if (words.length > after) {
+    throw new UserError(`Unexpected word ${quote(words[0])}. The program's command follows --.`);
+  }
+  if (!words[0]) throw new UserError("Give the program's command after --, as in: run -- python agent.py");
+  if (model && model.length > 1) {
+    throw new UserError("Give --model once. Other models are traced through the proxy.");
+  }
+  if (mock && model && mcp?.some((server) => !/^[^=:/]*=/.test(server))) {
+    throw new UserError("--model and --mcp take the places of both mocks. Leave one of the three out.");
+  }
+}

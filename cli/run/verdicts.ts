@@ -1,0 +1,56 @@
+import { plural, printable } from "../../base/text.ts";
+import { diagnoseEntries } from "../../diagnosis/diagnoser.ts";
+import { formatDiagnosis } from "../../diagnosis/format.ts";
+import { readTrace, type TraceEntry } from "../../trace/read/read-trace.ts";
+import { warn } from "../target.ts";
+
+/** Which wires the program was given an address for. */
+export interface Pointed {
+  model: boolean;
+  mcp: boolean;
+}
+
+const IGNORES_PROXY = "ignores HTTPS_PROXY, as Go does for loopback addresses and aiohttp without trust_env";
+const SILENT = {
+  model: [
+    `No model traffic was seen. If the program did ask a model, it probably ${IGNORES_PROXY}. ` +
+    "Pass --model URL, which sets the SDKs' base-URL variables.",
+    "No model traffic was seen. If the program did ask a model, it ignores both HTTPS_PROXY and the SDKs' " +
+    "base-URL variables. Have it take the model's address from one of those, such as OPENAI_BASE_URL.",
+  ],
+  mcp: [
+    "No MCP traffic was seen. If the program starts its servers on stdio, put `toolcall-lab tap --stdio --log " +
+    "TRACE --` before each one's command, and pass the same --log here. If it ignores HTTPS_PROXY, pass --mcp URL and have it read LAB_MCP_URL.",
+    "No MCP traffic was seen. The program probably does not read LAB_MCP_URL. Have it connect to that address.",
+  ],
+};
+
+/** Prints, on stderr, the verdicts of the rows from `since` on and the wires that had none. True where a turn broke. */
+export async function printVerdicts(log: string, since: number, pointed: Pointed): Promise<boolean> {
+  const wires = new Set<string>();
+  async function* ownRows(): AsyncGenerator<TraceEntry> {
+    if (Deno.statSync(log).size === 0) return;
+    for await (const entry of readTrace(log, { warn })) {
+      if (Date.parse(entry.row.at) < since) continue;
+      wires.add(entry.row.wire ?? "mcp");
+      yield entry;
+    }
+  }
+  const counts = { PASS: 0, ANTIPATTERN: 0, INCONCLUSIVE: 0 };
+  for await (const { diagnosis } of diagnoseEntries(ownRows(), {})) {
+    counts[diagnosis.verdict]++;
+    console.error("\n%s", formatDiagnosis(diagnosis));
+  }
+  const { PASS, ANTIPATTERN, INCONCLUSIVE } = counts;
+  const total = PASS + ANTIPATTERN + INCONCLUSIVE;
+  const lines = (["model", "mcp"] as const).filter((wire) => !wires.has(wire)).map((wire) =>
+    SILENT[wire][Number(pointed[wire])]
+  );
+  if (total > 1) {
+    lines.unshift(
+      `${plural(total, "turn")}: ${PASS} passed, ${ANTIPATTERN} broke, ${INCONCLUSIVE} inconclusive.`,
+    );
+  }
+  console.error("\n%s", printable([...lines, `Trace: ${log}`].join("\n")));
+  return ANTIPATTERN > 0;
+}
