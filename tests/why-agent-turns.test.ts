@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { formatDiagnosis } from "../diagnosis/format.ts";
 import { diagnose } from "../mod.ts";
-import { pagesOver, linksIn, stored } from "./support/trace-pages.ts";
+import { linksIn, pagesOver, stored } from "./support/trace-pages.ts";
 import { rowAt } from "./support/traces.ts";
 
 const PROMPT = "Where is parcel 41?";
@@ -28,19 +28,35 @@ function model(system, tools, messages, message, more = {}) {
     ...more,
   };
   const reply = { choices: [{ message, finish_reason: message.tool_calls ? "tool_calls" : "stop" }] };
-  return { wire: "model", event: "chat.completions", ...http("http://m/v1/chat/completions", request, reply) };
+  return {
+    wire: "model",
+    event: "chat.completions",
+    ...http("http://m/v1/chat/completions", request, reply),
+  };
 }
 
 const mcp = (event, params, answer, server = "post") => ({
   event,
   debug: { request_id: "1", session_id: server },
-  ...http(`http://${server}/mcp`, { id: 1, method: event, params }, { jsonrpc: "2.0", id: 1, result: answer }),
+  ...http(`http://${server}/mcp`, { id: 1, method: event, params }, {
+    jsonrpc: "2.0",
+    id: 1,
+    result: answer,
+  }),
 });
 const HANDSHAKE = mcp("initialize", {}, { capabilities: { tools: {} } });
 const LISTING = mcp("tools/list", {}, { tools: [{ name: "find_parcel", inputSchema: { type: "object" } }] });
-const DOWN = { event: "initialize", outcome: "error", error: "HTTP 500", ...http("http://down/mcp", {}, {}, 500) };
+const DOWN = {
+  event: "initialize",
+  outcome: "error",
+  error: "HTTP 500",
+  ...http("http://down/mcp", {}, {}, 500),
+};
 const ran = (given, text, isError = false) => ({
-  ...mcp("tools/call", { name: "find_parcel", arguments: given }, { content: [{ type: "text", text }], isError }),
+  ...mcp("tools/call", { name: "find_parcel", arguments: given }, {
+    content: [{ type: "text", text }],
+    isError,
+  }),
   tool: "find_parcel",
   arguments: given,
 });
@@ -56,7 +72,8 @@ function lookup(history, isError = false) {
 }
 
 const timed = (rows) => rows.map((row, at) => rowAt(at / 10, row));
-const stagesOf = async (...rows) => (await diagnose(timed(rows))).map(({ verdict, stage }) => stage ?? verdict);
+const stagesOf = async (...rows) =>
+  (await diagnose(timed(rows))).map(({ verdict, stage }) => stage ?? verdict);
 
 async function only(...rows) {
   const turns = await diagnose(timed(rows));
@@ -141,6 +158,12 @@ Deno.test("a client's own requests are no turns, in any wording", async () => {
   assert.deepEqual([turn.verdict, turn.prompt, turn.agents], ["PASS", PROMPT, undefined]);
 });
 
+Deno.test("a request about a greeting is no turn", async () => {
+  const greeted = model("You track parcels.", ["find_parcel"], [user("Hi")], said("Hello."));
+  const label = model("Label it.", [], [user("Text: Hi")], said("Greeting"));
+  assert.deepEqual(await stagesOf(HANDSHAKE, LISTING, label, greeted), ["PASS"]);
+});
+
 Deno.test("a request whose reply replaces the history is no turn", async () => {
   const summary = "The user asked after parcel 41, which is in Bergen.";
   const stages = await stagesOf(
@@ -154,7 +177,12 @@ Deno.test("a request whose reply replaces the history is no turn", async () => {
 });
 
 Deno.test("the user's next message, sent without the tools, is a turn and is broken", async () => {
-  const next = model("You track parcels.", [], [user(PROMPT), said(ANSWER), user("And 42?")], said("No idea."));
+  const next = model(
+    "You track parcels.",
+    [],
+    [user(PROMPT), said(ANSWER), user("And 42?")],
+    said("No idea."),
+  );
   assert.deepEqual(await stagesOf(HANDSHAKE, LISTING, ...lookup([user(PROMPT)]), next), ["PASS", "offer"]);
 });
 
@@ -165,7 +193,9 @@ Deno.test("a server that failed, came late or was never listed breaks the turn o
   assert.deepEqual(await stagesOf(asked, HANDSHAKE), ["offer"]);
   assert.deepEqual(await stagesOf(asked, HANDSHAKE, LISTING), ["offer"]);
   assert.deepEqual(await stagesOf(HANDSHAKE, asked), ["list"]);
-  assert.deepEqual(await stagesOf(mcp("initialize", {}, { capabilities: { resources: {} } }), asked), ["PASS"]);
+  assert.deepEqual(await stagesOf(mcp("initialize", {}, { capabilities: { resources: {} } }), asked), [
+    "PASS",
+  ]);
 });
 
 Deno.test("a failed server beside the one that served the turn is its warning", async () => {

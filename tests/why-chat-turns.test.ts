@@ -9,9 +9,13 @@ import { traceOf } from "./support/wire.ts";
 
 const PROMPT = "Find municipalities named Yokohama";
 const FAULTS = [
-  ...Object.keys(FAULT_KINDS).filter((fault) => !["hang", "delay"].includes(fault)).map((fault) => [{ fault, tool: "find_municipalities" }]),
+  ...Object.keys(FAULT_KINDS).filter((fault) => !["hang", "delay"].includes(fault)).map((
+    fault,
+  ) => [{ fault, tool: "find_municipalities" }]),
   [{ fault: "rpcError", method: "tools/list" }],
-  ...["unauthorized", "rpcError"].map((fault) => ["initialize", "server/discover"].map((method) => ({ fault, method }))),
+  ...["unauthorized", "rpcError"].map((fault) =>
+    ["initialize", "server/discover"].map((method) => ({ fault, method }))
+  ),
 ];
 
 const message = fc.record({
@@ -45,7 +49,15 @@ function withoutIds(row) {
 
 async function outcomesOf(rows) {
   return (await diagnose(rows)).map(({ verdict, antipattern_id, prompt, listed, offered, calls, warnings }) =>
-    [verdict, antipattern_id, prompt, listed, offered, calls.length, ...warnings.map((one) => one.antipattern_id)].join(" | ")
+    [
+      verdict,
+      antipattern_id,
+      prompt,
+      listed,
+      offered,
+      calls.length,
+      ...warnings.map((one) => one.antipattern_id),
+    ].join(" | ")
   );
 }
 

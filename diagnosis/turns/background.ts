@@ -21,6 +21,7 @@ const NEAR_MS = 120_000;
 const AT_ONCE_MS = 10_000;
 /** Instructions that open alike are one agent's, with or without a server's own added. */
 const ROLE_LENGTH = 24;
+const MIN_PROMPT = 8;
 const MAX_KEPT = { length: 2000, calls: 8 };
 
 /** Whether a request says of itself that it is a client's own job, such as naming the chat. */
@@ -69,7 +70,10 @@ export function isAbout({ steps }: Turn, other: Subject): boolean {
   // The user's next turn replays the history too, but to the same agent.
   if (follows && hasOwnRole && other.instructions !== "" && replays(other.answer)) return true;
   if (steps.length > 1 || (tools.length > 0 && toolChoice === "auto")) return false;
-  if (own.prompt !== other.prompt && quotes(own.prompt, other.prompt)) return true;
+  // A greeting is too short to tell by itself.
+  const isTelling = other.prompt.length >= MIN_PROMPT || (other.prompt !== "" && (hasOwnRole || structured));
+  const hasPrompt = quotes(own.prompt, other.prompt) || (isTelling && own.prompt.includes(other.prompt));
+  if (own.prompt !== other.prompt && hasPrompt) return true;
   if (follows && [other.answer, ...other.calls].some((words) => quotes(own.prompt, words))) return true;
   if (structured || tools.length > 0) return replays(other.prompt) || own.prompt === other.prompt;
   // The same words under another instruction, as a title request with the instruction in its system prompt has.

@@ -3,7 +3,7 @@ import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import { cite, type Finding } from "../finding.ts";
 import { Connection } from "./connection.ts";
-import { isAnotherTurn } from "./opening.ts";
+import { isAnotherTurn, openingIn } from "./opening.ts";
 import { refusalOf } from "./refusals.ts";
 import { mayMeet, paramsOf, replyOf, serverAt, serverOf, type TimedRow } from "./timed-row.ts";
 import { bufferingSign } from "./buffering.ts";
@@ -70,7 +70,7 @@ export class Connections {
     if (key) this.#bySession.set(key, connection);
     connection.take(timed, timed.event === "tools/call" ? undefined : this.replyTo(timed));
     for (const attempt of connection.opened ? attempts : []) {
-      if (attempt === connection) continue;
+      if (attempt === connection || isAnotherTurn(attempt.opening, connection.opening)) continue;
       // A process that ran beside this one, or has another name, is another server.
       const isOther = attempt.last > timed.start || (attempt.name ?? connection.name) !== connection.name;
       if (isStdio(timed) && isOther) continue;
@@ -83,11 +83,12 @@ export class Connections {
   /** The failures that a new handshake may be the answer to. */
   #attemptsBefore(timed: TimedRow, client: string | undefined): Connection[] {
     const server = serverOf(timed.row);
+    const opening = openingIn(timed);
     const redirected = this.#byServer.get(`to ${server}`) ?? [];
     return [...redirected, ...this.#recent(timed)].filter((earlier) => {
       const { problem, opened, last } = earlier;
       const waits = opened || /AUTH/.test(problem?.id ?? "") || !(timed.start - last > RETRY_MS);
-      return problem && waits && !isAnotherTurn(earlier.opening, timed) && earlier.chat === timed.chat &&
+      return problem && waits && !isAnotherTurn(earlier.opening, opening) && earlier.chat === timed.chat &&
         (!client || !earlier.client || earlier.client === client);
     });
   }

@@ -28,8 +28,7 @@ export function openingIn(timed: TimedRow): Opening {
   return { message, request: asked.join(" ") };
 }
 
-export function isAnotherTurn(earlier: Opening, timed: TimedRow): boolean {
-  const { message, request } = openingIn(timed);
+export function isAnotherTurn(earlier: Opening, { message, request }: Opening): boolean {
   if (message && earlier.message) return message !== earlier.message;
   return request !== undefined && request === earlier.request;
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Message } from "../../wires/round.ts";
 import type { Step } from "./turn.ts";
 
 /**
@@ -10,11 +11,19 @@ export function shrink(step: Step, before: Step): void {
   const earlier = before.exchange.round;
   round.messages = round.messages.map((message, at) => {
     const twin = earlier.messages[at];
-    return twin?.text === message.text && isDeepStrictEqual(twin, message) ? twin : message;
+    return twin && isRepeat(twin, message) ? twin : message;
   });
   if (isDeepStrictEqual(step.tools, before.tools)) step.tools = before.tools;
   if (isDeepStrictEqual(round.tools, earlier.tools)) round.tools = earlier.tools;
   step.exchange.row = { ...row, request: row.request && { ...row.request, body: undefined } };
+}
+
+function isRepeat(a: Message, b: Message): boolean {
+  return a.role === b.role && a.text === b.text && a.callId === b.callId &&
+    a.calls.length === b.calls.length &&
+    a.calls.every(({ id, arguments: given }, at) =>
+      id === b.calls[at]!.id && given === b.calls[at]!.arguments
+    );
 }
 
 /** The characters that a step holds. */
