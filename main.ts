@@ -1,3 +1,16 @@
-import { run } from "./cli/program.ts";
+// All else is loaded on demand: `tap --stdio` starts its server first.
+import { askForPermissions, isGranted } from "./cli/permissions.ts";
 
-Deno.exit(await run(Deno.args));
+// A bare `deno run` of the source could not load the rest without asking.
+if (import.meta.url.endsWith(".ts") && !isGranted("env") && !isGranted("read")) {
+  console.error(askForPermissions(Deno.args[0]));
+  Deno.exit(2);
+}
+const early = Deno.args[0] === "tap"
+  ? await (await import("./cli/tap/early-start.ts")).startEarly(Deno.args)
+  : undefined;
+const { run } = await import("./cli/program.ts");
+const code = await run(Deno.args, early);
+// A tap that ran has exited as its server did. This one was refused.
+early?.relay?.signal("SIGKILL");
+Deno.exit(code);

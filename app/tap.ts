@@ -10,7 +10,8 @@ import { MemoryRows } from "../store/memory-rows.ts";
 import type { Sink } from "../trace/recorder.ts";
 import type { Dialer } from "../trace/tap/dial.ts";
 import { headOf, listenRaw, respond } from "../trace/tap/node-server.ts";
-import { type StdioEnds, type StdioTap, tapStdio } from "../trace/tap/stdio-tap.ts";
+import type { StdioRelay } from "../trace/tap/stdio-relay.ts";
+import { tapStdio } from "../trace/tap/stdio-tap.ts";
 import { displayUrl, type Upstream } from "../trace/tap/upstreams.ts";
 import type { Tracing } from "../trace/tracing.ts";
 import { AccessChecks, bearerIn, isLoopback } from "./access.ts";
@@ -94,21 +95,18 @@ export async function startTap(
   };
 }
 
-/** Wraps a local server. The log is closed by the time that `exited` resolves. */
+/** Records a local server until it exits. `start` is called once the log is open. */
 export async function startStdioTap(
-  command: string[],
-  ends: StdioEnds,
+  start: () => StdioRelay,
   settings: FrontSettings,
   sinks: Sink[] = [],
-): Promise<StdioTap> {
+): Promise<Deno.CommandStatus> {
   // No route serves rows from memory here.
   const tracing = openTracing(settings, new WatchedRows(mebibytes(0.01), sinks));
   try {
-    const tap = await tapStdio(command, ends, tracing.recorder, mebibytes(settings.maxRequestMb));
-    return { signal: tap.signal, exited: tap.exited.finally(() => tracing.close()) };
-  } catch (error) {
+    return await tapStdio(start, tracing.recorder, mebibytes(settings.maxRequestMb));
+  } finally {
     tracing.close();
-    throw error;
   }
 }
 

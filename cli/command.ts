@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError } from "commander";
+import type { OwnStdio } from "./tap/own-stdio.ts";
 
 /** 0 is fine, 1 is a finding. A thrown `UserError` exits 2. */
 export type ExitCode = 0 | 1;
 
 /** What each file of a command exports: it adds its arguments and action, and reports how the run ended. */
-export type Register = (command: Command, finish: (code: ExitCode) => void) => void;
+export type Register = (command: Command, finish: (code: ExitCode) => void, early?: OwnStdio) => void;
 
 export function printJson(document: unknown): void {
   console.log(JSON.stringify(document, null, 2));

@@ -39,11 +39,7 @@ export function permissionFlags(command?: CommandWord): string[] {
 /** Gives up, for good, what the launcher granted and this command does not need. */
 export function keepOnlyNeeds(command: CommandWord): void {
   // Every command reads variables, so this is a bare `deno run`, which would ask about each in turn.
-  if (!isGranted("env")) {
-    throw new UserError(
-      `${command} needs permissions. After deno run, add: ${permissionFlags(command).join(" ")}`,
-    );
-  }
+  if (!isGranted("env")) throw new UserError(askForPermissions(command));
   // No launcher grants ffi, so the user chose -A. Deno opens /dev and /proc only while all of that is kept.
   if (isGranted("ffi")) return;
   const needs: Permission[] = [...NEEDS[command]];
@@ -52,6 +48,11 @@ export function keepOnlyNeeds(command: CommandWord): void {
   for (const name of ALL) if (!needs.includes(name)) Deno.permissions.revokeSync({ name });
 }
 
-function isGranted(name: Deno.PermissionName): boolean {
+export function askForPermissions(word = "serve"): string {
+  const command = Object.hasOwn(NEEDS, word) ? word as CommandWord : undefined;
+  return `${command ?? "The lab"} needs permissions. After deno run, add: ${permissionFlags(command).join(" ")}`;
+}
+
+export function isGranted(name: Deno.PermissionName): boolean {
   return Deno.permissions.querySync({ name }).state === "granted";
 }

@@ -4,11 +4,6 @@ import { reasonOf } from "../base/errors.ts";
 /** One Ctrl-C comes twice where a launcher passes on what the terminal has already sent. */
 const ECHO_MS = 250;
 
-/** What a wrapper passes on to the program that it runs. */
-export const PASSED_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
-  ? ["SIGINT"]
-  : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"];
-
 /** Resolves at the first SIGINT or SIGTERM. A second one ends the process at once. */
 export function untilStopped(): Promise<void> {
   return new Promise((resolve) => {

@@ -6,6 +6,7 @@ import type { Register } from "./command.ts";
 import { trustExtraCertificates } from "./extra-certificates.ts";
 import { type CommandWord, keepOnlyNeeds } from "./permissions.ts";
 import { warnOfRepeatedFlags } from "./repeated-flags.ts";
+import type { OwnStdio } from "./tap/own-stdio.ts";
 
 /** Each command is loaded on demand, so that none pays for another's dependencies. */
 export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise<{ register: Register }>]> = {
@@ -35,8 +36,8 @@ export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise
 
 const PROGRAM_WORDS = ["help", "-h", "--help", "-V", "--version"];
 
-/** Runs a command line and returns its exit code. */
-export async function run(args: string[]): Promise<number> {
+/** Runs a command line and returns its exit code. `early` holds the server that `tap --stdio` has started. */
+export async function run(args: string[], early?: OwnStdio): Promise<number> {
   let exitCode = 0;
   try {
     const words = withCommand(args);
@@ -49,7 +50,7 @@ export async function run(args: string[]): Promise<number> {
       if (name !== chosen) continue;
       keepOnlyNeeds(name as CommandWord);
       trustExtraCertificates();
-      (await load()).register(command, (code) => exitCode = code);
+      (await load()).register(command, (code) => exitCode = code, early);
       warnOfRepeatedFlags(command);
     }
     await program.parseAsync(words, { from: "user" });

@@ -89,7 +89,7 @@ const MAX_STREAM_KEPT = 16 * 2 ** 20;
 const MAX_CHUNKS_KEPT = 20_000;
 
 /** Adds a chunk to the evidence, within limits, so that an endless stream holds no endless memory. */
-export function keepChunk(exchange: Exchange, text: string): void {
+export function keepChunk(exchange: Exchange, text: string, at = preciseNow()): void {
   const response = exchange.response ??= {};
   const room = response.omitted ? 0 : MAX_STREAM_KEPT - (response.body?.length ?? 0);
   if (text.length > room) response.omitted = (response.omitted ?? 0) + text.length - room;
@@ -98,7 +98,7 @@ export function keepChunk(exchange: Exchange, text: string): void {
   response.body = (response.body ?? "") + kept;
   const chunks = response.chunks ??= [];
   if (chunks.length < MAX_CHUNKS_KEPT) {
-    chunks.push([Math.round(preciseNow() - exchange.startedAt), kept.length]);
+    chunks.push([Math.round(at - exchange.startedAt), kept.length]);
   }
 }
 

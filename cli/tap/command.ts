@@ -3,11 +3,13 @@ import { UserError } from "../../base/errors.ts";
 import { printable, quote } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { startStdioTap, startTap, TAP_SETTINGS, type TapSettings } from "../../app/tap.ts";
+import { spawn } from "../../mcp/client/child.ts";
 import type { Sink } from "../../trace/recorder.ts";
 import { displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";
-import { exitAs, PASSED_SIGNALS, untilStopped } from "../process.ts";
+import { exitAs, untilStopped } from "../process.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";
+import { OwnStdio } from "./own-stdio.ts";
 import { printVerdicts } from "./verdicts.ts";
 
 interface TapFlags extends Record<string, unknown> {
@@ -17,7 +19,7 @@ interface TapFlags extends Record<string, unknown> {
   json?: boolean;
 }
 
-export const register: Register = (command) => {
+export const register: Register = (command, _finish, early) => {
   command.usage("[options] --mcp [NAME=]URL --model URL\n       toolcall-lab tap [options] --stdio -- CMD…")
     .argument("[command...]")
     .option("--mcp <[name=]url>", "an MCP server; name each of several (repeatable)", collect)
@@ -33,7 +35,7 @@ export const register: Register = (command) => {
       const sinks: Sink[] = verdicts ? [(_, row) => verdicts.add(row)] : [];
       const running = upstreams
         ? serveTap(upstreams, settings, flags.json === true, sinks)
-        : wrapStdio(words, settings, sinks);
+        : wrapStdio(words, settings, sinks, early);
       const status = await (running as Promise<Deno.CommandStatus | void>).finally(() => verdicts?.close());
       if (status) exitAs(status);
     },
@@ -61,18 +63,12 @@ export async function wrapStdio(
   command: string[],
   settings: TapSettings,
   sinks?: Sink[],
+  own = new OwnStdio(),
 ): Promise<Deno.CommandStatus> {
-  const ends = { input: Deno.stdin.readable, output: Deno.stdout.writable, errors: Deno.stderr.writable };
-  const starting = startStdioTap(command, ends, settings, sinks);
-  const listeners = PASSED_SIGNALS.map((signal) => ({
-    signal,
-    pass: (): void => void starting.then((tap) => tap.signal(signal), () => {}),
-  }));
-  for (const { signal, pass } of listeners) Deno.addSignalListener(signal, pass);
   try {
-    return await (await starting).exited;
+    return await startStdioTap(() => own.relay ?? own.giveTo(spawn(command)), settings, sinks);
   } finally {
-    for (const { signal, pass } of listeners) Deno.removeSignalListener(signal, pass);
+    own.releaseSignals();
   }
 }
 

@@ -2,12 +2,10 @@ import { reasonOf } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { ConnectionError } from "./errors.ts";
 import { within } from "./link.ts";
+import { GROUPED, signalGroup } from "./process-group.ts";
 
 /** How long a server gets after each of: the end of its input, SIGTERM. */
 const GRACE_MS = 700;
-
-/** Windows has no process groups. */
-const GROUPED = Deno.build.os !== "windows";
 
 /** Starts a server in a process group of its own, so that what a launcher such as npx starts can be ended too. */
 export function spawn([program = "", ...args]: readonly string[]): Deno.ChildProcess {
@@ -32,15 +30,6 @@ export async function stop(child: Deno.ChildProcess): Promise<void> {
     signalGroup(child, signal);
   }
   await child.status;
-}
-
-export function signalGroup(child: Deno.ChildProcess, signal: Deno.Signal): void {
-  try {
-    if (GROUPED) Deno.kill(-child.pid, signal);
-    else child.kill(signal);
-  } catch {
-    // Nothing is left to signal.
-  }
 }
 
 function whyNot(program: string, error: unknown): string {

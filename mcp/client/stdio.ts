@@ -1,6 +1,7 @@
 import { spelled } from "../../base/json.ts";
 import { clip, oneLine, printable, quote } from "../../base/text.ts";
-import { signalGroup, spawn, stop } from "./child.ts";
+import { spawn, stop } from "./child.ts";
+import { signalGroup } from "./process-group.ts";
 import { ConnectionError } from "./errors.ts";
 import { failure, type Link, MAX_REPLY_BYTES, requestId, tooLarge, within } from "./link.ts";
 import { isUnaddressed, seal } from "./sealed.ts";

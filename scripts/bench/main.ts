@@ -10,6 +10,7 @@ import { rules } from "./rules.ts";
 import { search } from "./search.ts";
 import { PEERS } from "./servers.ts";
 import { coldStart } from "./start.ts";
+import { stdioStart } from "./stdio-start.ts";
 import { tapLatency, tapMemory } from "./tap.ts";
 import { traces } from "./traces.ts";
 import { why } from "./why.ts";
@@ -17,6 +18,7 @@ import { why } from "./why.ts";
 const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   calls,
   start: coldStart,
+  "stdio-start": stdioStart,
   sessions,
   soak,
   "tap": tapLatency,
@@ -40,8 +42,9 @@ try {
   if (!(await install.spawn().status).success) throw new Error("The peers could not be installed.");
   console.log(`Deno ${Deno.version.deno}, ${Deno.build.target}, ${cpus().length} × ${cpus()[0]?.model}`);
   for (const name of chosen) {
+    const began = performance.now();
     const section = await SECTIONS[name]!(scratch);
-    printSection(name, section);
+    printSection(`${name} (${Math.round((performance.now() - began) / 1000)} s)`, section);
     if (section.targets.some(([, met]) => !met)) Deno.exitCode = 1;
   }
 } catch (error) {

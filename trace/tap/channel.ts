@@ -33,7 +33,11 @@ export class Channel {
   #characters = 0;
   #ending?: Ending;
 
-  constructor(private readonly watcher: Watcher, private readonly place: Place) {}
+  constructor(
+    private readonly watcher: Watcher,
+    private readonly place: Place,
+    private readonly now: () => number = preciseNow,
+  ) {}
 
   get busy(): boolean {
     return this.#waiting.length > 0;
@@ -44,7 +48,7 @@ export class Channel {
     const messages = rpcMessages(text);
     if (messages.length === 0) exchange.failure = `The client sent what is not JSON-RPC: ${quote(text)}`;
     this.watcher.lingering(exchange);
-    if (!await this.adopt(exchange, messages)) await finish(this.watcher, exchange);
+    if (!await this.adopt(exchange, messages)) await finish(this.watcher, exchange, {}, this.now());
   }
 
   /** Takes over an exchange that awaits a reply. Where it awaits none, the result is false. */
@@ -90,7 +94,7 @@ export class Channel {
     }
     for (const { exchange, ids } of owners) {
       // The body is read as JSON Lines, and a WebSocket message may span lines.
-      keepChunk(exchange, `${text.replaceAll("\n", " ")}\n`);
+      keepChunk(exchange, `${text.replaceAll("\n", " ")}\n`, this.now());
       if (ids.size === 0) await this.end(exchange);
     }
     return owners.size > 0;
@@ -100,8 +104,8 @@ export class Channel {
   async note(body: string | undefined, failure: string | undefined, cut?: Exchange["cut"]): Promise<void> {
     const exchange = this.#exchange({});
     exchange.handled = [{ request: {}, notes: { event: "stream" } }];
-    if (body !== undefined) keepChunk(exchange, body);
-    await finish(this.watcher, exchange, { cut, failure });
+    if (body !== undefined) keepChunk(exchange, body, this.now());
+    await finish(this.watcher, exchange, { cut, failure }, this.now());
   }
 
   async end(exchange: Exchange, ending?: Ending): Promise<void> {
@@ -109,7 +113,7 @@ export class Channel {
     if (at === -1) return;
     this.#waiting.splice(at, 1);
     this.#characters -= exchange.request.body?.length ?? 0;
-    await finish(this.watcher, exchange, ending);
+    await finish(this.watcher, exchange, ending, this.now());
   }
 
   /** Ends every request that is open, and any that comes later. */
@@ -129,7 +133,7 @@ export class Channel {
   }
 
   #exchange(request: Exchange["request"]): Exchange {
-    return { wire: "mcp", ...this.place, startedAt: preciseNow(), request };
+    return { wire: "mcp", ...this.place, startedAt: this.now(), request };
   }
 }
 

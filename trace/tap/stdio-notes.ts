@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { stripVTControlCharacters } from "node:util";
 import { clip } from "../../base/text.ts";
-import { type Exchange, preciseNow } from "../../mcp/exchange.ts";
+import type { Exchange } from "../../mcp/exchange.ts";
 import { messagesIn } from "../mcp-messages.ts";
 import { REDACTED, redactJson } from "../redact.ts";
 
@@ -20,13 +20,15 @@ export class StdioNotes {
   #leftAt = Infinity;
   #exited = false;
 
+  constructor(private readonly now: () => number) {}
+
   keepStderr(chunk: Uint8Array): void {
     this.#stderr = Buffer.concat([this.#stderr, chunk]).subarray(-STDERR.bytes);
   }
 
   /** The client closed the server's input, or sent a signal. */
   clientLeft(): void {
-    if (!this.#exited) this.#leftAt = Math.min(this.#leftAt, preciseNow());
+    if (!this.#exited) this.#leftAt = Math.min(this.#leftAt, this.now());
   }
 
   serverExited(): void {
@@ -39,7 +41,7 @@ export class StdioNotes {
       exchange.stderr = this.#lastLines() || undefined;
       if (waited) exchange.cut = "client_closed";
     }
-    const sinceLeft = preciseNow() - this.#leftAt;
+    const sinceLeft = this.now() - this.#leftAt;
     if (sinceLeft < 0 || sinceLeft > AT_EXIT_MS) return;
     // The reply to a cancelled request has a row of its own.
     const isOverdue = waited || exchange.request.body === undefined;

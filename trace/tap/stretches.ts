@@ -6,10 +6,15 @@ export const STRETCH_CHARACTERS = 2 ** 20;
 export type Ending = Pick<Exchange, "cut" | "failure">;
 
 /** Puts an exchange on record. */
-export function finish(watcher: Watcher, exchange: Exchange, ending: Ending = {}): void | Promise<void> {
+export function finish(
+  watcher: Watcher,
+  exchange: Exchange,
+  ending: Ending = {},
+  at = preciseNow(),
+): void | Promise<void> {
   exchange.cut = ending.cut;
   exchange.failure ??= ending.failure;
-  exchange.durationMs = preciseNow() - exchange.startedAt;
+  exchange.durationMs = at - exchange.startedAt;
   return watcher.finished(exchange);
 }
 
