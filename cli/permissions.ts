@@ -50,7 +50,9 @@ export function keepOnlyNeeds(command: CommandWord): void {
 
 export function askForPermissions(word = "serve"): string {
   const command = Object.hasOwn(NEEDS, word) ? word as CommandWord : undefined;
-  return `${command ?? "The lab"} needs permissions. After deno run, add: ${permissionFlags(command).join(" ")}`;
+  return `${command ?? "The lab"} needs permissions. After deno run, add: ${
+    permissionFlags(command).join(" ")
+  }`;
 }
 
 export function isGranted(name: Deno.PermissionName): boolean {
