@@ -1,7 +1,7 @@
 import { readLines } from "../../base/lines.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
-import { PASSED_SIGNALS } from "../process.ts";
+import { PASSED_SIGNALS } from "../tap/own-stdio.ts";
 import type { Environment } from "./network.ts";
 
 /** How long a signal waits for the witness to report it too. */
