@@ -1,10 +1,10 @@
 // The calls that a dispatcher's call or a program stands for.
 import { isDeepStrictEqual } from "node:util";
-import { spelled } from "../../base/json.ts";
+import { asObject, spelled } from "../../base/json.ts";
 import { isMarkedMcp } from "../../clients/conventions/own-tools.ts";
 import type { Message } from "../../wires/round.ts";
 import { wraps } from "../signs/names.ts";
-import { isStraight, type Program } from "../signs/programs.ts";
+import { isStraight } from "../signs/programs.ts";
 import { answersInCode } from "../turns/answers.ts";
 import { type Call, listedAs, type Sent, type Step, type Turn } from "../turns/turn.ts";
 import { isFailure } from "./tracked-call.ts";
@@ -26,10 +26,10 @@ export function innerCalls(turn: Turn, step: Step, call: Call, message: Message 
 function triesOf(all: Sent[]): Sent[][] {
   const calls: Sent[][] = [];
   for (const sent of all.toSorted((a, b) => a.start - b.start)) {
-    const again = sent.row.tool !== undefined && calls.findLast((tries) => {
+    const again = calls.findLast((tries) => {
       const { row, reply } = tries.at(-1)!;
-      return (row.outcome === "error" || spelled(reply?.result ?? "").includes('"input_required"')) &&
-        row.tool === sent.row.tool && isDeepStrictEqual(row.arguments, sent.row.arguments);
+      return row.tool === sent.row.tool && isDeepStrictEqual(row.arguments, sent.row.arguments) &&
+        (row.outcome === "error" || asObject(reply?.result).resultType === "input_required");
     });
     if (again) again.push(sent);
     else calls.push([sent]);
@@ -59,7 +59,7 @@ function isSiteOf(turn: Turn, name: string, tool: string): boolean {
 
 /** The first call in the code that was due and did not go out. One in a branch that was not taken was not due. */
 function unsent(turn: Turn, step: Step, through: Call, made: Call[], message: Message | undefined): Call[] {
-  const program: Program = through.program!;
+  const program = through.program!;
   if (made.some(({ sent }) => sent.at(-1)!.row.outcome === "error")) return [];
   const isSeen = turn.servers.some(({ listing }) => listing?.tools);
   const stopped = message ? isFailure(message) : !answersInCode(step);
