@@ -6,7 +6,8 @@ import { coverage, textOf } from "../signs/coverage.ts";
 import { answersInCode } from "../turns/answers.ts";
 import { misfitsOf } from "./arguments.ts";
 import { saysUnknownTool } from "./tool-errors.ts";
-import { isFailure, toolOf, type TrackedCall } from "./tracked-call.ts";
+import { toolOf, type TrackedCall } from "./tracked-call.ts";
+import { isFailure } from "../signs/failures.ts";
 import { usesVariableOf } from "../signs/programs.ts";
 
 const CODE_ERROR =

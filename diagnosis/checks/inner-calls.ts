@@ -7,7 +7,7 @@ import { wraps } from "../signs/names.ts";
 import { isStraight } from "../signs/programs.ts";
 import { answersInCode } from "../turns/answers.ts";
 import { type Call, listedAs, type Sent, type Step, type Turn } from "../turns/turn.ts";
-import { isFailure } from "./tracked-call.ts";
+import { isFailure } from "../signs/failures.ts";
 
 /** What the client itself made of a call. `message` is what it told the model. */
 export function innerCalls(turn: Turn, step: Step, call: Call, message: Message | undefined): Call[] {

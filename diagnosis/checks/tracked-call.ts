@@ -5,9 +5,9 @@ import type { ListedTool } from "../signs/names.ts";
 import { isSameCall, newText } from "../turns/link.ts";
 import { lacksBody } from "../turns/timed-row.ts";
 import { type Call, followUpOf, listedAs, type Sent, type Step, tailOf, type Turn } from "../turns/turn.ts";
-import { unwrapResult } from "../../clients/conventions/results.ts";
 import { outputCalls } from "../turns/answers.ts";
 import { EVERY_CALL } from "../turns/history.ts";
+import { isFailure } from "../signs/failures.ts";
 import { innerCalls } from "./inner-calls.ts";
 
 /** What became of one call, from the model's reply to the request after it. */
@@ -31,8 +31,6 @@ export interface TrackedCall {
   places: Place[];
 }
 
-const READS_AS_ERROR =
-  /^\W{0,12}(?:\w*error\b|exception|failed|failure|an error occurred|invalid|unknown|unsupported|cannot|could not|unable|no (?:such|response)|not found|traceback|tool\b.{0,80}\b(?:not|fail|error|denied|reject))|"(?:is_?)?error"\s*:\s*(?!null|false|"")/i;
 /** A reply that ends this long after the next request began came too late for it. */
 const LATE_MS = 1000;
 
@@ -96,17 +94,6 @@ function track(
 /** Where the provider holds tools that the request does not show, any name may be one of them. */
 function mayBeHeld({ exchange }: Step, { name }: Call): boolean {
   return exchange.round.toolsUnseen === true && /^[\w.-]+$/.test(name);
-}
-
-/** Whether a message tells the model that its call failed, inside whatever the client wrapped it in. */
-export function isFailure({ text, isError }: Message): boolean {
-  if (isError || readsAsError(text)) return true;
-  const inner = unwrapResult(text);
-  return inner.isError ?? readsAsError(inner.text);
-}
-
-export function readsAsError(text: string): boolean {
-  return READS_AS_ERROR.test(text.slice(0, 300));
 }
 
 export function succeeded(sent: Sent): boolean {
