@@ -100,11 +100,12 @@ export async function startStdioTap(
   start: () => StdioRelay,
   settings: FrontSettings,
   sinks: Sink[] = [],
+  server?: string,
 ): Promise<Deno.CommandStatus> {
   // No route serves rows from memory here.
   const tracing = openTracing(settings, new WatchedRows(mebibytes(0.01), sinks));
   try {
-    return await tapStdio(start, tracing.recorder, mebibytes(settings.maxRequestMb));
+    return await tapStdio(start, tracing.recorder, mebibytes(settings.maxRequestMb), server);
   } finally {
     tracing.close();
   }

@@ -61,6 +61,13 @@ export function withoutEchoes(text: string, secrets: readonly string[]): string 
   return text;
 }
 
+/** Hides values that are known to be secret, whatever their shape, also where JSON has escaped them. */
+export function hideSecrets(text: string, secrets: readonly string[]): string {
+  return secrets.toSorted((a, b) => b.length - a.length)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+    .reduce((text, secret) => text.replaceAll(secret, REDACTED), text);
+}
+
 /** What was typed as a URL, valid or not, without the login and the query, which may hold a key. */
 export function withoutLoginAndQuery(typed: string): string {
   return typed.replace(/^([\w+.-]*:?\/\/)?[^?]*@/, "$1").replace(/\?.*/s, "");

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { hideSecrets } from "../base/credentials.ts";
 import type { OwnStdio } from "./tap/own-stdio.ts";
 
 /** 0 is fine, 1 is a finding. A thrown `UserError` exits 2. */
@@ -7,8 +8,13 @@ export type ExitCode = 0 | 1;
 /** What each file of a command exports: it adds its arguments and action, and reports how the run ended. */
 export type Register = (command: Command, finish: (code: ExitCode) => void, early?: OwnStdio) => void;
 
-export function printJson(document: unknown): void {
-  console.log(JSON.stringify(document, null, 2));
+/** Those of the config file that the command has read. No warning or error shows them. */
+export const KNOWN_SECRETS: string[] = [];
+
+export function printJson(document: unknown, secrets: readonly string[] = []): void {
+  const hidden = (_: string, value: unknown): unknown =>
+    typeof value === "string" ? hideSecrets(value, secrets) : value;
+  console.log(JSON.stringify(document, secrets.length > 0 ? hidden : undefined, 2));
 }
 
 /** Commander's parser for a flag that may be repeated. */

@@ -3,6 +3,7 @@ import { quote } from "../base/text.ts";
 import type { ClientWith } from "../clients/client.ts";
 import { clientIds, clientNamed, clientsWith } from "../clients/clients.ts";
 import { systemPrompt, type Wiring } from "../clients/config.ts";
+import { referenceIn } from "../clients/settings/references.ts";
 import { baseUrl } from "../wires/client/url.ts";
 import { readUrl } from "./client-flags.ts";
 import { printJson, type Register } from "./command.ts";
@@ -30,6 +31,7 @@ const HELP = `
 Examples:
   toolcall-lab config openwebui > open-webui.env
   toolcall-lab config librechat --url http://lab:8000 --token s3cret > librechat.yaml
+  toolcall-lab config codex > config.toml
   toolcall-lab config claude-desktop`;
 
 export const register: Register = (command) => {
@@ -47,10 +49,21 @@ export const register: Register = (command) => {
     .action(async (given: string, flags: Flags) => {
       const client = clientNamed(given, "config");
       refuseMisfits(client, flags);
-      const { file, settings, text } = await client.config.write(readWiring(flags));
+      const wiring = readWiring(flags);
+      refuseReferences(client, wiring);
+      const { file, settings, text, variables } = await client.config.write(wiring);
       const prompt = systemPrompt(client, flags.promptBased);
-      if (flags.json) printJson({ client: client.id, file, settings, system_prompt: prompt });
+      if (flags.json) printJson({ client: client.id, file, settings, variables, system_prompt: prompt });
       else console.log("%s", flags.systemPrompt ? prompt : text);
+      if (variables && !flags.json && !flags.systemPrompt) {
+        const lines = Object.entries(variables).map(([name, value]) =>
+          `  export ${name}='${value.replaceAll("'", `'\\''`)}'`
+        );
+        console.error(
+          "%s",
+          [`Save that as ${file}. ${client.product} takes its model from variables:`, ...lines].join("\n"),
+        );
+      }
     });
 };
 
@@ -63,6 +76,15 @@ function refuseMisfits({ id, product, config }: ClientWith<"config">, flags: Fla
   }
   if (config.startsServer && flags.token !== undefined && (flags.url ?? flags.mcp) === undefined) {
     throw new UserError(`--token needs --url or --mcp. Without them, ${product} starts the lab itself.`);
+  }
+}
+
+function refuseReferences({ product, settings }: ClientWith<"config">, wiring: Wiring): void {
+  const values = [wiring.mcp.href, wiring.model.href, wiring.modelName, wiring.apiKey, wiring.token];
+  if (referenceIn(values.join(" "), settings?.references ?? [])) {
+    throw new UserError(
+      `${product} would read a part of the token, key, model or URL as a variable. Choose another.`,
+    );
   }
 }
 

@@ -1,11 +1,20 @@
+import { hideSecrets } from "../base/credentials.ts";
 import { UserError } from "../base/errors.ts";
 import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
-import { oneLine, plural, quote } from "../base/text.ts";
-import type { Connection } from "../mcp/client/connect.ts";
+import { oneLine, plural, printable, quote } from "../base/text.ts";
+import { connect, type Connection } from "../mcp/client/connect.ts";
 import { ServerError } from "../mcp/client/errors.ts";
 import type { Listing, ListName } from "../mcp/client/pages.ts";
 import { type ExitCode, printJson, type Register } from "./command.ts";
 import { branchesOf, branchesOfArgument, choicesOf, typesOf } from "../schema/branches.ts";
+import {
+  addConfigTarget,
+  type ConfigTarget,
+  readConfigTarget,
+  refuseNoAnswer,
+  valueOf,
+  withEachServer,
+} from "./config-target.ts";
 import { addTarget, type ConnectionFlags, readTarget, warn, withConnection } from "./target.ts";
 
 const LISTS: [name: ListName, capability: string, noun: string][] = [
@@ -18,22 +27,65 @@ const LISTS: [name: ListName, capability: string, noun: string][] = [
 const HELP = `
 Examples:
   toolcall-lab list http://127.0.0.1:8000/mcp
-  toolcall-lab list --json --stdio -- python server.py`;
+  toolcall-lab list --json --stdio -- python server.py
+  toolcall-lab list .vscode/mcp.json`;
 
 export const register: Register = (command, finish) => {
-  addTarget(command)
+  addConfigTarget(addTarget(command))
     .option("--json", "print the definitions as the server sent them")
     .addHelpText("after", HELP)
-    .action(async (_words: string[], flags: ConnectionFlags & { json?: boolean }) => {
+    .action(async (_words: string[], flags: ListFlags) => {
+      const file = await readConfigTarget(command);
+      if (file) return finish(await listFile(file, flags));
       const { target, rest } = readTarget(command);
-      if (rest.length > 0) {
-        throw new UserError(`Did not expect ${quote(rest[0])}. Give one URL, or a whole command after --.`);
-      }
-      finish(await withConnection(target, flags, (connection) => list(connection, flags.json)));
+      refuseMore(rest);
+      finish(print(await withConnection(target, flags, list), flags));
     });
 };
 
-async function list(connection: Connection, json = false): Promise<ExitCode> {
+type ListFlags = ConnectionFlags & { json?: boolean };
+
+interface ServerListing {
+  document: JsonObject;
+  text: string;
+  exitCode: ExitCode;
+}
+
+function refuseMore([word]: string[]): void {
+  if (word === undefined) return;
+  throw new UserError(`Did not expect ${quote(word)}. Give one URL, one file, or a whole command after --.`);
+}
+
+function print(
+  { document, text, exitCode }: ServerListing,
+  { json }: ListFlags,
+  secrets: string[] = [],
+): ExitCode {
+  if (json) printJson(document, secrets);
+  else console.log("%s", hideSecrets(text, secrets));
+  return exitCode;
+}
+
+async function listFile(file: ConfigTarget, flags: ListFlags): Promise<ExitCode> {
+  refuseMore(file.rest);
+  const outcomes = await withEachServer(file, flags, async (target, options) => {
+    const connection = await connect(target, options);
+    return await list(connection, options.warn).finally(connection.close);
+  });
+  if (file.chosen) return print(valueOf(outcomes[0]!), flags, file.secrets);
+  const servers = outcomes.map(({ server: { name, source, disabled }, value, error }) => (
+    { name, source, ...disabled && { disabled }, error, ...value?.document }
+  ));
+  const text = outcomes.map(({ server, value, error }) =>
+    printable(`[${server.name}] ${value?.text ?? (error ? `✗ ${error}` : "is disabled, and was not asked.")}`)
+  ).join("\n\n");
+  const exitCode = outcomes.some(({ value, error }) => error ?? value?.exitCode) ? 1 : 0;
+  print({ document: { file: file.path, servers }, text, exitCode }, flags, file.secrets);
+  refuseNoAnswer(file, outcomes);
+  return exitCode;
+}
+
+async function list(connection: Connection, tell = warn): Promise<ServerListing> {
   const { serverInfo, instructions, revision, capabilities } = connection;
   const lists: Partial<Record<ListName, unknown[]>> = {};
   const title = [serverInfo.name ?? connection.label, serverInfo.version].filter(asString).join(" ");
@@ -45,22 +97,19 @@ async function list(connection: Connection, json = false): Promise<ExitCode> {
     if (!declared && name !== "tools") continue;
     const { items, incomplete } = await read(connection, name, declared);
     if (incomplete) {
-      warn(incomplete);
+      tell(incomplete);
       if (name === "tools") exitCode = 1;
     }
     if (items.length === 0 && name !== "tools") continue;
     lists[name] = items;
-    if (!json) lines.push("", plural(items.length, noun), items.map(describe).join("\n"));
+    lines.push("", plural(items.length, noun), items.map(describe).join("\n"));
   }
-  if (json) {
-    printJson({
-      server: { ...serverInfo, ...instructions && { instructions } },
-      revision,
-      capabilities,
-      ...lists,
-    });
-  } else console.log(lines.join("\n").trimEnd());
-  return exitCode;
+  const server = { ...serverInfo, ...instructions && { instructions } };
+  return {
+    document: { server, revision, capabilities, ...lists },
+    text: lines.join("\n").trimEnd(),
+    exitCode,
+  };
 }
 
 /** Only a failure to list tools ends the command. */

@@ -1,8 +1,9 @@
 import { Command, CommanderError } from "commander";
+import { hideSecrets } from "../base/credentials.ts";
 import { reasonOf, UserError } from "../base/errors.ts";
 import { didYouMean, printable, quote } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
-import type { Register } from "./command.ts";
+import { KNOWN_SECRETS, type Register } from "./command.ts";
 import { trustExtraCertificates } from "./extra-certificates.ts";
 import { type CommandWord, keepOnlyNeeds } from "./permissions.ts";
 import { warnOfRepeatedFlags } from "./repeated-flags.ts";
@@ -57,7 +58,8 @@ export async function run(args: string[], early?: OwnStdio): Promise<number> {
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    console.error(printable(error instanceof UserError ? error.message : `Failed: ${reasonOf(error)}`));
+    const message = error instanceof UserError ? error.message : `Failed: ${reasonOf(error)}`;
+    console.error(printable(hideSecrets(message, KNOWN_SECRETS)));
     return 2;
   }
 }

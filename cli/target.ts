@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { withoutLoginAndQuery } from "../base/credentials.ts";
+import { hideSecrets, withoutLoginAndQuery } from "../base/credentials.ts";
 import { UserError } from "../base/errors.ts";
 import { printable, quote } from "../base/text.ts";
 import {
@@ -10,8 +10,8 @@ import {
   type Target,
 } from "../mcp/client/connect.ts";
 import { type Revision, REVISIONS } from "../mcp/revisions.ts";
-import { collect, positiveSeconds } from "./command.ts";
-import { splitWords } from "./split-words.ts";
+import { collect, KNOWN_SECRETS, positiveSeconds } from "./command.ts";
+import { splitWords } from "../base/split-words.ts";
 
 export interface ConnectionFlags {
   header?: string[];
@@ -104,11 +104,7 @@ export async function withConnections<T>(
   work: (connections: Connection[]) => Promise<T>,
   options: Pick<ConnectOptions, "fetch"> = {},
 ): Promise<T> {
-  const urls = targets.filter((target) => "url" in target);
-  if (flags.header && new Set(urls.map(({ url }) => new URL(url).origin)).size > 1) {
-    warn("Each --header is sent to all the HTTP servers.");
-  }
-  return await withConnectOptions(urls[0] ?? targets[0]!, flags, async (given) => {
+  return await withConnectOptions(targets, flags, async (given) => {
     const connections: Connection[] = [];
     try {
       for (const target of targets) connections.push(await connect(target, { ...options, ...given }));
@@ -121,11 +117,15 @@ export async function withConnections<T>(
 
 /** For work that connects by itself. An interrupt aborts the signal, and exits once the work has ended. */
 export async function withConnectOptions<T>(
-  target: Target,
+  targets: Target | Target[],
   flags: ConnectionFlags,
   work: (options: ConnectOptions & { timeoutMs: number }) => Promise<T>,
 ): Promise<T> {
-  if (flags.header && "command" in target) {
+  const origins = new Set(
+    [targets].flat().flatMap((target) => "url" in target ? new URL(target.url).origin : []),
+  );
+  if (flags.header && origins.size > 1) warn("Each --header is sent to all the HTTP servers.");
+  if (flags.header && origins.size === 0 && [targets].flat().length > 0) {
     throw new UserError(
       "--header is for HTTP servers. A stdio server gets this command's environment instead.",
     );
@@ -145,7 +145,7 @@ export async function withConnectOptions<T>(
 }
 
 export function warn(message: string): void {
-  console.error(printable(`Warning: ${message}`));
+  console.error(printable(hideSecrets(`Warning: ${message}`, KNOWN_SECRETS)));
 }
 
 /** Errors give the position and never the value, which may be a secret. */

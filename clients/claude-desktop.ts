@@ -1,5 +1,5 @@
 import type { Client } from "./client.ts";
-import { type ClientConfig, SERVER_NAME, type Wiring } from "./config.ts";
+import { type ClientConfig, jsonConfig, SERVER_NAME, type Wiring } from "./config.ts";
 
 export const claudeDesktop: Client = {
   id: "claude-desktop",
@@ -16,13 +16,14 @@ export const claudeDesktop: Client = {
     TOOL_TIMEOUT:
       "no setting raises the limit, so have the tool start the work and return, and add one that fetches the result.",
   },
+  settings: { path: /claude_desktop_config\.json$/, references: [] },
 };
 
 /** Its file names only programs to start, so a URL is reached through the mcp-remote bridge. */
 function writeConfig(wiring: Wiring): ClientConfig {
   const [command, ...args] = wiring.command ?? bridge(wiring);
   const settings = { mcpServers: { [SERVER_NAME]: { command, args } } };
-  return { file: "claude_desktop_config.json", settings, text: JSON.stringify(settings, null, 2) };
+  return jsonConfig("claude_desktop_config.json", settings);
 }
 
 function bridge({ mcp, token }: Wiring): string[] {

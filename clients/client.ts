@@ -2,6 +2,7 @@ import type { JsonObject } from "../base/json.ts";
 import type { Provider } from "../wires/providers/providers.ts";
 import type { OfferedTool, Round } from "../wires/round.ts";
 import type { ClientConfig, Wiring } from "./config.ts";
+import type { LaunchRules, SettingsRules } from "./settings/rules.ts";
 
 /** All that the lab knows of one client. A command offers the clients that have the part it needs. */
 export interface Client {
@@ -17,6 +18,8 @@ export interface Client {
   ownTools?: string[];
   templates?: Templates;
   config?: ConfigRules;
+  settings?: SettingsRules;
+  launch?: LaunchRules;
   doctor?: DoctorRules;
   page?: PageRules;
   /** Absent for an application. An application may be built on a framework, and either on an SDK. */
@@ -36,7 +39,7 @@ export interface ClientSigns {
   systemPrompt?: RegExp;
 }
 
-export type ClientPart = "config" | "doctor" | "page";
+export type ClientPart = "config" | "settings" | "launch" | "doctor" | "page";
 export type ClientWith<Part extends ClientPart> = Client & Required<Pick<Client, Part>>;
 
 /** The wording that a client puts around the user's words. Each function gives undefined for any other wording. */

@@ -17,6 +17,16 @@ export interface ClientConfig {
   file: string;
   settings: Record<string, unknown>;
   text: string;
+  /** What the client takes only from its environment. */
+  variables?: Record<string, string>;
+}
+
+export function jsonConfig(
+  file: string,
+  settings: Record<string, unknown>,
+  variables?: Record<string, string>,
+): ClientConfig {
+  return { file, settings, text: JSON.stringify(settings, null, 2), variables };
 }
 
 export const SERVER_NAME = "lab";
@@ -27,6 +37,16 @@ export const NO_KEY = "none";
 /** The token is never the API key, since a tap would pass that on to the provider. */
 export function withToken(headers: Record<string, string>, { token }: Wiring): Record<string, string> {
   return { ...headers, ...token !== undefined && { "X-Lab-Token": token } };
+}
+
+/** The member that carries the token, where there is one. */
+export function tokenUnder(key: string, wiring: Wiring): Record<string, Record<string, string>> {
+  return wiring.token === undefined ? {} : { [key]: withToken({}, wiring) };
+}
+
+/** For an SDK that adds the API's version to the URL itself. */
+export function unversioned({ model }: Wiring): string {
+  return model.href.replace(/(\/v1(beta)?)?\/*$/, "");
 }
 
 /** A system prompt that holds a model to the tools on offer, under the names that this client gives them. */

@@ -50,6 +50,12 @@ export const libreChat: Client = {
     RESULT_TRUNCATED: "the limit is maxToolResultChars.",
     CALL_LOOP: "the limit on rounds is endpoints.agents.recursionLimit in librechat.yaml.",
   },
+  settings: {
+    path: /librechat[^/]*\.ya?ml$/,
+    inProject: /\/librechat[^/]*\.ya?ml$/,
+    shape: (settings) => "version" in settings && ("endpoints" in settings || "mcpSettings" in settings),
+    references: ["${NAME}", "{{NAME}}"],
+  },
 };
 
 const DROPS_FOR_GEMINI = new Set(

@@ -1,14 +1,23 @@
 import type { Command } from "commander";
+import { hideSecrets } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
 import { printable, quote } from "../../base/text.ts";
-import { clientIds, clientNamed } from "../../clients/clients.ts";
-import { formatReport } from "../../diagnosis/doctor/format.ts";
+import { clientIds, clientNamed, clientsWith } from "../../clients/clients.ts";
+import { formatReport, formatSetReport } from "../../diagnosis/doctor/format.ts";
 import { type Report, reportOn } from "../../diagnosis/doctor/report.ts";
 import { examineServer } from "../../diagnosis/doctor/server.ts";
-import type { Audience } from "../../diagnosis/doctor/tools.ts";
+import { reportOnSet, type SetReport } from "../../diagnosis/doctor/set.ts";
+import { type Audience, providersOf } from "../../diagnosis/doctor/tools.ts";
 import { type Provider, PROVIDER_NAMES } from "../../wires/providers/providers.ts";
 import { redactJson } from "../../trace/redact.ts";
 import type { Register } from "../command.ts";
+import {
+  addConfigTarget,
+  type ConfigTarget,
+  readConfigTarget,
+  valueOf,
+  withEachServer,
+} from "../config-target.ts";
 import { addTarget, type ConnectionFlags, readTarget, withConnectOptions } from "../target.ts";
 
 interface DoctorFlags extends ConnectionFlags {
@@ -23,11 +32,12 @@ const HELP = `
 Examples:
   toolcall-lab doctor http://127.0.0.1:8000/mcp --client librechat --server-name lab
   toolcall-lab doctor --stdio -- python server.py
-  toolcall-lab doctor tracker.yaml`;
+  toolcall-lab doctor tracker.yaml
+  toolcall-lab doctor ~/.codex/config.toml`;
 
 export const register: Register = (command, finish) => {
-  addTarget(command)
-    .usage(`${command.usage()}\n       toolcall-lab doctor [options] FILE…`)
+  addConfigTarget(addTarget(command))
+    .usage(`${command.usage()}\n       toolcall-lab doctor [options] MOCK-FILE…`)
     .option(
       "--client <name>",
       `check the tools as this client passes them on: ${clientIds("doctor").join(", ")}`,
@@ -41,11 +51,37 @@ export const register: Register = (command, finish) => {
     .option("--json", "print one JSON document")
     .addHelpText("after", HELP)
     .action(async (_words: string[], flags: DoctorFlags) => {
-      const report: Report = JSON.parse(redactJson(JSON.stringify(await examine(command, flags))));
-      console.log(flags.json ? printable(JSON.stringify(report, null, 2)) : formatReport(report));
+      const file = await readConfigTarget(command, { orOtherFiles: true });
+      const found = file ? await examineConfig(file, flags) : await examine(command, flags);
+      const report: Report | SetReport = JSON.parse(
+        redactJson(JSON.stringify(found)),
+        (_, value) => typeof value === "string" ? hideSecrets(value, file?.secrets ?? []) : value,
+      );
+      if (flags.json) console.log(printable(JSON.stringify(report, null, 2)));
+      else console.log("servers" in report ? formatSetReport(report) : formatReport(report));
       finish(report.ok ? 0 : 1);
     });
 };
+
+/** Each server as its client gets it. With `--server`, the report is that of one server. */
+async function examineConfig(file: ConfigTarget, flags: DoctorFlags): Promise<Report | SetReport> {
+  if (file.rest.length > 0) {
+    throw new UserError(`Did not expect ${quote(file.rest[0])}. Give one config file.`);
+  }
+  if (flags.serverName !== undefined) {
+    throw new UserError("The file names its servers. Choose one with --server.");
+  }
+  const client = flags.client === undefined
+    ? clientsWith("doctor").find((client) => client === file.client)
+    : clientNamed(flags.client, "doctor");
+  const audience = { client, providers: flags.provider };
+  const outcomes = await withEachServer(file, flags, async (target, options, { name }) => {
+    const patient = await examineServer(target, options, client);
+    return { tools: patient.tools ?? [], report: await reportOn(patient, { ...audience, serverName: name }) };
+  });
+  if (file.chosen) return valueOf(outcomes[0]!).report;
+  return reportOnSet(file.path, outcomes, client ?? file.client, providersOf(audience));
+}
 
 async function examine(command: Command, flags: DoctorFlags): Promise<Report> {
   const client = flags.client === undefined ? undefined : clientNamed(flags.client, "doctor");

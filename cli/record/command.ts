@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
+import { sameFile } from "../../base/file-identity.ts";
 import { plural, printable, quote } from "../../base/text.ts";
-import type { Target } from "../../mcp/client/connect.ts";
+import { connect, type Target } from "../../mcp/client/connect.ts";
 import { OutFile } from "../../mock/server/record/out-file.ts";
 import { Recording, recordRows } from "../../mock/server/record/recording.ts";
 import { renderMock } from "../../mock/server/record/render.ts";
@@ -10,8 +11,15 @@ import { FRONT_SETTINGS } from "../../app/settings.ts";
 import { readTraces } from "../../trace/read/read-trace.ts";
 import type { Row } from "../../trace/row.ts";
 import { type ExitCode, printJson, type Register } from "../command.ts";
+import {
+  type ConfigTarget,
+  readConfigTarget,
+  refuseNoAnswer,
+  warnOfFailures,
+  withEachServer,
+} from "../config-target.ts";
 import { exitAs, writeStdout } from "../process.ts";
-import { recordCatalog, recordTraffic } from "./server.ts";
+import { readCatalog, recordCatalog, recordTraffic } from "./server.ts";
 import { addSettingFlags } from "../settings-flags.ts";
 import { addConnectionFlags, type ConnectionFlags, readTarget, warn } from "../target.ts";
 import { commandName } from "../this-program.ts";
@@ -29,6 +37,7 @@ interface RecordFlags extends ConnectionFlags, Record<string, unknown> {
 
 const USAGE = `[options] URL --out FILE
        toolcall-lab record [options] --stdio --out FILE -- CMD…
+       toolcall-lab record [options] CONFIG-FILE [--server NAME] --out FILE
        toolcall-lab record [options] TRACE… [--out FILE]`;
 const HELP = `
 --header, --timeout and --revision are for reading the catalog. A client that passes through sends its own.`;
@@ -40,20 +49,76 @@ export const register: Register = (command, finish) => {
     .option("--out <file>", "the mock file to write, .yaml or .json (default: stdout, where that is free)")
     .option("--force", "replace that file if it exists")
     .option("--catalog-only", "save the tools, resources and prompts, and no calls")
-    .option("--server <name>", "which of a trace's servers: its name or URL")
+    .option("--server <name>", "which server of a config file or a trace: its name, or in a trace its URL")
     .option("--stdio", "record the local MCP server whose command follows --");
   addSettingFlags(addConnectionFlags(command), FRONT_SETTINGS.omit({ omitUserText: true }));
   command.option("--json", "print one JSON document: the address when ready, else what was saved").action(
     async (words: string[], flags: RecordFlags) => {
+      const file = await readConfigTarget(command, { orOtherFiles: true });
+      if (file) return finish(await fromConfig(file, flags));
       const target = liveTarget(command, words, flags);
-      // A client runs the same command each time that it starts its server, and nobody is there to read a refusal.
-      const startedByClient = target !== undefined && "command" in target && !flags.catalogOnly;
-      const ifExists = flags.force ? "replace" : startedByClient ? "number" : "refuse";
-      const out = flags.out === undefined ? undefined : new OutFile(flags.out, ifExists, warn);
+      const out = outFile(flags, target);
       finish(await (target ? fromServer(target, out, flags) : fromTraces(words, out, flags)));
     },
   );
 };
+
+function outFile({ out, force, catalogOnly }: RecordFlags, target?: Target): OutFile | undefined {
+  // A client runs the same command each time that it starts its server, and nobody is there to read a refusal.
+  const startedByClient = target !== undefined && "command" in target && !catalogOnly;
+  const ifExists = force ? "replace" : startedByClient ? "number" : "refuse";
+  return out === undefined ? undefined : new OutFile(out, ifExists, warn);
+}
+
+/** One server is recorded like any other. Of several, each gets a mock file of its own. */
+async function fromConfig(file: ConfigTarget, flags: RecordFlags): Promise<ExitCode> {
+  const { path, rest, secrets } = file;
+  if (rest.length > 0) throw new UserError(`Did not expect ${quote(rest[0])}. Give one config file.`);
+  if (flags.out !== undefined && sameFile(flags.out, path)) {
+    throw new UserError(`Cannot write ${flags.out}: it is the config file. Choose another name.`);
+  }
+  const enabled = file.servers.filter(({ disabled }) => !disabled);
+  if (enabled.length === 1) {
+    const { target, problem } = enabled[0]!;
+    if (!target) throw new UserError(problem);
+    return await fromServer(target, outFile(flags, target), flags, secrets);
+  }
+  const { out, catalogOnly } = flags;
+  if (!catalogOnly || out === undefined) {
+    throw new UserError(
+      `${path} has several servers: ${
+        enabled.map(({ name }) => name).join(", ")
+      }. Choose one with --server, ` +
+        "or save the catalog of each with --catalog-only and --out FILE.",
+    );
+  }
+  const taken = new Set<string>();
+  const outcomes = await withEachServer(file, flags, async (target, options, { name }) => {
+    let label = name.replace(/[^\p{L}\d_-]+/gu, "-");
+    while (taken.has(label.toLowerCase())) label += "-";
+    taken.add(label.toLowerCase());
+    const own = outFile({ ...flags, out: out.replace(/(\.\w+)?$/, `.${label}$&`) })!;
+    const recording = new Recording({
+      warn: options.warn,
+      secrets: [...secrets, ...secretsOf(target, flags)],
+    });
+    const connection = await connect(target, options);
+    const whole = await readCatalog(connection, recording, options.warn).finally(connection.close);
+    deliver(recording, own);
+    return { whole, saved: { out: own.path, ...recording.counts() } };
+  });
+  warnOfFailures(outcomes);
+  const servers = outcomes.map(({ server: { name, disabled }, value, error }) => (
+    { name, ...disabled && { disabled }, error, ...value?.saved }
+  ));
+  if (flags.json) printJson({ file: path, servers });
+  refuseNoAnswer(file, outcomes);
+  return outcomes.every(({ server, value }) => server.disabled || value?.whole) ? 0 : 1;
+}
+
+function secretsOf(target: Target, { header = [] }: RecordFlags): string[] {
+  return "command" in target ? secretsIn(Deno.env.toObject()) : secretsInHeaders(header);
+}
 
 /** Undefined where the words are traces. */
 function liveTarget(command: Command, words: string[], flags: RecordFlags): Target | undefined {
@@ -67,7 +132,9 @@ function liveTarget(command: Command, words: string[], flags: RecordFlags): Targ
   if (rest.length > 0) {
     throw new UserError(`Did not expect ${quote(rest[0])}. Give one URL, one command after --, or traces.`);
   }
-  if (flags.server) throw new UserError("--server chooses among the servers in a trace. Leave it out here.");
+  if (flags.server) {
+    throw new UserError("--server chooses among the servers in a config file or a trace. Leave it out here.");
+  }
   return target;
 }
 
@@ -82,9 +149,13 @@ async function fromTraces(files: string[], out: OutFile | undefined, flags: Reco
   return 0;
 }
 
-async function fromServer(target: Target, out: OutFile | undefined, flags: RecordFlags): Promise<ExitCode> {
-  const secrets = "command" in target ? secretsIn(Deno.env.toObject()) : secretsInHeaders(flags.header ?? []);
-  const recording = new Recording({ warn, secrets });
+async function fromServer(
+  target: Target,
+  out: OutFile | undefined,
+  flags: RecordFlags,
+  secrets: string[] = [],
+): Promise<ExitCode> {
+  const recording = new Recording({ warn, secrets: [...secrets, ...secretsOf(target, flags)] });
   if (flags.catalogOnly) {
     const whole = await recordCatalog(target, flags, recording);
     deliver(recording, out, flags.json);

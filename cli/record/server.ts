@@ -13,31 +13,37 @@ import { readSettings } from "../settings-flags.ts";
 import { serveTap, wrapStdio } from "../tap/command.ts";
 import { type ConnectionFlags, warn, withConnection } from "../target.ts";
 
-/** Reads every page of every list. False where the tools may not all be there. */
 export function recordCatalog(
   target: Target,
   flags: ConnectionFlags,
   recording: Recording,
 ): Promise<boolean> {
-  return withConnection(target, flags, async (connection: Connection) => {
-    recording.addReply("initialize", { params: {}, result: connection.handshake });
-    let whole = true;
-    for (const name of LIST_NAMES) {
-      // Some servers have tools and forget to declare them.
-      if (name !== "tools" && !connection.capabilities[name.replace("Template", "")]) continue;
-      const { items, incomplete } = await connection.list(name).catch((error) => {
-        if (error instanceof ServerError && error.code === CODE.methodNotFound) {
-          return { items: [], incomplete: "" };
-        }
-        if (name === "tools" || !(error instanceof UserError)) throw error;
-        return { items: [], incomplete: error.message };
-      });
-      if (incomplete) warn(incomplete);
-      if (incomplete && name === "tools") whole = false;
-      recording.addReply(LIST_METHODS[name], { params: {}, result: { [name]: items } });
-    }
-    return whole;
-  });
+  return withConnection(target, flags, (connection) => readCatalog(connection, recording));
+}
+
+/** Reads every page of every list. False where the tools may not all be there. */
+export async function readCatalog(
+  connection: Connection,
+  recording: Recording,
+  tell = warn,
+): Promise<boolean> {
+  recording.addReply("initialize", { params: {}, result: connection.handshake });
+  let whole = true;
+  for (const name of LIST_NAMES) {
+    // Some servers have tools and forget to declare them.
+    if (name !== "tools" && !connection.capabilities[name.replace("Template", "")]) continue;
+    const { items, incomplete } = await connection.list(name).catch((error) => {
+      if (error instanceof ServerError && error.code === CODE.methodNotFound) {
+        return { items: [], incomplete: "" };
+      }
+      if (name === "tools" || !(error instanceof UserError)) throw error;
+      return { items: [], incomplete: error.message };
+    });
+    if (incomplete) tell(incomplete);
+    if (incomplete && name === "tools") whole = false;
+    recording.addReply(LIST_METHODS[name], { params: {}, result: { [name]: items } });
+  }
+  return whole;
 }
 
 /** Saves the catalog, then each call that passes. Resolves at a signal, or with how the stdio server ended. */
@@ -68,7 +74,7 @@ export async function recordTraffic(
     }
   };
   const status = "command" in target
-    ? await wrapStdio([...target.command], settings, [sink])
+    ? await wrapStdio(target, settings, [sink])
     : await serveTap(upstreams, settings, flags.json === true, [sink]);
   if (unsaved) out.save(recording.document());
   return status;

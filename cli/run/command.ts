@@ -13,11 +13,13 @@ import { variablesOf } from "../variables.ts";
 import { programEnvironment } from "./environment.ts";
 import { readNetwork } from "./network.ts";
 import { runProgram } from "./program.ts";
+import { wrapSettings } from "./settings.ts";
 
 interface RunFlags extends Record<string, unknown> {
   mcp?: string[];
   model?: string[];
   mock?: string[] | true;
+  config?: string;
   open?: boolean;
 }
 
@@ -35,6 +37,7 @@ export const register: Register = (command, finish) => {
       "--mock [files...]",
       "answer with the mock model and these mock files (default: the built-in tools)",
     )
+    .option("--config <file>", "an MCP config file, whose tapped copy the program finds at LAB_MCP_CONFIG")
     .option("--open", "show the turns in a browser as they happen");
   addSettingFlags(command, RUN_SETTINGS);
   command.action(async (words: string[], flags: RunFlags) => {
@@ -66,12 +69,21 @@ async function runAndJudge(
   stack.defer(() => Deno.remove(folder, { recursive: true }).catch(() => {}));
   const servers = stack.use(await startRun({ log, omitUserText, upstreams, mocks, network }));
   const pages = flags.open ? stack.use(await (await import("./open.ts")).openLivePages(log)) : undefined;
-  const env = programEnvironment(userEnv, servers, network, folder);
+  const { command, env, notes } = await wrapSettings({
+    command: words,
+    config: flags.config,
+    cwd: Deno.cwd(),
+    env: programEnvironment(userEnv, servers, network, folder),
+    folder,
+    log,
+    mcpUrl: servers.mcpUrls[0]?.url,
+    omitUserText,
+  });
 
-  const status = await runProgram(words, env, folder);
+  const status = await runProgram(command, env, folder);
   started = true;
   await servers[Symbol.asyncDispose]();
-  for (const note of servers.proxy.notes) warn(note);
+  for (const note of [...notes, ...servers.proxy.notes]) warn(note);
   const { printVerdicts } = await import("./verdicts.ts");
   const pointed = { model: Object.keys(servers.modelUrls).length > 0, mcp: servers.mcpUrls.length > 0 };
   const broke = await printVerdicts(log, since, pointed);

@@ -3,8 +3,9 @@ import { UserError } from "../../base/errors.ts";
 import { printable, quote } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { startStdioTap, startTap, TAP_SETTINGS, type TapSettings } from "../../app/tap.ts";
-import { spawn } from "../../mcp/client/child.ts";
+import { type Program, spawn } from "../../mcp/client/child.ts";
 import type { Sink } from "../../trace/recorder.ts";
+import type { StdioRelay } from "../../trace/tap/stdio-relay.ts";
 import { displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";
 import { exitAs, untilStopped } from "../process.ts";
@@ -16,6 +17,7 @@ interface TapFlags extends Record<string, unknown> {
   mcp?: string[];
   model?: string[];
   stdio?: boolean;
+  server?: string;
   json?: boolean;
 }
 
@@ -24,7 +26,8 @@ export const register: Register = (command, _finish, early) => {
     .argument("[command...]")
     .option("--mcp <[name=]url>", "an MCP server; name each of several (repeatable)", collect)
     .option("--model <url>", "the model's base URL", collect)
-    .option("--stdio", "wrap the local MCP server whose command follows --");
+    .option("--stdio", "wrap the local MCP server whose command follows --")
+    .option("--server <name>", "what the client calls that server, for the trace");
   addSettingFlags(command, TAP_SETTINGS);
   command.option("--json", "print one JSON line when ready").action(
     async (words: string[], flags: TapFlags) => {
@@ -35,7 +38,7 @@ export const register: Register = (command, _finish, early) => {
       const sinks: Sink[] = verdicts ? [(_, row) => verdicts.add(row)] : [];
       const running = upstreams
         ? serveTap(upstreams, settings, flags.json === true, sinks)
-        : wrapStdio(words, settings, sinks, early);
+        : wrapStdio({ command: words, name: flags.server }, settings, sinks, early);
       const status = await (running as Promise<Deno.CommandStatus | void>).finally(() => verdicts?.close());
       if (status) exitAs(status);
     },
@@ -60,19 +63,20 @@ export async function serveTap(
 
 /** Runs a server on this process's own stdio and signals, until it exits. */
 export async function wrapStdio(
-  command: string[],
+  program: Program,
   settings: TapSettings,
   sinks?: Sink[],
   own = new OwnStdio(),
 ): Promise<Deno.CommandStatus> {
   try {
-    return await startStdioTap(() => own.relay ?? own.giveTo(spawn(command)), settings, sinks);
+    const start = (): StdioRelay => own.relay ?? own.giveTo(spawn(program.command, program));
+    return await startStdioTap(start, settings, sinks, program.name);
   } finally {
     own.releaseSignals();
   }
 }
 
-function checkUsage(command: Command, words: string[], { mcp, model, stdio, json }: TapFlags): void {
+function checkUsage(command: Command, words: string[], { mcp, model, stdio, server, json }: TapFlags): void {
   const { rawArgs } = command.parent as Command & { rawArgs: string[] };
   const after = rawArgs.includes("--") ? rawArgs.length - rawArgs.indexOf("--") - 1 : 0;
   if (words.length > after) {
@@ -82,6 +86,9 @@ function checkUsage(command: Command, words: string[], { mcp, model, stdio, json
   }
   if (model && model.length > 1) {
     throw new UserError("A tap has one --model. Start another tap for a second.");
+  }
+  if (server !== undefined && words.length === 0) {
+    throw new UserError("--server names a stdio server. Name an HTTP server with --mcp NAME=URL.");
   }
   if (!stdio && words.length === 0) return;
   if (!words[0]) throw new UserError("Give the server's command after --.");

@@ -76,9 +76,7 @@ async function proposeUnknown(
   target: Target,
   { fetch: send = fetch, headers, timeoutMs, signal }: ServerOptions,
 ): Promise<{ result?: unknown; error?: string }> {
-  const link = "url" in target
-    ? openHttp(new URL(target.url), send, headers)
-    : openStdio(target.command, () => {});
+  const link = "url" in target ? openHttp(new URL(target.url), send, headers) : openStdio(target, () => {});
   const outcome = Promise.withResolvers<{ result?: unknown; error?: string }>();
   const giveUp = (): void => outcome.resolve({});
   const fail = (error: Error): void => outcome.resolve({ error: error.message });

@@ -13,7 +13,7 @@ export interface DoctorFinding {
   tool?: string;
   /** Who would refuse it. */
   providers?: Provider[];
-  /** `file:line:col` in a mock file. */
+  /** `file:line:col` in a mock file or a client's config file. */
   source?: string;
 }
 
@@ -72,6 +72,9 @@ const CHECKS = {
   required_undefined: ["warning", "Define the property, or take it out of required."],
   description_missing: ["warning", "Say what the tool does and when to use it. Models choose by that."],
   catalog_large: ["note", "Offer fewer tools at a time, or see that the model's context holds them."],
+  entry_unusable: ["error", "Set the variable, or correct the entry. The server was not checked."],
+  server_unreachable: ["error", "Correct its command or URL, start it, or disable it in the file."],
+  name_clash: ["warning", "Rename one tool or server, or leave one of them out in the client's settings."],
   mock_file: ["warning", "Correct the file. The lab serves it all the same."],
 } satisfies Record<string, [Severity, fix: string]>;
 

@@ -3,6 +3,7 @@ import { clientNamed } from "../../clients/clients.ts";
 import type { DoctorFinding, Severity } from "./finding.ts";
 import { providerSummary } from "./provider-summary.ts";
 import type { Report } from "./report.ts";
+import type { SetReport } from "./set.ts";
 
 const MARKS: Record<Severity, string> = { error: "✗", warning: "!", note: "·" };
 const SHOWN_OF_A_KIND = 3;
@@ -10,22 +11,50 @@ const REPEATED_SHOWN_OF_A_KIND = 10;
 
 /** A report for a terminal: the providers that the tools work with, then findings of one kind together. */
 export function formatReport(report: Report): string {
-  const kinds = [
-    ...Map.groupBy(
-      [...report.findings, ...report.notes],
-      ({ severity, id, providers, fix }) => [severity, id, providers, fix].join(),
-    ).values(),
+  return withFindings([providerSummary(report), heading(report)], report);
+}
+
+/** Each server's own report, and then what holds for them together. */
+export function formatSetReport(set: SetReport): string {
+  const own = set.servers.flatMap(({ name, report }) =>
+    report ? `[${oneLine(name, 100)}]\n${formatReport(report)}` : []
+  );
+  const states = set.servers.map(({ name, disabled, report }) => {
+    const state = report ? plural(report.tools ?? 0, "tool") : disabled ? "disabled" : "not checked";
+    return `  ${disabled ? "·" : report?.ok ? "✓" : "✗"} ${oneLine(name, 100)}: ${state}`;
+  });
+  const together = [
+    `${oneLine(set.file, 300)}: ${plural(set.servers.length, "server")}, which together offer ` +
+    `${plural(set.tools, "tool")} of about ${set.tokens.total} tokens`,
+    ...states,
   ];
+  const findings = [...set.findings, ...set.servers.flatMap(({ report }) => report?.findings ?? [])];
+  return [...own, withFindings([together], set, [...findings, ...set.notes])].join("\n\n");
+}
+
+function withFindings(
+  head: string[][],
+  report: Pick<Report, "ok" | "findings" | "notes">,
+  counted = [...report.findings, ...report.notes],
+): string {
   const counts = Object.keys(MARKS).flatMap((severity) => {
-    const own = kinds.filter(([first]) => first!.severity === severity);
+    const own = kindsOf(counted).filter(([first]) => first!.severity === severity);
     const places = own.flat().length;
     return places > 0
       ? plural(own.length, severity) + (places > own.length ? ` in ${places} places` : "")
       : [];
   });
   const summary = report.ok ? ["✓ No problems found", ...counts] : counts;
-  return [providerSummary(report), heading(report), ...kinds.map(formatKind), [`${summary.join(", ")}.`]]
+  const kinds = kindsOf([...report.findings, ...report.notes]);
+  return [...head, ...kinds.map(formatKind), [`${summary.join(", ")}.`]]
     .filter((lines) => lines.length > 0).map((lines) => lines.join("\n")).join("\n\n");
+}
+
+function kindsOf(findings: DoctorFinding[]): DoctorFinding[][] {
+  return [
+    ...Map.groupBy(findings, ({ severity, id, providers, fix }) => [severity, id, providers, fix].join())
+      .values(),
+  ];
 }
 
 function heading(report: Report): string[] {

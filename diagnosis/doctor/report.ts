@@ -21,7 +21,7 @@ export interface Report {
 }
 
 /** The default context of some local model servers. */
-const LARGE_TOKENS = 4096;
+export const LARGE_TOKENS = 4096;
 
 /** Checks a patient's tools, and sums all up. */
 export async function reportOn(patient: Patient, audience: Audience): Promise<Report> {

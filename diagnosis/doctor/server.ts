@@ -1,6 +1,6 @@
 import { asObject, asString } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
-import type { Target } from "../../mcp/client/connect.ts";
+import { type Target, withHeadersOf } from "../../mcp/client/connect.ts";
 import { ServerError } from "../../mcp/client/errors.ts";
 import { labelOf } from "../../mcp/client/http-faults.ts";
 import { isStateless } from "../../mcp/revisions.ts";
@@ -39,6 +39,7 @@ export async function examineServer(
   options: ServerOptions,
   client?: ClientWith<"doctor">,
 ): Promise<Patient> {
+  options = withHeadersOf(target, options);
   const meetings = await meetInEachEra(target, options);
   const findings = meetings.flatMap((meeting) => [
     ...checkFailure(meeting),

@@ -46,7 +46,7 @@ export function offeredName(name: string, { client, serverName }: Audience): str
   return client?.toolName(serverName, name) ?? name;
 }
 
-export function providersOf({ providers, client }: Audience): readonly Provider[] {
+export function providersOf({ providers, client }: Omit<Audience, "serverName">): readonly Provider[] {
   return providers ?? client?.doctor.providers ?? PROVIDER_NAMES;
 }
 

@@ -7,11 +7,25 @@ import { GROUPED, signalGroup } from "./process-group.ts";
 /** How long a server gets after each of: the end of its input, SIGTERM. */
 const GRACE_MS = 700;
 
+export interface Program {
+  command: readonly string[];
+  /** Added to this process's own variables. */
+  env?: Record<string, string>;
+  cwd?: string;
+  /** What messages call it, in place of a command that may hold a key. */
+  name?: string;
+}
+
 /** Starts a server in a process group of its own, so that what a launcher such as npx starts can be ended too. */
-export function spawn([program = "", ...args]: readonly string[]): Deno.ChildProcess {
+export function spawn(
+  [program = "", ...args]: readonly string[],
+  { env, cwd }: Pick<Program, "env" | "cwd"> = {},
+): Deno.ChildProcess {
   try {
     return new Deno.Command(program, {
       args,
+      env,
+      cwd,
       stdin: "piped",
       stdout: "piped",
       stderr: "piped",

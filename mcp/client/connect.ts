@@ -5,6 +5,7 @@ import { UserError } from "../../base/errors.ts";
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { isStateless, META, type Revision } from "../revisions.ts";
+import type { Program } from "./child.ts";
 import { ConnectionError } from "./errors.ts";
 import type { Fetch } from "./http-faults.ts";
 import { openHttp } from "./http.ts";
@@ -15,7 +16,7 @@ import { explain, unseal } from "./sealed.ts";
 import { openStdio, type StdioListener } from "./stdio.ts";
 
 /** A Streamable HTTP endpoint, or a program and its arguments. */
-export type Target = { url: string | URL } | { command: readonly string[] };
+export type Target = { url: string | URL; headers?: HeadersInit } | Program;
 
 export interface ConnectOptions {
   /** How the hints of errors are worded. */
@@ -61,7 +62,16 @@ const ANY_RESULT: StandardSchemaV1 = {
   "~standard": { version: 1, vendor: "lab", validate: (value) => ({ value }) },
 };
 
+/** The options with the target's own headers, where they have none of the same name. */
+export function withHeadersOf<Options extends ConnectOptions>(target: Target, options: Options): Options {
+  if (!("url" in target && target.headers)) return options;
+  const headers = new Headers(target.headers);
+  new Headers(options.headers).forEach((value, name) => headers.set(name, value));
+  return { ...options, headers };
+}
+
 export async function connect(target: Target, options: ConnectOptions = {}): Promise<Connection> {
+  options = withHeadersOf(target, options);
   const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
   signal?.throwIfAborted();
   const open = opener(target, options);
@@ -158,5 +168,5 @@ function opener(target: Target, { fetch: send = fetch, headers, warn, listen }: 
   if ("url" in target) return () => openHttp(new URL(target.url), send, headers);
   // A restarted server repeats itself.
   let last: string | undefined;
-  return () => openStdio(target.command, (message) => message !== last && warn?.(last = message), listen?.());
+  return () => openStdio(target, (message) => message !== last && warn?.(last = message), listen?.());
 }

@@ -1,6 +1,6 @@
 import { spelled } from "../../base/json.ts";
 import { clip, oneLine, printable, quote } from "../../base/text.ts";
-import { spawn, stop } from "./child.ts";
+import { type Program, spawn, stop } from "./child.ts";
 import { signalGroup } from "./process-group.ts";
 import { ConnectionError } from "./errors.ts";
 import { failure, type Link, MAX_REPLY_BYTES, requestId, tooLarge, within } from "./link.ts";
@@ -25,12 +25,12 @@ export interface StdioListener {
 
 /** The SDK's stdio transport hides what a diagnosis needs: junk lines, the exit status, replies it cannot parse. */
 export function openStdio(
-  command: readonly string[],
+  program: Program,
   warn: (message: string) => void,
   listener?: StdioListener,
 ): Link {
-  const label = quote(command.join(" "));
-  const child = spawn(command);
+  const label = quote(program.name ?? program.command.join(" "));
+  const child = spawn(program.command, program);
   const input = child.stdin.getWriter();
   const reading = new AbortController();
   const open = new Map<string, string | number>();

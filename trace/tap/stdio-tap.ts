@@ -15,6 +15,7 @@ export async function tapStdio(
   start: () => StdioRelay,
   watcher: Watcher,
   maxRequestBytes: number,
+  server?: string,
 ): Promise<Deno.CommandStatus> {
   /** The time of the event in hand, where it comes from the backlog. */
   let past: number | undefined;
@@ -27,7 +28,7 @@ export async function tapStdio(
       return watcher.finished(exchange);
     },
   };
-  const channel = new Channel(noting, { sessionId: mintId("stdio_") }, now);
+  const channel = new Channel(noting, { sessionId: mintId("stdio_"), server }, now);
   let relay: StdioRelay;
   try {
     relay = start();

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { deflateRawSync } from "node:zlib";
 import { findSection, splitSections } from "../../../base/markdown-sections.ts";
-import { splitWords } from "../../../cli/split-words.ts";
+import { splitWords } from "../../../base/split-words.ts";
 import { parsePairs, typeArguments } from "../../../cli/call/tool-arguments.ts";
 import { matchTemplate } from "../../../mcp/methods/uri-template.ts";
 import { isExample, writtenCalls } from "../../../diagnosis/signs/written-calls.ts";

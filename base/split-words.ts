@@ -1,5 +1,5 @@
-import { UserError } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
+import { UserError } from "./errors.ts";
+import { quote } from "./text.ts";
 
 /** A backslash escapes only a space, a quote or itself, so that Windows paths survive. */
 const PIECE = /(\s+)|'([^']*)'|"((?:\\.|[^"\\])*)"|\\([\s"'\\])|([|&;<>"'])|(.)/gs;
