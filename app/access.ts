@@ -9,10 +9,11 @@ import type { FrontSettings } from "./settings.ts";
  * - `open`: anyone. `host`: anyone who names an allowed host.
  * - `service`: the MCP and model routes, which the pages of allowed origins may call.
  * - `relay`: the same behind `tap`, where an MCP request's Authorization belongs to the upstream.
+ * - `oauth`: the login and the MCP routes under `--oauth`, where the authorization server asks for the token.
  * - `page`: pages that do no more than the MCP route would, and show nobody else's traffic.
  * - `private`: whatever shows or changes the trace. Away from loopback that is closed until there is a token.
  */
-export type Access = "open" | "host" | "service" | "relay" | "page" | "private";
+export type Access = "open" | "host" | "service" | "relay" | "oauth" | "page" | "private";
 
 type AccessSettings = Pick<FrontSettings, "host" | "token" | "allowHost" | "corsOrigin">;
 type HeaderOf = (name: string) => string | null | undefined;
@@ -34,6 +35,7 @@ export class AccessChecks {
   check(access: Access, header: HeaderOf, key?: string): Refusal | undefined {
     if (access === "open") return;
     if (access === "host") return this.#checkHost(header);
+    if (access === "oauth") return this.#checkHost(header) ?? this.#checkOrigin(header, true);
     if (access === "service" || access === "relay") {
       return this.#checkHost(header) ?? this.#checkOrigin(header, true) ??
         this.#checkToken(header, access === "service", key);

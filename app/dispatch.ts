@@ -33,12 +33,12 @@ interface PlainMount<Host> {
 /** Its exchanges become rows, the refused ones too. */
 interface WireMount<Host> {
   match: Match;
-  access: "service";
+  access: "service" | "oauth";
   wire: "mcp" | "model";
   load(host: Host): WireEndpoint | Promise<WireEndpoint>;
 }
 
-interface WireEndpoint {
+export interface WireEndpoint {
   watcher: Watcher;
   serve(incoming: IncomingRequest, path: string): unknown;
   /** The token, where the request's API carries its key in a place of its own. */

@@ -3,13 +3,14 @@ import { reasonOf } from "../base/errors.ts";
 import { NAME, VERSION } from "../base/version.ts";
 import { AccessChecks } from "./access.ts";
 import { dispatch } from "./dispatch.ts";
-import { LAB_MOUNTS } from "./mounts.ts";
+import { LAB_MOUNTS, type LabHost } from "./mounts.ts";
 import { fixedCatalog, openEmptyMock, openMock, print, wikipediaOptions } from "./catalog.ts";
 import { McpEndpoint } from "../mcp/http/endpoint.ts";
 import { REVISIONS } from "../mcp/revisions.ts";
 import { McpServer } from "../mcp/server.ts";
 import type { ModelSettings } from "../mock/model/endpoint.ts";
 import { scriptOf } from "../mock/model/scope-script.ts";
+import { isOAuthFault } from "../mock/server/faults/kinds.ts";
 import type { LiveMock } from "../mock/server/live.ts";
 import type { Mock } from "../mock/server/mock.ts";
 import {
@@ -81,7 +82,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   let adminRoutes: Promise<Admin> | undefined;
   const admin: Admin = async (request, scope) =>
     await (await (adminRoutes ??= openAdmin(settings, store, server, live)))(request, scope);
-  const handler: Handler = dispatch(LAB_MOUNTS, {
+  const host: LabHost = {
     rows: store.rows,
     state: store.state,
     checks: new AccessChecks(settings),
@@ -98,7 +99,14 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
     modelTracing,
     wikipedia: wikipediaOptions(settings),
     token: settings.token,
-  });
+  };
+  const mounts = settings.oauth
+    ? (await import("./oauth.ts")).withOAuth(LAB_MOUNTS, settings, host)
+    : LAB_MOUNTS;
+  const handler: Handler = dispatch(mounts, host);
+  for (const { fault, source } of settings.oauth ? [] : live?.mock.faults ?? []) {
+    if (isOAuthFault(fault)) print(`Warning: ${source}: ${fault} has no effect without --oauth.`);
+  }
 
   return {
     server,
@@ -161,7 +169,10 @@ async function openAdmin(
     return empty;
   }
   let opened = live && Promise.resolve(live);
-  const routes = adminRoutes(store.rows, new Control(store.state, () => opened ??= serveEmptyMock()));
+  const routes = adminRoutes(
+    store.rows,
+    new Control(store.state, () => opened ??= serveEmptyMock(), settings.oauth),
+  );
   return async (request, scope) => await routes.fetch(request, { scope });
 }
 

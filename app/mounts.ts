@@ -1,4 +1,4 @@
-// Every route of a lab, a tap and `why --open`. The first mount that matches wins.
+// Every route of a lab, a tap and `why --open`. The first mount that matches wins. `oauth.ts` adds those of `--oauth`.
 import type { McpEndpoint } from "../mcp/http/endpoint.ts";
 import type { LiveMock } from "../mock/server/live.ts";
 import type { Tracing } from "../trace/tracing.ts";
@@ -12,7 +12,7 @@ interface RunningHost extends MountHost {
   health(): Response | Promise<Response>;
 }
 
-interface LabHost extends RunningHost, Lab {
+export interface LabHost extends RunningHost, Lab {
   endpoint: McpEndpoint;
   tracing: Tracing;
   modelTracing: Tracing;

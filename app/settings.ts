@@ -27,6 +27,9 @@ const origin = z.string().transform((value) => value.replace(/\/$/, "").toLowerC
   .refine((value) => /^(\*|[a-z][a-z0-9+.-]*:\/\/[^/\s]+)$/.test(value), {
     error: "expected an origin such as https://chat.example.com, or *",
   });
+const hostName = z.string().toLowerCase().regex(/^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/, {
+  error: "expected a host such as app.example.com, with or without a port",
+});
 
 /** What every listening lab has, `tap` included. Each name is a flag in kebab case, and its description the help. */
 export const FRONT_SETTINGS = z.strictObject({
@@ -74,7 +77,12 @@ export const LAB_SETTINGS = FRONT_SETTINGS.extend({
     .describe("report an unknown tool as an isError result or as a protocol error (default: by revision)"),
   pageSize: whole(1, 1e6).optional().describe("split lists into pages of this size"),
   toolDelay: number(0, 86_400).default(0).describe("seconds to wait before each tool call"),
-  sessionSecret: text.optional().describe("the key that signs session ids (default: random)"),
+  oauth: flag.describe("make MCP clients log in, at a mock authorization server that approves everyone"),
+  oauthClientHost: z.array(hostName).default([])
+    .describe("oauth: the hosts from which clients' metadata documents may be fetched"),
+  sessionSecret: text.optional().describe(
+    "the key that signs session ids and OAuth tokens (default: random)",
+  ),
   sessionTtl: number(0.001, 1e9).default(3600).describe("seconds until a session expires"),
   database: text.optional().describe("share state and rows with other instances, through this Postgres URL"),
   retentionDays: number(0.0001, 36_500).default(7).describe("how long the database keeps rows and state"),

@@ -94,7 +94,11 @@ function eventOf({ request, response }: Exchange, { request: message }: Handled)
 
 function errorOf(exchange: Exchange, { request: message, reply }: Handled): string | undefined {
   // OAuth's errors are a string.
-  if (reply?.error) return asString(asObject(reply.error).message ?? reply.error) || "unknown error";
+  if (typeof reply?.error === "string") {
+    return [reply.error, asString(asObject(reply).error_description)].filter(Boolean).join(": ") ||
+      "unknown error";
+  }
+  if (reply?.error) return asString(asObject(reply.error).message) || "unknown error";
   if (isObject(reply?.result)) {
     const { isError, content = [] } = reply.result;
     if (isError === true) return resultText(reply.result) || "unknown error";
@@ -104,6 +108,8 @@ function errorOf(exchange: Exchange, { request: message, reply }: Handled): stri
   // Hanging up is how a client ends a stream that has no reply to wait for.
   const awaited = message.id !== undefined && message.method !== undefined &&
     message.method !== "subscriptions/listen";
+  // An approved login ends in a redirect.
+  if (!awaited && /[?&]code=/.test(exchange.response?.headers?.location ?? "")) return undefined;
   if (!awaited) return failureOf({ ...exchange, cut: undefined });
   return failureOf(exchange) ?? "The response holds no reply to this request.";
 }

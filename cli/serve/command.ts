@@ -4,7 +4,7 @@ import { UserError } from "../../base/errors.ts";
 import { sleep } from "../../base/sleep.ts";
 import { plural, printable } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
-import { FAULT_KINDS } from "../../mock/server/faults/kinds.ts";
+import { FAULT_KINDS, isOAuthFault } from "../../mock/server/faults/kinds.ts";
 import { LAB_SETTINGS } from "../../app/settings.ts";
 import { isLoopback } from "../../app/access.ts";
 import { listen } from "../../web/listen.ts";
@@ -93,7 +93,7 @@ async function serveStdio(app: App): Promise<void> {
   const connection = new StdioConnection(app.server, app.tracing.recorder, writeStdout);
   app.tracing.print(`${NAME} ${VERSION} serves ${plural(app.server.served.tools.size, "tool")} on stdio.`);
   for (const { fault, source } of app.mock?.faults ?? []) {
-    const { onStdio } = FAULT_KINDS[fault];
+    const onStdio = isOAuthFault(fault) ? "without effect" : FAULT_KINDS[fault].onStdio;
     if (onStdio) app.tracing.print(printable(`Warning: ${source}: on stdio, ${fault} is ${onStdio}.`));
   }
   await Promise.race([connection.read(Deno.stdin.readable), untilStopped()]);
@@ -106,12 +106,15 @@ function banner({ server }: App, settings: ServeSettings, url: string): string {
   const auth = settings.token ? ' -H "Authorization: Bearer $LAB_TOKEN"' : "";
   const lines = [
     `${NAME} ${VERSION} is running at ${url}`,
-    `  MCP    ${url}/mcp  (${plural(server.served.tools.size, "tool")})`,
+    `  MCP    ${url}/mcp  (${plural(server.served.tools.size, "tool")}${
+      settings.oauth ? ", behind a mock OAuth login" : ""
+    })`,
     `  Model  ${url}/v1  (${settings.modelName})`,
     `  Trace  ${settings.log ?? `${url}/_lab/trace  (--log FILE also writes it to a file)`}`,
     "",
     `Open ${url} in a browser to see a tool call succeed, and one fail.`,
     "Or try, in another terminal:",
+    ...settings.oauth && !settings.token ? [`  ${lab} login ${url}/mcp`] : [],
     `  ${lab} list ${url}/mcp${auth}`,
   ];
   if (server.served.tools.has("find_municipalities")) {

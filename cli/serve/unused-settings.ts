@@ -40,6 +40,8 @@ function rules(settings: Serving, mock: Mock | undefined): Rule[] {
       stdio,
       `on stdio, which has no mock model. ${HTTP}`,
     ],
+    [["oauth", "oauthClientHost"], stdio, `on stdio. ${HTTP}`],
+    [["oauthClientHost"], !settings.oauth, "without --oauth"],
     [["traceMb"], stdio && !database, "on stdio, where only --log and --database keep rows"],
     [["sessionTtl"], settings.revisions.every(isStateless), "where --revisions names none that has sessions"],
     [["logMaxMb", "logKeep"], !settings.log && (stdio || !settings.modelLog), "without --log"],

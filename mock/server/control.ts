@@ -4,6 +4,7 @@ import { didYouMean, quote } from "../../base/text.ts";
 import type { State } from "../../store/store.ts";
 import type { ScriptedReply } from "../model/script-schema.ts";
 import { checkFile } from "./check-file.ts";
+import { isOAuthFault } from "./faults/kinds.ts";
 import type { PlantedFault } from "./faults/schema.ts";
 import type { LiveMock } from "./live.ts";
 import { Overrides, type OverrideSection } from "./overrides.ts";
@@ -21,7 +22,11 @@ export class Control {
   };
 
   /** A lab without mock files opens an empty mock when `live` is first called. */
-  constructor(private readonly state: State, private readonly live: () => Promise<LiveMock>) {
+  constructor(
+    private readonly state: State,
+    private readonly live: () => Promise<LiveMock>,
+    private readonly hasOAuth = false,
+  ) {
     this.#overrides = {
       rules: new Overrides(state, "rules"),
       faults: new Overrides(state, "faults"),
@@ -50,6 +55,10 @@ export class Control {
     if (section === "model") {
       // A script may name any tool, since the agent has others than the lab's.
       return { ids: (await this.#overrides.model.add(scope, model)).map(({ id }) => id), warnings: [] };
+    }
+    for (const [index, { fault }] of faults.entries()) {
+      if (this.hasOAuth || !isOAuthFault(fault)) continue;
+      throw body.error([], `faults[${index}] is ${fault}, which needs a lab that was started with --oauth.`);
     }
     const { mock, catalog } = await this.live();
     const planted = [...mock.faults, ...await this.#overrides.faults.list(scope), ...faults];

@@ -22,7 +22,11 @@ export function plant(faults: readonly PlantedFault[]): Planted[] {
 }
 
 /** Counts the request for each fault that aims at it, and gives those whose turn it is. */
-export async function dueFaults(planted: Planted[], call: Call, state: State): Promise<Planted[]> {
+export async function dueFaults(
+  planted: Planted[],
+  call: Pick<Call, "params" | "scope"> & { request: { method: string } },
+  state: State,
+): Promise<Planted[]> {
   const { request, params, scope } = call;
   // A request that brings answers to the server's questions goes on with a call that has been counted.
   const step = typeof params.requestState === "string" ? 0 : 1;

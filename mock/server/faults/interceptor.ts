@@ -9,6 +9,7 @@ import { Overrides } from "../overrides.ts";
 import { ChangedTools, type ToolMaker } from "./changed-tools.ts";
 import { dueFaults, plant, type Planted } from "./due.ts";
 import { type Effect, EFFECTS } from "./effects.ts";
+import { isOAuthFault } from "./kinds.ts";
 import type { PlantedFault } from "./schema.ts";
 
 const DEFAULT_DELAY_MS = 1000;
@@ -27,7 +28,7 @@ export function faultInterceptor(
   return async (call, answer) => {
     const added = await overrides.list(call.scope);
     if (added.length === 0 && inFiles().length === 0) return await answer();
-    const planted = [...plant(added), ...plant(inFiles())];
+    const planted = [...plant(added), ...plant(inFiles())].filter(({ fault }) => !isOAuthFault(fault.fault));
     const due = await dueFaults(planted, call, state);
     await changedTools.apply(planted, due, call);
     return await (due.length === 0 ? answer() : suffer(due, call, answer));

@@ -75,3 +75,38 @@ export type FaultName = keyof typeof KINDS;
 
 /** Every fault, by the name that a mock file gives it. */
 export const FAULT_KINDS: Readonly<Record<FaultName, FaultKind>> = KINDS;
+
+export interface OAuthFaultKind extends Pick<FaultKind, "description" | "options"> {
+  /** It spoils the login, so it aims at no request. */
+  wholeLogin?: boolean;
+}
+
+const OAUTH_KINDS = {
+  noRegistration: { description: "Offers no dynamic client registration", options: [], wholeLogin: true },
+  wrongResource: {
+    description: "Names another server as the resource in its metadata",
+    options: [],
+    wholeLogin: true,
+  },
+  wrongAudience: {
+    description: "Issues tokens for another server, and then refuses them",
+    options: [],
+    wholeLogin: true,
+  },
+  expiredToken: { description: "Makes the request's access token expire, and answers 401", options: [] },
+  refusedRefresh: { description: "Does as expiredToken does, and refuses every refresh", options: [] },
+  stepUp: {
+    description: "Answers 403 until the client has logged in with a further scope",
+    options: ["scope"],
+  },
+  insufficientScope: { description: "Answers 403 for a scope that no login is granted", options: ["scope"] },
+} as const satisfies Record<string, OAuthFaultKind>;
+
+export type OAuthFaultName = keyof typeof OAUTH_KINDS;
+
+/** The faults that need `--oauth`. Their effects are in `mock/auth/`. */
+export const OAUTH_FAULT_KINDS: Readonly<Record<OAuthFaultName, OAuthFaultKind>> = OAUTH_KINDS;
+
+export function isOAuthFault(name: string): name is OAuthFaultName {
+  return Object.hasOwn(OAUTH_KINDS, name);
+}

@@ -1,10 +1,21 @@
 import * as z from "zod";
 import { didYouMean, quote } from "../../../base/text.ts";
 import { METHODS } from "../../../mcp/methods/table.ts";
-import { FAULT_KINDS, type FaultName } from "./kinds.ts";
+import {
+  FAULT_KINDS,
+  type FaultKind,
+  type FaultName,
+  OAUTH_FAULT_KINDS,
+  type OAuthFaultKind,
+  type OAuthFaultName,
+} from "./kinds.ts";
 
-const NAMES = Object.keys(FAULT_KINDS) as FaultName[];
-const OPTIONS = new Set(Object.values(FAULT_KINDS).flatMap((kind) => kind.options));
+const KINDS: Record<FaultName | OAuthFaultName, OAuthFaultKind & Pick<FaultKind, "toolsOnly">> = {
+  ...FAULT_KINDS,
+  ...OAUTH_FAULT_KINDS,
+};
+const NAMES = Object.keys(KINDS) as (keyof typeof KINDS)[];
+const OPTIONS = new Set(Object.values(KINDS).flatMap((kind) => kind.options));
 const RETRY_AFTER = "expected whole seconds, or an HTTP date";
 const NTH = z.int().min(1);
 
@@ -16,7 +27,7 @@ function oneOf<Name extends string>(names: Name[]): z.ZodEnum<{ [Key in Name]: K
 }
 
 const FIELDS = z.strictObject({
-  fault: oneOf(NAMES).describe(NAMES.map((name) => `${name}: ${FAULT_KINDS[name].description}.`).join("\n")),
+  fault: oneOf(NAMES).describe(NAMES.map((name) => `${name}: ${KINDS[name].description}.`).join("\n")),
   tool: z.string().min(1).optional().describe("The tool whose calls meet it. Default: every tool"),
   method: oneOf([...METHODS.keys()]).optional().describe("The method that meets it. Default: tools/call"),
   call: z.union([NTH, z.array(NTH).min(1)], { error: "expected a number from 1, or a list of them" })
@@ -40,6 +51,10 @@ const FIELDS = z.strictObject({
   ),
   add: z.array(z.looseObject({ name: z.string().min(1) })).optional()
     .describe("changedTools: definitions of new tools, or new definitions of present ones"),
+  scope: z.string().regex(/^[!#-[\]-~]+( [!#-[\]-~]+)*$/, "expected OAuth scopes with a space between them")
+    .optional().describe(
+      "stepUp, insufficientScope: the OAuth scope that the request needs. Default: mcp:write",
+    ),
 });
 
 export type PlantedFault = z.output<typeof FIELDS>;
@@ -50,7 +65,12 @@ export const FAULT = FIELDS.superRefine((fault, context) => {
 });
 
 function* conflicts(fault: PlantedFault): Generator<[key: string, message: string]> {
-  const { options, toolsOnly } = FAULT_KINDS[fault.fault];
+  const { options, toolsOnly, wholeLogin } = KINDS[fault.fault];
+  for (const key of wholeLogin ? ["tool", "method", "call", "rate"] : []) {
+    if (key in fault) {
+      yield [key, `${fault.fault} spoils every login, and aims at no request. Remove ${quote(key)}`];
+    }
+  }
   for (const key of Object.keys(fault)) {
     if (!OPTIONS.has(key) || options.includes(key)) continue;
     yield [key, `${fault.fault} takes ${options.join(", ") || "no options"}. Remove ${quote(key)}`];
@@ -58,6 +78,9 @@ function* conflicts(fault: PlantedFault): Generator<[key: string, message: strin
   if (fault.method !== undefined && fault.method !== "tools/call") {
     if (fault.tool !== undefined) yield ["tool", `${fault.method} names no tool. Remove "tool" or "method"`];
     if (toolsOnly) yield ["method", `${fault.fault} changes a tool's result, so it fits only tools/call`];
+  }
+  if (fault.scope?.split(" ").includes("mcp")) {
+    yield ["scope", `every token has the scope "mcp". Name another`];
   }
   if (fault.call !== undefined && fault.rate !== undefined) yield ["rate", `give "call" or "rate", not both`];
   if (fault.seed !== undefined && fault.rate === undefined) yield ["seed", `a seed needs a "rate"`];
