@@ -71,6 +71,17 @@ Deno.test("every command runs from the bundle", async () => {
     [["eval", "run", "--limit", "2", "--html", "eval.html", "--json"], /"passed": 8/],
     [["judge", "run", "--json"], /brier/i],
     [["report", "trace.jsonl", "--out", "site", "--json"], /index\.html/],
+    [[
+      "run",
+      "--log",
+      "run.jsonl",
+      "--",
+      lab,
+      "call",
+      `${server.url}/mcp`,
+      "find_municipalities",
+      "query=Yokohama",
+    ], /14109/],
     [["config", "claude-desktop"], /toolcall-lab\.js/],
   ];
   assert.deepEqual(["serve", "tap", ...runs.map(([[name]]) => name)].sort(), Object.keys(NEEDS).sort());
