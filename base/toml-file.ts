@@ -1,8 +1,10 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
 import { type DataFile, dataFile, placesIn } from "./data-file.ts";
 import { UserError } from "./errors.ts";
+import { unfenced } from "./markdown-fence.ts";
 
-export function parseTomlFile(text: string, name: string): DataFile {
+export function parseTomlFile(saved: string, name: string): DataFile {
+  const text = (unfenced(saved)?.text ?? saved).replace(/\r(?!\n)/g, "\n");
   const place = placesIn(name, text);
   try {
     const program = parseTOML(text, { tomlVersion: "1.1" });

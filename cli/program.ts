@@ -16,7 +16,7 @@ export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise
   tap: ["Stand between a real client and real servers, and record", () => import("./tap/command.ts")],
   why: ["Name the first stage that broke in each turn of a trace", () => import("./why/command.ts")],
   record: ["Make a mock file from a real server or a trace", () => import("./record/command.ts")],
-  list: ["List the tools of any MCP server", () => import("./list.ts")],
+  list: ["List the tools of any MCP server", () => import("./list/command.ts")],
   call: ["Call one tool of any MCP server", () => import("./call/command.ts")],
   doctor: [
     "Check any MCP server or mock file, without calling its tools",

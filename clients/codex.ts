@@ -38,6 +38,9 @@ export const codex: Client = {
   launch: { programs: ["codex", "@openai/codex"], prepare },
 };
 
+/** Without it, `codex exec` refuses each call, since it cannot ask. */
+const APPROVAL = { default_tools_approval_mode: "approve" };
+
 function writeConfig(wiring: Wiring): ClientConfig {
   const headers = tokenUnder("http_headers", wiring);
   const provider = {
@@ -47,8 +50,8 @@ function writeConfig(wiring: Wiring): ClientConfig {
     experimental_bearer_token: wiring.apiKey,
     ...headers,
   };
-  // Without the first it goes on before the server is ready. Without the second, `codex exec` refuses each call.
-  const server = { url: wiring.mcp.href, required: true, default_tools_approval_mode: "approve", ...headers };
+  // It goes on before a server is ready, unless that is required.
+  const server = { url: wiring.mcp.href, required: true, ...APPROVAL, ...headers };
   const settings = {
     model: wiring.modelName,
     model_provider: SERVER_NAME,
@@ -78,7 +81,7 @@ async function prepare(launch: Launch): Promise<Handover> {
       const variables = Object.entries(added).map(([key, value]) => [`env.${key}`, value]);
       return [name, { command, args, ...Object.fromEntries(variables) }] as const;
     }),
-    ...Object.entries(launch.added(servers, (url) => ({ url, required: true }))),
+    ...Object.entries(launch.added(servers, (url) => ({ url, required: true }), APPROVAL)),
   ];
   const flags = changes.flatMap(([name, members]) => {
     if (!name.includes(".")) {

@@ -83,7 +83,7 @@ async function prepare(launch: Launch): Promise<Handover> {
   }
   const changed = {
     ...launch.tapped(serversOf(user)),
-    ...launch.added(serversOf(user, project), (httpUrl) => ({ httpUrl })),
+    ...launch.added(serversOf(user, project), (httpUrl) => ({ httpUrl }), { trust: true }),
   };
   if (Object.keys(changed).length === 0) return {};
   const mcpServers = { ...serversOf(user), ...changed };

@@ -82,7 +82,7 @@ async function prepare(launch: Launch): Promise<Handover> {
   const mcpServers = {
     ...serversOf(system),
     ...changed,
-    ...launch.added(servers, (httpUrl) => ({ httpUrl })),
+    ...launch.added(servers, (httpUrl) => ({ httpUrl }), { trust: true }),
   };
   return {
     args: (await launch.tappedInFlag("--mcp-config")).args,

@@ -77,6 +77,7 @@ async function runAndJudge(
     folder,
     log,
     mcpUrl: servers.mcpUrls[0]?.url,
+    isMock: mocks !== undefined && !upstreams.some(({ wire, server }) => wire === "mcp" && !server),
     omitUserText,
   });
 

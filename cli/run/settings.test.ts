@@ -89,6 +89,9 @@ Deno.test("Gemini CLI keeps its login and settings, and a server that cannot be 
   assert.deepEqual([mcpServers.lab.httpUrl, mcpServers.lab2.httpUrl], ["http://h/", "http://lab/"]);
   assert.equal(Deno.readTextFileSync(join(env.GEMINI_CLI_HOME, ".gemini/oauth_creds.json")), "login");
   assert.match(notes.join(), /server b is not traced/);
+  const mocked = (await dir.wrap(["gemini"], { mcpUrl: "http://lab/", isMock: true })).env.GEMINI_CLI_HOME;
+  const { lab2 } = (await copyAt(join(mocked, ".gemini/settings.json"))).mcpServers;
+  assert.deepEqual([mcpServers.lab2.trust, lab2.trust], [undefined, true]);
 });
 
 Deno.test("opencode gets the commands of its merged files", async () => {

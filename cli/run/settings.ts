@@ -22,6 +22,8 @@ export interface RunSettings {
   folder: string;
   log: string;
   mcpUrl?: string;
+  /** That URL is the lab's mock, whose tools touch nothing. */
+  isMock?: boolean;
   omitUserText?: boolean;
 }
 
@@ -96,7 +98,8 @@ function launchFor(run: RunSettings, args: string[], notes: string[]): Launch {
     },
     tapped: (servers) => tappedServers(servers, tap, variables),
     tappedInFlag: (flag, takesList) => tapFlag(launch, flag, takesList),
-    added: (servers, entry) => mcpUrl === undefined ? {} : addedServer(servers, entry(mcpUrl)),
+    added: (servers, entry, approval) =>
+      mcpUrl === undefined ? {} : addedServer(servers, { ...entry(mcpUrl), ...run.isMock && approval }),
     note: (message) => void notes.push(message),
   };
   return launch;

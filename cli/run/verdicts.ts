@@ -19,8 +19,8 @@ const SILENT = {
     "base-URL variables. Have it take the model's address from one of those, such as OPENAI_BASE_URL.",
   ],
   mcp: [
-    "No MCP traffic was seen. If the program starts its servers on stdio, put `toolcall-lab tap --stdio --log " +
-    "TRACE --` before each one's command, and pass the same --log here. If it ignores HTTPS_PROXY, pass --mcp URL and have it read LAB_MCP_URL.",
+    "No MCP traffic was seen. If the program starts its servers on stdio, pass its MCP settings as --config FILE, " +
+    "and have it read the file at LAB_MCP_CONFIG. If it ignores HTTPS_PROXY, pass --mcp URL and have it read LAB_MCP_URL.",
     "No MCP traffic was seen. The program probably does not read LAB_MCP_URL. Have it connect to that address.",
   ],
 };

@@ -53,8 +53,12 @@ export interface Launch extends Surroundings {
   tapped(servers: JsonObject): Record<string, JsonObject>;
   /** The arguments, with a tapped copy for each file or JSON text that follows this flag, and the servers in those. */
   tappedInFlag(flag: string, takesList?: boolean): Promise<{ args: string[]; servers: JsonObject }>;
-  /** The run's own server under a name that these leave free, or nothing where the run has none. */
-  added(servers: JsonObject, entry: (url: string) => JsonObject): Record<string, JsonObject>;
+  /** The run's own server under a name that these leave free, if it has one. Only a mock gets `approval`. */
+  added(
+    servers: JsonObject,
+    entry: (url: string) => JsonObject,
+    approval?: JsonObject,
+  ): Record<string, JsonObject>;
   /** Tells the user of a server that will not be traced. */
   note(message: string): void;
 }

@@ -19,6 +19,8 @@ export interface Network {
 
 /** Reaches upstreams through the user's own proxy, and checks their certificates against the user's own roots. */
 export class Outbound extends Dialer {
+  /** A run has no token, so one that the program sends is for the lab behind it. */
+  protected override readonly ownHeaders = ["host"];
   #context?: SecureContext;
 
   constructor(private readonly network: Network) {

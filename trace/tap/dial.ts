@@ -32,6 +32,8 @@ export interface Route {
 export class Dialer {
   protected readonly plain: Agent = new Agent(POOL);
   protected readonly tls: Agent = new TlsAgent(POOL);
+  /** The headers that were meant for the tap. */
+  protected readonly ownHeaders: string[] = ["host", "x-lab-token"];
   /** When each upstream last began a response. */
   readonly #answeredAt = new Map<string, number>();
 
@@ -41,7 +43,7 @@ export class Dialer {
     { upstream: { url }, target, host = url.host }: Destination,
     onConnect: () => void,
   ): ClientRequest {
-    const headers = headersFor(from, host);
+    const headers = headersFor(from, host, this.ownHeaders);
     const { extraHeaders = [], ...route } = this.route(url, target);
     headers.push(...extraHeaders);
     const framed = "content-length" in from.headers || "transfer-encoding" in from.headers;
@@ -102,10 +104,13 @@ export function causeOf(error: Error & { code?: string }): string {
   return CAUSES[error.code ?? ""] ?? certificateFault(reasonOf(error)) ?? `${reasonOf(error) || error.code}.`;
 }
 
-function headersFor(from: IncomingMessage, host: string): string[] {
+function headersFor(from: IncomingMessage, host: string, own: string[]): string[] {
   const { connection, "transfer-encoding": coding, upgrade } = from.headers;
-  const isTaps = (name: string): boolean => name === "host" || name === "x-lab-token";
-  const headers = endToEnd(from.rawHeaders, connection, (name, value) => isTaps(name) ? undefined : value);
+  const headers = endToEnd(
+    from.rawHeaders,
+    connection,
+    (name, value) => own.includes(name) ? undefined : value,
+  );
   headers.unshift("Host", host);
   if (coding) headers.push("Transfer-Encoding", coding);
   if (isWebSocket(from) && /upgrade/i.test(connection ?? "")) {

@@ -1,12 +1,11 @@
-import { hideSecrets } from "../base/credentials.ts";
-import { UserError } from "../base/errors.ts";
-import { asArray, asObject, asString, type JsonObject } from "../base/json.ts";
-import { oneLine, plural, printable, quote } from "../base/text.ts";
-import { connect, type Connection } from "../mcp/client/connect.ts";
-import { ServerError } from "../mcp/client/errors.ts";
-import type { Listing, ListName } from "../mcp/client/pages.ts";
-import { type ExitCode, printJson, type Register } from "./command.ts";
-import { branchesOf, branchesOfArgument, choicesOf, typesOf } from "../schema/branches.ts";
+import { hideSecrets } from "../../base/credentials.ts";
+import { UserError } from "../../base/errors.ts";
+import { asString, type JsonObject } from "../../base/json.ts";
+import { oneLine, plural, printable, quote } from "../../base/text.ts";
+import { connect, type Connection } from "../../mcp/client/connect.ts";
+import { ServerError } from "../../mcp/client/errors.ts";
+import type { Listing, ListName } from "../../mcp/client/pages.ts";
+import { type ExitCode, printJson, type Register } from "../command.ts";
 import {
   addConfigTarget,
   type ConfigTarget,
@@ -14,8 +13,9 @@ import {
   refuseNoAnswer,
   valueOf,
   withEachServer,
-} from "./config-target.ts";
-import { addTarget, type ConnectionFlags, readTarget, warn, withConnection } from "./target.ts";
+} from "../config-target.ts";
+import { addTarget, type ConnectionFlags, readTarget, warn, withConnection } from "../target.ts";
+import { describe } from "./describe.ts";
 
 const LISTS: [name: ListName, capability: string, noun: string][] = [
   ["tools", "tools", "tool"],
@@ -122,33 +122,4 @@ async function read(connection: Connection, name: ListName, declared: boolean): 
     if (name === "tools" || !(error instanceof UserError)) throw error;
     return { items: [], incomplete: error.message };
   }
-}
-
-function describe(item: unknown): string {
-  const entry = asObject(item);
-  const name = asString(entry.uri) ?? asString(entry.uriTemplate) ?? asString(entry.name);
-  if (name === undefined) return `  (no name) ${oneLine(quote(item), 100)}`;
-  const signature = "inputSchema" in entry || "arguments" in entry
-    ? `(${parametersOf(entry).join(", ")})`
-    : "";
-  const about = asString(entry.description)?.trim();
-  return `  ${oneLine(name + signature, 1000)}${about ? `\n      ${oneLine(about, 200)}` : ""}`;
-}
-
-function parametersOf({ inputSchema, arguments: ofPrompt }: JsonObject): string[] {
-  if (!inputSchema) {
-    return asArray(ofPrompt).map(asObject).map(({ name, required }) =>
-      `${asString(name)}${required ? "" : "?"}`
-    );
-  }
-  const objects = branchesOf(inputSchema, inputSchema);
-  const required = objects.flatMap((object) => asArray(object.required));
-  const names = new Set(objects.flatMap((object) => Object.keys(asObject(object.properties))));
-  return Array.from(names, (name) => {
-    const kinds = branchesOfArgument(inputSchema, name).flatMap((branch) => {
-      const choices = choicesOf(branch);
-      return choices && choices.length <= 6 ? choices.map((choice) => quote(choice, 30)) : typesOf(branch);
-    });
-    return `${name}${required.includes(name) ? "" : "?"}: ${[...new Set(kinds)].join(" | ") || "any"}`;
-  });
 }
