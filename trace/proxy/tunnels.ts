@@ -6,6 +6,7 @@ import { TLSSocket } from "node:tls";
 import { getExtensionData, readTlsClientHello } from "read-tls-client-hello";
 import { reasonOf } from "../../base/errors.ts";
 import { addressOf } from "../tap/dial.ts";
+import { skipEmptyWrites } from "../tap/empty-writes.ts";
 import type { Authority } from "./authority.ts";
 import type { Outbound } from "./outbound.ts";
 
@@ -90,7 +91,7 @@ export class Tunnels {
       );
       throw error;
     }
-    return inner;
+    return skipEmptyWrites(inner);
   }
 
   #join(client: Socket, server: Socket): void {

@@ -3,6 +3,7 @@ import { Agent as TlsAgent, request as httpsRequest } from "node:https";
 import type { Socket } from "node:net";
 import { reasonOf } from "../../base/errors.ts";
 import { certificateFault } from "../../mcp/client/certificate-faults.ts";
+import { skipEmptyWrites } from "./empty-writes.ts";
 import { endToEnd, type RawHeaders } from "./headers.ts";
 import type { Destination } from "./router.ts";
 
@@ -66,6 +67,7 @@ export class Dialer {
     request.once("socket", (socket: Socket) => {
       // A tunnel through a SOCKS proxy is connected when it is handed over.
       if (request.reusedSocket || !(secure || socket.connecting)) return onConnect();
+      if (secure) skipEmptyWrites(socket);
       socket.setNoDelay(true);
       const timer = setInterval(() => {
         // While the upstream answers others, the delay is the tap's own: Deno attends to its newest sockets last.
@@ -101,7 +103,8 @@ export function isWebSocket({ headers, method }: IncomingMessage): boolean {
 
 export function causeOf(error: Error & { code?: string }): string {
   if (error.code?.startsWith("HPE_")) return `its answer is not valid HTTP (${error.message}).`;
-  return CAUSES[error.code ?? ""] ?? certificateFault(reasonOf(error)) ?? `${reasonOf(error) || error.code}.`;
+  return CAUSES[error.code ?? ""] ?? certificateFault(reasonOf(error)) ??
+    `${reasonOf(error) || error.code}.`.replace(/\?\.$/, "?");
 }
 
 function headersFor(from: IncomingMessage, host: string, own: string[]): string[] {
