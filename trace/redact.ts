@@ -67,6 +67,8 @@ const KEY_SHAPES: [start: string, rest: RegExp][] = [
 /** In each of these the secret is the one group, else the whole match. */
 const SECRET_SHAPES = [
   SECRET_PARAMETER,
+  // OAuth's one-time code. A short `code` is a place's or an error's.
+  /code=(?<=(?:[?&]|\bbody":")(?:device_)?code=)([^&#\s"\\]{16,})/g,
   SECRET_ASSIGNMENT,
   new RegExp(
     // Not within a word, though a letter may be the tail of an escape such as \n.

@@ -1,6 +1,6 @@
 /** Patterns that each begin with three plain characters. Every secret that redaction finds has one of them, or an `@`. */
 const HINTS = [
-  ..."pass secret key token(?!s) auth cookie rifier sig bearer".split(" "),
+  ..."pass secret key token(?!s) auth cookie rifier sig bearer code=".split(" "),
   ..."sk- sk_ ek_ xai- ghp_ gho_ ghu_ ghs_ ghr_ xox k_live hf_ akia asia[a-z0-9]{16} absk x-amz aiza eyj"
     .split(" "),
   String.raw`pat[-_=\\"']`,

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { startRun } from "../../app/run.ts";
 import { FRONT_SETTINGS } from "../../app/settings.ts";
-import { UserError } from "../../base/errors.ts";
+import { reasonOf, UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";
@@ -57,14 +57,14 @@ async function runAndJudge(
   const mocks = flags.mock === true ? [] : flags.mock;
   const userEnv = Deno.env.toObject();
   // A lab that the program starts would write each exchange to the same log a second time.
-  if (flags.log === undefined) { for (const name of variablesOf("log")) delete userEnv[name]; }
+  for (const name of flags.log === undefined ? variablesOf("log") : []) delete userEnv[name];
   const network = readNetwork(userEnv);
   const since = Date.now();
   const log = resolve(given ?? Deno.makeTempFileSync({ prefix: "toolcall-lab-", suffix: ".jsonl" }));
 
   await using stack = new AsyncDisposableStack();
-  stack.defer(() => void (given === undefined && !started && Deno.removeSync(log)));
   let started = false;
+  stack.defer(() => void (given === undefined && !started && Deno.removeSync(log)));
   const folder = Deno.makeTempDirSync({ prefix: "toolcall-lab-run-" });
   stack.defer(() => Deno.remove(folder, { recursive: true }).catch(() => {}));
   const servers = stack.use(await startRun({ log, omitUserText, upstreams, mocks, network }));
@@ -87,7 +87,11 @@ async function runAndJudge(
   for (const note of [...notes, ...servers.proxy.notes]) warn(note);
   const { printVerdicts } = await import("./verdicts.ts");
   const pointed = { model: Object.keys(servers.modelUrls).length > 0, mcp: servers.mcpUrls.length > 0 };
-  const broke = await printVerdicts(log, since, pointed);
+  const broke = await printVerdicts(log, since, pointed).catch((error) => {
+    if (status.success) throw error;
+    warn(`Cannot judge the trace: ${reasonOf(error)}.`);
+    return false;
+  });
   if (pages && Deno.stdin.isTerminal()) {
     console.error(`The turns stay at ${pages.url}/traces until you press Ctrl-C.`);
     await untilStopped();

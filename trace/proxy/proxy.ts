@@ -3,18 +3,17 @@ import type { Socket } from "node:net";
 import { LRUCache } from "lru-cache";
 import type { Watcher } from "../../mcp/exchange.ts";
 import { sameSecret } from "../../mcp/signer.ts";
-import { apiPathOf } from "../../wires/serving.ts";
-import { WIRES } from "../../wires/wires.ts";
 import type { Channel } from "../tap/channel.ts";
 import { listenRaw } from "../tap/node-server.ts";
 import { endRelays, type Limit, Relay } from "../tap/relay.ts";
-import { type Destination, split } from "../tap/router.ts";
+import type { Destination } from "../tap/router.ts";
 import { createAuthority } from "./authority.ts";
+import { toMockModel } from "./mock-model.ts";
 import { type Network, Outbound } from "./outbound.ts";
 import { SortedLog } from "./sorted-log.ts";
 import { Sorter } from "./sorter.ts";
 import { Tunnels } from "./tunnels.ts";
-import { isLocal, loginOf } from "./user-proxy.ts";
+import { loginOf } from "./user-proxy.ts";
 
 const HOST = "127.0.0.1";
 const GRACE_MS = 1000;
@@ -139,17 +138,4 @@ function destinationOf({ url = "", headers }: IncomingMessage, tunnel?: URL): De
   if (!upstream) return undefined;
   const target = rest.startsWith("/") ? rest : `/${rest}`;
   return { upstream: { wire: "mcp", url: upstream, mount: "" }, target, host: headers.host };
-}
-
-function toMockModel(
-  request: IncomingMessage,
-  { upstream, target }: Destination,
-  mock: string,
-): Destination | undefined {
-  const [path, query] = split(target);
-  if (isLocal(upstream.url) || !WIRES.some((wire) => wire.path.test(path))) return undefined;
-  const own = apiPathOf({ url: mock + path, headers: new Headers() });
-  const headers = new Headers(request.headers as Record<string, string>);
-  if (!WIRES.some((wire) => wire.mock?.serves(own, headers, mock + own + query))) return undefined;
-  return { upstream: { wire: "model", url: new URL(mock), mount: "" }, target: own + query };
 }

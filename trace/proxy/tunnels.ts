@@ -13,7 +13,7 @@ import type { Outbound } from "./outbound.ts";
 /** After this much silence, the server is asked whether it speaks first, as in SSH or SMTP. */
 const SILENCE_MS = 300;
 const TLS_HANDSHAKE = 0x16;
-const HTTP_REQUEST = /^(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \//;
+const HTTP_REQUEST = /^(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) (?:\/|https?:)/;
 const OTHER_UPGRADE = /\r\nupgrade: *(?! |websocket|h2c)/i;
 const DISTRUST = /unknown.?ca|bad.?certificate|certificate.?unknown/i;
 

@@ -1,0 +1,29 @@
+import type { IncomingMessage } from "node:http";
+import { apiPathOf } from "../../wires/serving.ts";
+import { WIRES } from "../../wires/wires.ts";
+import { isWebSocket } from "../tap/dial.ts";
+import { headOf } from "../tap/node-server.ts";
+import { type Destination, split } from "../tap/router.ts";
+import { isLocal } from "./user-proxy.ts";
+
+const MODEL_LIST = /\/v\d\w*\/models$/;
+
+/** The mock model's place for a request to a model on another machine. `mock` is its origin. */
+export function toMockModel(
+  request: IncomingMessage,
+  { upstream, target }: Destination,
+  mock: string,
+): Destination | undefined {
+  if (isLocal(upstream.url)) return undefined;
+  const [path, query] = split(target);
+  const asksReply = request.method === "POST" || isWebSocket(request);
+  const wire = asksReply ? WIRES.find((wire) => wire.path.test(path)) : undefined;
+  if (!wire && !MODEL_LIST.test(path)) return undefined;
+  const { headers } = headOf(request);
+  // Some hosts have an API's path below one of their own, with no version.
+  const own = [apiPathOf({ url: mock + path, headers }), `/v1${wire?.address?.suffix.exec(path)?.[0] ?? ""}`]
+    .find((own) => WIRES.some((wire) => wire.mock?.serves(own, headers, mock + own + query)));
+  return own
+    ? { upstream: { wire: "model", url: new URL(mock), mount: "" }, target: own + query }
+    : undefined;
+}
