@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { runCli, tempDir } from "./support/process.ts";
+import { jsonLines, labCommand, runCli, tempDir } from "./support/process.ts";
 
 const SECRET = "open-sesame";
 /** Lists the tools that its arguments name, and answers a call with its key and folder. */
@@ -105,4 +105,19 @@ Deno.test("record saves a catalog for each server, and the calls of a chosen one
     (await dir.lab("record", "mcp.json", "--force", "--out", "mcp.json")).stderr,
     /is the config file/,
   );
+});
+
+Deno.test("run --config traces a stdio server under its name, and a lab's token still reaches that lab", async () => {
+  const tokens = new Set();
+  await using web = Deno.serve({ port: 0, hostname: "127.0.0.1", onListen() {} }, (request) => {
+    tokens.add(request.headers.get("x-lab-token"));
+    return new Response(null, { status: 403 });
+  });
+  const url = `http://127.0.0.1:${web.addr.port}/mcp`;
+  using dir = project({ one: stdio("first"), web: { url, headers: { "X-Lab-Token": SECRET } } });
+  const lister = ["sh", "-c", '"$@" "$LAB_MCP_CONFIG"', "sh", ...labCommand("list")];
+  await dir.lab("run", "--config", "mcp.json", "--log", "t.jsonl", "--", ...lister);
+  const rows = jsonLines(Deno.readTextFileSync(join(dir.path, "t.jsonl")));
+  assert.ok(rows.some(({ server, method }) => server === "one" && method === "tools/list"));
+  assert.deepEqual([...tokens], [SECRET]);
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { hideSecrets } from "../../base/credentials.ts";
 import { tempDir } from "../../tests/support/process.ts";
+import { clientNamed } from "../clients.ts";
 import { holdsSettings } from "./file.ts";
 import { readServerSet } from "./servers.ts";
 
@@ -156,5 +157,19 @@ Deno.test("secrets are found wherever people put them, and ordinary values are s
       read(files),
       ({ message }) => /m\.\w+:\d+:\d+/.test(message) && !/ush/.test(message),
     );
+  }
+});
+
+Deno.test("what config prints for a client reads back as the lab's server, token included", async () => {
+  const [mcp, model] = [new URL("http://h/mcp"), new URL("http://h/v1")];
+  for (const id of ["codex", "gemini", "qwen", "opencode", "claude-code", "vscode", "cursor", "librechat"]) {
+    const { file, text } = await clientNamed(id, "config").config.write({
+      mcp,
+      model,
+      modelName: "m",
+      token: 'a"b',
+    });
+    const { lab, client } = await read({ [file]: text });
+    assert.deepEqual([client.id, lab.target], [id, { url: mcp.href, headers: { "x-lab-token": 'a"b' } }]);
   }
 });
