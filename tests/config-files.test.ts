@@ -118,6 +118,6 @@ Deno.test("run --config traces a stdio server under its name, and a lab's token 
   const lister = ["sh", "-c", '"$@" "$LAB_MCP_CONFIG"', "sh", ...labCommand("list")];
   await dir.lab("run", "--config", "mcp.json", "--log", "t.jsonl", "--", ...lister);
   const rows = jsonLines(Deno.readTextFileSync(join(dir.path, "t.jsonl")));
-  assert.ok(rows.some(({ server, method }) => server === "one" && method === "tools/list"));
+  assert.ok(rows.some(({ server, event }) => server === "one" && event === "tools/list"));
   assert.deepEqual([...tokens], [SECRET]);
 });

@@ -6,7 +6,6 @@ import { Recording } from "../../mock/server/record/recording.ts";
 import { type ExitCode, printJson } from "../command.ts";
 import { type ConfigTarget, refuseNoAnswer, warnOfFailures, withEachServer } from "../config-target.ts";
 import { readCatalog } from "./server.ts";
-import { warn } from "../target.ts";
 import { deliver, fromServer, outFile, type RecordFlags, secretsOf } from "./save.ts";
 
 /** One server is recorded like any other. Of several, each gets a mock file of its own. */

@@ -121,7 +121,8 @@ Deno.test("--config gives any program a copy in the file's own format", async ()
   });
   for (const name of ["m.json", "m.yaml", "m.toml"]) {
     const { env } = await dir.wrap(["python"], { config: join(dir.path, name), mcpUrl: "http://lab/" });
-    const { other, mcp_servers, mcpServers: { a, lab } = mcp_servers } = await copyAt(env.LAB_MCP_CONFIG);
+    const { other, mcp_servers, mcpServers } = await copyAt(env.LAB_MCP_CONFIG);
+    const { a, lab } = mcpServers ?? mcp_servers;
     assert.deepEqual([other, a.args.slice(-4), lab.url], [1, TAPPED, "http://lab/"]);
   }
   await assert.rejects(dir.wrap(["python"], { config: join(dir.path, "none.json") }), /names no MCP server/);
