@@ -1,0 +1,98 @@
+// Runs an agent's cases, one at a time. run.ts starts it inside the network namespace, with AGENT CASE….
+import { dirname } from "node:path";
+import { diagnose, startLab } from "../../../mod.ts";
+import { jsonLines, labCommand, ROOT, tempDir } from "../../support/process.ts";
+import { summary } from "../summary.ts";
+import { AGENTS } from "./agents.ts";
+import { casesOf, CLOSE_ISSUE } from "./cases.ts";
+import { httpsBefore } from "./https.ts";
+import { INSTALL } from "./install.ts";
+
+const OUT = `${ROOT}test-results/agents`;
+const LIMIT_SECONDS = "150";
+/** Deno's packages are kept by the registry that they came from. */
+const DENO_ENV = Object.fromEntries(
+  Object.entries(Deno.env.toObject()).filter(([name]) => /^(DENO_DIR|NPM_CONFIG_REGISTRY)$/.test(name)),
+);
+
+const [agent, ...names] = Deno.args;
+await Deno.mkdir(OUT, { recursive: true });
+let passed = true;
+for (const name of names) {
+  const known = casesOf(agent).find((one) => one.name === name);
+  const started = Date.now();
+  const outcome = await runCase(known);
+  const problems = [...problemsOf(known, outcome)];
+  const seconds = Math.round((Date.now() - started) / 1000);
+  console.log(
+    `${problems.length ? "✗" : "✓"} ${agent} ${name}: ${outcome.turns.map(summary)} (${seconds} s)`,
+  );
+  for (const problem of problems) console.log(`    ${problem}`);
+  passed &&= problems.length === 0;
+}
+Deno.exit(passed ? 0 : 1);
+
+async function runCase({ name, via, fault, model, prompt, settings }) {
+  using home = tempDir();
+  const mock = home.write("tracker.json", { tools: [CLOSE_ISSUE] });
+  await using lab = await startLab({ tools: ["real-estate"], files: [mock] });
+  if (fault) await lab.addFaults(fault);
+  using https = via === "https" ? await httpsBefore(Number(new URL(lab.url).port), home.path) : undefined;
+  const url = https?.url ?? lab.url;
+  const [command, ...args] = labCommand("serve", "--stdio");
+  const server = via === "stdio" ? { command, args, env: DENO_ENV } : { url: `${url}/mcp` };
+  const job = { labUrl: lab.url, model, prompt, settings, ...via !== "mock" && { url, server } };
+  const { files, flags = [], env, command: program } = AGENTS[agent].setUp(job);
+
+  await Deno.mkdir(`${home.path}/work`);
+  if (program[0] === "node") {
+    await Deno.symlink(`${INSTALL}/js/node_modules`, `${home.path}/work/node_modules`);
+  }
+  const written = Object.entries(files).map(([file, content]) => {
+    Deno.mkdirSync(dirname(`${home.path}/${file}`), { recursive: true });
+    return [file, Deno.readTextFileSync(home.write(file, content))];
+  });
+  const log = `${OUT}/${agent}-${name}.jsonl`;
+  await Deno.writeTextFile(log, "");
+  const line = labCommand("run", ...via === "mock" ? ["--mock"] : flags, "--log", log, "--", ...program);
+  const output = await new Deno.Command("timeout", {
+    args: ["--kill-after=10", LIMIT_SECONDS, ...line],
+    cwd: `${home.path}/work`,
+    clearEnv: true,
+    env: {
+      HOME: home.path,
+      PATH: `${INSTALL}/js/node_modules/.bin:${INSTALL}/node/bin:${Deno.env.get("PATH")}`,
+      OPENAI_API_KEY: "dummy",
+      DO_NOT_TRACK: "1",
+      NO_COLOR: "1",
+      ...DENO_ENV,
+      ...https && { SSL_CERT_FILE: https.root },
+      ...env,
+    },
+    stdin: "null",
+  }).output();
+  const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
+  await Deno.writeTextFile(log.replace(/jsonl$/, "txt"), `${stdout}\n${stderr}`);
+  const rows = jsonLines(Deno.readTextFileSync(log));
+  const changed = written.filter(([file, text]) => Deno.readTextFileSync(`${home.path}/${file}`) !== text);
+  return { code: output.code, stdout, stderr, rows, changed, turns: await diagnose(rows) };
+}
+
+function* problemsOf({ broke, fix, proof, calls }, { code, stdout, stderr, rows, changed, turns }) {
+  for (const [file] of changed) yield `${file} was changed.`;
+  if (code !== (broke ? 1 : 0)) yield `run exited with ${code}.`;
+  if (turns.length !== 1) return yield `There are ${turns.length} turns in place of one.`;
+  const [{ verdict, stage, antipattern_id: id }] = turns;
+  if (broke) {
+    if (verdict !== "ANTIPATTERN" || `${stage} ${id}` !== broke) yield `It should break with ${broke}.`;
+    else if (!stderr.includes(`✗ ${stage} · ${id}`)) yield "run did not print the verdict.";
+    const printed = stderr.split("Fix:").slice(1).join(" ").replace(/\s+/g, " ");
+    if (fix && !printed.includes(fix)) yield `The printed fix should hold ${fix}.`;
+    return;
+  }
+  if (summary(turns[0]) !== "PASS") yield "It should pass with no warning.";
+  if (!stdout.includes(proof)) yield `The program's answer lacks ${proof}.`;
+  const traced = rows.filter(({ event }) => event === "tools/call").length;
+  if (traced !== calls) yield `The trace has ${traced} tool calls in place of ${calls}.`;
+  if (/^No \w+ traffic was seen/m.test(stderr)) yield "run says that a wire was silent.";
+}
