@@ -1,12 +1,9 @@
 // After `deno task test:clients`, renews the traces that fixtures/clients/CLIENT.expected.json names.
 // Usage: deno run -A THIS_FILE [open-webui|librechat]
 import { jsonLines, ROOT } from "../support/process.ts";
+import { isDullHeader } from "./dull-headers.ts";
 
 const FIXTURES = `${ROOT}fixtures/clients`;
-const DULL_HEADERS = new RegExp(
-  "^(accept-(encoding|language)|cache-control|connection|content-length|date|keep-alive|vary|transfer-encoding|" +
-    "x-accel-buffering|x-stainless-.*)$",
-);
 
 for (const client of Deno.args.length > 0 ? Deno.args : ["open-webui", "librechat"]) {
   for (const file of Object.keys(JSON.parse(Deno.readTextFileSync(`${FIXTURES}/${client}.expected.json`)))) {
@@ -28,5 +25,5 @@ function isBackground({ request }) {
 function trimmed(key, value) {
   if (key === "screenshot") return value && value.split("/").at(-1);
   if (key !== "headers") return value;
-  return Object.fromEntries(Object.entries(value).filter(([name]) => !DULL_HEADERS.test(name)));
+  return Object.fromEntries(Object.entries(value).filter(([name]) => !isDullHeader(name)));
 }

@@ -1,0 +1,54 @@
+// After `deno task test:clients`, renews the traces that fixtures/clients/agents.expected.json names.
+// The programs' own prompts are cut down to their structure. Usage: deno run -A THIS_FILE
+import { diagnose } from "../../../mod.ts";
+import { jsonLines, ROOT } from "../../support/process.ts";
+import { isDullHeader } from "../dull-headers.ts";
+import { summary } from "../summary.ts";
+
+const FIXTURES = `${ROOT}fixtures/clients`;
+const LONGEST = 300;
+/** Tags, and the signs of a tool that runs code. */
+const STRUCTURE = /<\/?[a-z_-]+>|await tools\.|`[A-Z_]*TOOLS`/g;
+const SCHEMAS = ["parameters", "parametersJsonSchema"];
+
+for (const file of Object.keys(JSON.parse(Deno.readTextFileSync(`${FIXTURES}/agents.expected.json`)))) {
+  const rows = jsonLines(Deno.readTextFileSync(`${ROOT}test-results/agents/${file}`));
+  const served = rows.filter(({ wire }) => wire === "mcp").map((row) => JSON.stringify(row)).join();
+  const kept = rows.map((row) => trimRow(structuredClone(row), served));
+  const [before, after] = await Promise.all([rows, kept].map(async (all) => `${(await diagnose(all)).map(summary)}`));
+  if (before !== after) throw new Error(`Trimming turns ${file} from ${before} into ${after}.`);
+  const text = kept.map((row) => `${JSON.stringify(row)}\n`).join("");
+  Deno.writeTextFileSync(`${FIXTURES}/${file}`, text.replaceAll(ROOT, "/lab/"));
+}
+
+function trimRow(row, served) {
+  for (const side of [row.request, row.response].filter((side) => side?.headers)) {
+    side.headers = Object.fromEntries(Object.entries(side.headers).filter(([name]) => !isDullHeader(name)));
+  }
+  if (row.wire !== "model") return row;
+  const trim = (json) => JSON.stringify(JSON.parse(json), (key, value) => trimmed(key, value, served));
+  if (row.user) row.user = trimmed("user", row.user, served);
+  if (row.request?.body) row.request.body = trim(row.request.body);
+  if (row.response?.body) {
+    row.response.body = row.response.body.replace(/(?<=^data: )\{.*/gm, trim);
+    delete row.response.chunks;
+  }
+  return row;
+}
+
+function trimmed(key, value, served) {
+  // The mock model counted the whole prompt, which would make the cut one look truncated.
+  if (key === "usage" || key === "usageMetadata") return undefined;
+  const schema = SCHEMAS.find((name) => value?.name && value[name]);
+  if (schema && !served.includes(`${value.description}`.slice(0, 40))) {
+    const properties = Object.fromEntries(Object.keys(value[schema].properties ?? {}).map((name) => [name, {}]));
+    return { ...value, description: undefined, [schema]: { type: "object", properties } };
+  }
+  if (typeof value !== "string" || value.length <= LONGEST || key === "output") return value;
+  const lines = value.split("\n").map((line) =>
+    line.length < LONGEST && /find_|close_issue|14109|12207|Yokohama|Matsudo|^### `\w+`$/.test(line)
+      ? line
+      : line.match(STRUCTURE)?.join(" … ")
+  );
+  return [...new Set(lines.filter(Boolean))].join("\n") || "…";
+}
