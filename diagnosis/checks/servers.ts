@@ -7,6 +7,9 @@ import type { Reliance, Turn } from "../turns/turn.ts";
 import type { TrackedCall } from "./tracked-call.ts";
 import { checkListChanges } from "./list-changed.ts";
 
+/** A server that stays silent for longer is itself at fault. */
+const SHORT_WAIT_MS = 5000;
+
 /** The stages `connect` and `list`, as they stood when the turn began. */
 export function checkServers(
   turn: Turn,
@@ -24,7 +27,7 @@ export function checkServers(
     const { connection, listing, paired } = server;
     const problem = server.problem && connection.disproves(server.problem) ? undefined : server.problem;
     const needed = paired.size === 0 || trackedCalls.some(({ sent, listed }) => listed && !sent);
-    const trouble = problem ?? listing?.problem ?? neverListed(turn, server);
+    const trouble = problem ?? notWaitedFor(turn, server) ?? listing?.problem ?? neverListed(turn, server);
     const coped = trouble?.coped
       ? true
       : trouble === problem
@@ -43,6 +46,15 @@ export function checkServers(
 function calledExpected(trackedCalls: TrackedCall[], expectTool: string | undefined): boolean {
   return expectTool !== undefined &&
     trackedCalls.some(({ call, ran }) => ran && wraps(call.name, expectTool));
+}
+
+/** A listing that outlasts the first request is cut off by the client's end, and says nothing against the server. */
+function notWaitedFor({ steps: [first] }: Turn, { listing }: Reliance): Finding | undefined {
+  if (!first || !listing?.problem?.waited || listing.end <= first.exchange.end) return;
+  const waitedMs = Math.ceil(first.exchange.start - listing.start);
+  if (!(waitedMs >= 0 && waitedMs < SHORT_WAIT_MS)) return;
+  const detail = `The model was asked ${waitedMs} ms after tools/list was sent, which had not been answered yet.`;
+  return { id: "TOOLS_TOO_LATE", detail, places: [first.exchange.place, ...listing.places] };
 }
 
 function neverListed(turn: Turn, { connection, listing }: Reliance): Finding | undefined {
