@@ -24,6 +24,8 @@ const LATE = {
 };
 const UNATTACHED = { name: "not-attached", broke: "offer MCP_PICKER_OFF" };
 const APPROVAL = { name: "approval", broke: "dispatch APPROVAL_DENIED", ...CLOSE };
+/** A framework stops to ask its caller, and nothing on the wires says so. */
+const INTERRUPTED = { ...APPROVAL, broke: "dispatch MCP_NOT_CALLED" };
 const TIMEOUT = { name: "timeout", broke: "execute TOOL_TIMEOUT", fault: { fault: "delay", ms: 5000 } };
 const STOPS = { name: "stops-early", broke: "deliver NO_FOLLOW_UP" };
 const ALL_TOOLS = ["find_municipalities", "find_stations", "find_transaction_prices", "close_issue"];
@@ -52,12 +54,12 @@ const SETTINGS = {
   ],
   "openai-agents": [
     [{ ...UNATTACHED, broke: "list TOOLS_NEVER_LISTED" }, "mcp_servers", { attached: false }, {}],
-    [APPROVAL, "require_approval", { require_approval: "always" }, { require_approval: "never" }],
+    [INTERRUPTED, "require_approval", { require_approval: "always" }, { require_approval: "never" }],
     [TIMEOUT, "client_session_timeout_seconds", { timeout: 3 }, { timeout: 60 }],
   ],
   "pydantic-ai": [
     [{ ...UNATTACHED, broke: "list TOOLS_NEVER_LISTED" }, "toolsets", { attached: false }, {}],
-    [APPROVAL, "deferred_tool_results", { asks: true }, { asks: true, approves: true }],
+    [INTERRUPTED, "deferred_tool_results", { asks: true }, { asks: true, approves: true }],
     [TIMEOUT, "read_timeout", { timeout: 3 }, { timeout: 60 }],
   ],
   "ai-sdk": [
