@@ -53,7 +53,8 @@ function notWaitedFor({ steps: [first] }: Turn, { listing }: Reliance): Finding 
   if (!first || !listing?.problem?.waited || listing.end <= first.exchange.end) return;
   const waitedMs = Math.ceil(first.exchange.start - listing.start);
   if (!(waitedMs >= 0 && waitedMs < SHORT_WAIT_MS)) return;
-  const detail = `The model was asked ${waitedMs} ms after tools/list was sent, which had not been answered yet.`;
+  const detail =
+    `The model was asked ${waitedMs} ms after tools/list was sent, which had not been answered yet.`;
   return { id: "TOOLS_TOO_LATE", detail, places: [first.exchange.place, ...listing.places] };
 }
 

@@ -15,7 +15,9 @@ for (const file of Object.keys(JSON.parse(Deno.readTextFileSync(`${FIXTURES}/age
   const rows = jsonLines(Deno.readTextFileSync(`${ROOT}test-results/agents/${file}`));
   const served = rows.filter(({ wire }) => wire === "mcp").map((row) => JSON.stringify(row)).join();
   const kept = rows.map((row) => trimRow(structuredClone(row), served));
-  const [before, after] = await Promise.all([rows, kept].map(async (all) => `${(await diagnose(all)).map(summary)}`));
+  const [before, after] = await Promise.all(
+    [rows, kept].map(async (all) => `${(await diagnose(all)).map(summary)}`),
+  );
   if (before !== after) throw new Error(`Trimming turns ${file} from ${before} into ${after}.`);
   const text = kept.map((row) => `${JSON.stringify(row)}\n`).join("");
   Deno.writeTextFileSync(`${FIXTURES}/${file}`, text.replaceAll(ROOT, "/lab/"));
@@ -41,7 +43,9 @@ function trimmed(key, value, served) {
   if (key === "usage" || key === "usageMetadata") return undefined;
   const schema = SCHEMAS.find((name) => value?.name && value[name]);
   if (schema && !served.includes(`${value.description}`.slice(0, 40))) {
-    const properties = Object.fromEntries(Object.keys(value[schema].properties ?? {}).map((name) => [name, {}]));
+    const properties = Object.fromEntries(
+      Object.keys(value[schema].properties ?? {}).map((name) => [name, {}]),
+    );
     return { ...value, description: undefined, [schema]: { type: "object", properties } };
   }
   if (typeof value !== "string" || value.length <= LONGEST || key === "output") return value;
