@@ -25,12 +25,19 @@ export interface Finding {
   waited?: number;
   /** The turn got past it, so it is a warning. */
   coped?: boolean;
+  /** The refusal led to an OAuth login that is under way with no failure, or has ended with a token. */
+  login?: "begun" | "done";
   /** `wire` unless it says otherwise. */
   basis?: Basis;
 }
 
 /** Spread into a finding that rests on wording alone, which makes it a warning. */
 export const BY_WORDING = { basis: "wording", coped: true } as const;
+
+/** Whether getting past it is how OAuth is meant to go. A refresh that forced a new login is not. */
+export function isOrdinaryLogin({ id, login }: Finding): boolean {
+  return login !== undefined && id !== "OAUTH_REFRESH_FAILED";
+}
 
 /** Other people's words, for quoting in a detail. */
 export function cite(text: string | undefined, max = 200): string {

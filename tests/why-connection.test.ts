@@ -173,22 +173,34 @@ Deno.test("clean-up of a dead session after a recovery is no failure", async () 
 
 Deno.test("the fix for a refused token follows the server's challenge", async () => {
   for (
-    const [status, challenge, fix] of [
-      [401, 'error="invalid_token", error_description="The access token expired"', /refresh token/],
-      [403, 'error="insufficient_scope", scope="parcels:read"', /ask for the scope "parcels:read"/],
+    const [status, challenge, fix, id = "AUTH_REFUSED"] of [
+      [
+        401,
+        'error="invalid_token", error_description="The access token expired"',
+        /refresh token/,
+        "OAUTH_NOT_REFRESHED",
+      ],
+      [
+        403,
+        'error="insufficient_scope", scope="parcels:read"',
+        /ask for the scope "parcels:read"/,
+        "OAUTH_SCOPE_LACKING",
+      ],
       [401, 'realm="post"', /a valid token/],
     ]
   ) {
     const scene = new Scene();
     const headers = { "www-authenticate": `Bearer ${challenge}` };
     scene.server("http").open().call(CODE, undefined, { status, headers });
-    await scene.is("AUTH_REFUSED", fix);
+    await scene.is(id, fix);
   }
 });
 
 Deno.test("registration is the fix only where the authorization server offers none", async () => {
   for (
-    const [more, fix] of [[{}, /Register the client/], [{ registration_endpoint: "/r" }, /a valid token/]]
+    const [more, fix, id = "AUTH_REFUSED"] of [[{}, /Register the client/, "OAUTH_REGISTRATION_FAILED"], [{
+      registration_endpoint: "/r",
+    }, /a valid token/]]
   ) {
     const scene = new Scene();
     scene.server("http").ask("initialize", {}, undefined, { status: 401 });
@@ -197,7 +209,7 @@ Deno.test("registration is the fix only where the authorization server offers no
       request: { method: "GET", url: "http://login.test/.well-known/openid-configuration" },
       response: { status: 200, body: JSON.stringify({ authorization_endpoint: "/a", ...more }) },
     });
-    await scene.is("AUTH_REFUSED", fix);
+    await scene.is(id, fix);
   }
 });
 

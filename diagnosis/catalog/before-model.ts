@@ -1,4 +1,5 @@
 import { atStage } from "./antipattern.ts";
+import { LOGIN } from "./login.ts";
 
 /** What keeps the tools from reaching the model. */
 export const BEFORE_MODEL = {
@@ -59,6 +60,7 @@ export const BEFORE_MODEL = {
       sign: "401 or 403, or a call that ends in an authentication error",
       fix: "Give the client a valid token for this server, or complete its OAuth login.",
     },
+    ...LOGIN,
     OAUTH_PROBE_MISLEADS: {
       meaning: "A probe without credentials made the client demand OAuth",
       sign: "A HEAD or an empty POST gets 401, and no initialize follows",

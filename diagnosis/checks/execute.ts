@@ -2,7 +2,7 @@ import { asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { resultText } from "../../trace/mcp-messages.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
-import { cite, type Finding } from "../finding.ts";
+import { cite, type Finding, isOrdinaryLogin } from "../finding.ts";
 import type { ListedTool } from "../signs/names.ts";
 import { refusalOf } from "../turns/refusals.ts";
 import type { Sent } from "../turns/turn.ts";
@@ -27,10 +27,11 @@ export async function checkExecution(
   if (!good) return [{ ...failures.at(-1)!, places: [...places, ...failures.at(-1)!.places] }];
   const unread = heldBack(good) ?? (inTime ? garbled(good) : undefined);
   if (unread) return [unread];
-  const overcome = failures.filter(({ id }) => id !== "INPUT_NOT_GIVEN").slice(0, 1).map((failure) => ({
-    ...failure,
-    coped: true,
-  }));
+  const overcome = failures.filter((failure) => failure.id !== "INPUT_NOT_GIVEN" && !isOrdinaryLogin(failure))
+    .slice(0, 1).map((failure) => ({
+      ...failure,
+      coped: true,
+    }));
   const { tool } = good.row;
   if (!inTime) {
     return [{

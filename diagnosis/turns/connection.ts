@@ -1,5 +1,5 @@
 import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
-import { cite, type Finding, type Place } from "../finding.ts";
+import { cite, type Finding, isOrdinaryLogin, type Place } from "../finding.ts";
 import { type Listing, readPage, worked } from "./listing.ts";
 import { type Opening, openingIn } from "./opening.ts";
 import { handshakeFailure, refusalOf } from "./refusals.ts";
@@ -179,7 +179,7 @@ export class Connection {
   #fail(problem: Finding | undefined): void {
     if (!problem) return;
     // A retry that fails alike is further evidence.
-    if (this.problem?.id === problem.id && !this.#presumed) {
+    if (this.problem?.id === problem.id && !this.#presumed && !problem.login) {
       if (this.problem.places.length < MAX_KEPT) this.problem.places.push(...problem.places);
       return;
     }
@@ -196,6 +196,7 @@ export class Connection {
   }
 
   #note(problem: Finding): void {
+    if (isOrdinaryLogin(problem)) return;
     if (this.overcome.push({ ...problem, coped: true }) > MAX_KEPT) this.overcome.shift();
   }
 }

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
+import { type LoginStep, loginStepOf } from "../../trace/login-step.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import { cite, type Finding } from "../finding.ts";
 import { Connection } from "./connection.ts";
@@ -7,13 +8,15 @@ import { isAnotherTurn, openingIn } from "./opening.ts";
 import { refusalOf } from "./refusals.ts";
 import { mayMeet, paramsOf, replyOf, serverAt, serverOf, type TimedRow } from "./timed-row.ts";
 import { bufferingSign } from "./buffering.ts";
-import { withMetadata } from "./oauth.ts";
+import { Logins } from "../oauth/logins.ts";
 import { isStdio } from "./server-messages.ts";
 
 const MAX_RECENT = 32;
 const MAX_KEYS = 5000;
 /** A client that tries again does so within this time, unless a person has to log in. */
 const RETRY_MS = 60_000;
+/** The events of rows that hold no JSON-RPC request. */
+const NO_METHOD = ["refused", "http", "stream", "session/end"];
 
 /** Sorts the MCP wire into connections, and remembers the recent ones. */
 export class Connections {
@@ -28,12 +31,18 @@ export class Connections {
   /** Those with a problem that no turn has accounted for, oldest first. */
   readonly troubled = new Set<Connection>();
 
+  readonly #logins = new Logins();
   readonly #near = (timed: TimedRow): Connection[] => this.near(timed);
 
   /** The connection that the step belongs to. A harmless probe belongs to none. */
   take(timed: TimedRow): Connection | undefined {
     if (timed.row.request?.method === "GET") this.#keepReplies(timed);
-    const connection = isProbe(timed) ? this.#takeProbe(timed) : this.#takeRequest(timed);
+    const step = NO_METHOD.includes(timed.event) ? loginStepOf(timed.row.request) : undefined;
+    const connection = step
+      ? this.#takeLoginStep(step, timed)
+      : isProbe(timed)
+      ? this.#takeProbe(timed)
+      : this.#takeRequest(timed);
     if (!connection) return;
     if (connection.trouble) this.troubled.add(connection);
     else this.troubled.delete(connection);
@@ -54,6 +63,9 @@ export class Connections {
   }
 
   #takeRequest(timed: TimedRow): Connection {
+    const refusal = timed.row.request?.url ? refusalOf(timed) : undefined;
+    if (refusal?.id === "AUTH_REFUSED") timed.refusal = this.#logins.refused(timed, refusal);
+    else this.#logins.answered(timed);
     const key = sessionKey(timed);
     const opens = timed.event === "initialize" || timed.event === "server/discover";
     const recent = this.#recent(timed);
@@ -95,7 +107,6 @@ export class Connections {
 
   /** What comes before any handshake matters only if no handshake follows. */
   #takeProbe(timed: TimedRow): Connection | undefined {
-    if (timed.row.request?.url?.includes("/.well-known/")) this.#takeMetadata(timed);
     const problem = probeProblem(timed);
     const earlier = this.#recent(timed).at(-1);
     const isRecent = earlier && !(timed.start - earlier.last > RETRY_MS);
@@ -106,18 +117,18 @@ export class Connections {
     if (!problem || (isRecent && earlier.opened)) return;
     const connection = isRecent ? earlier : this.#add(timed);
     connection.last = timed.end;
-    connection.presume({
-      ...problem,
-      places: [...connection.problem?.places.slice(0, 4) ?? [], timed.place],
-    });
+    const found = { ...problem, places: [...connection.problem?.places.slice(0, 4) ?? [], timed.place] };
+    connection.presume(/AUTH/.test(found.id) ? this.#logins.refused(timed, found) : found);
     return connection;
   }
 
-  #takeMetadata(timed: TimedRow): void {
-    const refused = [...this.troubled].findLast((known) =>
-      known.problem?.id === "AUTH_REFUSED" && mayMeet(known, timed)
-    );
-    if (refused) refused.problem = withMetadata(refused.problem!, timed);
+  /** A client may go to the authorization server before any request, and get no further. */
+  #takeLoginStep(step: LoginStep, timed: TimedRow): Connection | undefined {
+    const failure = timed.pending ? undefined : this.#logins.step(step, timed);
+    if (!failure) return;
+    const connection = this.#add(timed);
+    connection.presume(failure);
+    return connection;
   }
 
   #recent(timed: TimedRow): Connection[] {
@@ -167,7 +178,7 @@ function keyOf({ row }: TimedRow, session: string): string {
 }
 
 function isProbe(timed: TimedRow): boolean {
-  return ["refused", "http", "stream", "session/end"].includes(timed.event) && !sessionKey(timed);
+  return NO_METHOD.includes(timed.event) && !sessionKey(timed);
 }
 
 function opensOlderTransport({ row }: TimedRow): boolean {

@@ -1,5 +1,7 @@
 import { asString } from "../../base/json.ts";
 import { succeeded } from "../checks/tracked-call.ts";
+import type { Finding } from "../finding.ts";
+import { LOGIN_MS } from "../oauth/logins.ts";
 import type { Connection } from "./connection.ts";
 import { relianceOn } from "./reliance.ts";
 import { mayMeet, paramsOf, type TimedRow } from "./timed-row.ts";
@@ -19,19 +21,32 @@ export const RETRY_MS = 30_000;
 /** Makes a turn of its own of whatever ended before a time, and is still unclaimed. */
 export function takeLeftovers({ calls, troubled, observations }: Unclaimed, before: number): Turn[] {
   const turns: Turn[] = [];
-  for (const sent of takeOld(calls, ({ end, pending }) => pending ? Infinity : end, before)) {
+  for (
+    const sent of takeOld(
+      calls,
+      ({ end, pending, refusal }) => pending ? Infinity : end + timeToLogIn(refusal),
+      before,
+    )
+  ) {
     troubled.delete(sent.connection);
     const earlier = turns.at(-1)?.strays;
     if (earlier && repeats(sent, earlier.at(-1)!)) earlier.push(sent);
     else turns.push({ ...turnOn(sent.connection), strays: [sent] });
   }
-  for (const connection of takeOld(troubled, ({ last }) => last, before)) {
-    if (connection.trouble && !connection.used) turns.push(turnOn(connection));
+  for (const connection of takeOld(troubled, ({ last, problem }) => last + timeToLogIn(problem), before)) {
+    // A program may log in and do no more.
+    if (connection.trouble && connection.trouble.login !== "done" && !connection.used) {
+      turns.push(turnOn(connection));
+    }
   }
   for (const observation of takeOld(observations, ({ end }) => end, before)) {
     turns.push({ steps: [], servers: [], strays: [], doubts: [], observation });
   }
   return turns;
+}
+
+function timeToLogIn(refusal: Finding | undefined): number {
+  return refusal?.login ? LOGIN_MS : 0;
 }
 
 function* takeOld<T>(items: Set<T>, endOf: (item: T) => number, before: number): Generator<T> {
@@ -51,7 +66,7 @@ export function turnOn(connection: Connection): Turn {
 function repeats(sent: Sent, earlier: Sent): boolean {
   const wasOpen = earlier.row.outcome === "error" || paramsOf(sent).inputResponses !== undefined;
   return wasOpen && mayMeet(sent, earlier) && sent.row.tool === earlier.row.tool &&
-    sent.start - earlier.end < RETRY_MS &&
+    sent.start - earlier.end < RETRY_MS + timeToLogIn(earlier.refusal) &&
     JSON.stringify(sent.row.arguments) === JSON.stringify(earlier.row.arguments);
 }
 

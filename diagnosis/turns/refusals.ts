@@ -4,7 +4,7 @@ import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { replyOf, type TimedRow, waitedFor } from "./timed-row.ts";
 import { bufferingSign } from "./buffering.ts";
-import { withChallenge } from "./oauth.ts";
+import { hasCredentials } from "../oauth/challenge.ts";
 
 const ABOUT_VERSION = /protocol.?version|unsupported.{0,20}version|version.{0,20}(?:not supported|mismatch)/i;
 const ABOUT_AUTH =
@@ -16,6 +16,7 @@ const SESSION_ENDED = /expired|terminated|\bended|timed out/i;
 export function refusalOf(timed: TimedRow): Finding | undefined {
   const { row, event, place } = timed;
   if (row.outcome !== "error") return;
+  if (timed.refusal) return timed.refusal;
   const status = row.response?.status ?? 200;
   const what = row.request?.method === "GET" ? "GET" : event;
   const said = `${what} got ${status >= 300 ? `HTTP ${status}` : "an error"}: ${cite(row.error)}.`;
@@ -37,9 +38,12 @@ export function refusalOf(timed: TimedRow): Finding | undefined {
   }
   if (status === 421 || (status === 403 && /\b(?:host|origin)\b/i.test(error))) return found("HOST_REFUSED");
   if (status === 401 || status === 403 || (status < 500 && ABOUT_AUTH.test(error.slice(0, 300)))) {
-    const sent = /\S\s+\S|^(?!bearer\s*$)\S+$/i.test(headers.authorization ?? "");
+    const sent = hasCredentials(headers);
     const note = sent || !row.request?.headers ? "" : " The request had no credentials in Authorization.";
-    return sent ? withChallenge(found("AUTH_REFUSED"), timed) : found("AUTH_REFUSED", said + note);
+    const challenge = row.response?.headers?.["www-authenticate"] ?? "";
+    const reason = challenge.replace(/,? *resource_metadata="[^"]*"/, "");
+    const addsReason = sent && /error=/.test(challenge) && !/^\w+: /.test(error);
+    return found("AUTH_REFUSED", said + note + (addsReason ? ` Its challenge was ${cite(reason)}.` : ""));
   }
   if (status === 406) return found("HEADERS_REFUSED", `${said} Its Accept was ${cite(headers.accept)}.`);
   if (status === 415 && headers["content-encoding"] && /encoding/i.test(error)) {

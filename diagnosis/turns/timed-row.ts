@@ -3,7 +3,7 @@ import { isReply } from "../../mcp/jsonrpc.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
 import type { Row } from "../../trace/row.ts";
-import type { Place } from "../finding.ts";
+import type { Finding, Place } from "../finding.ts";
 
 /** A row in its place in time. */
 export interface TimedRow {
@@ -17,6 +17,8 @@ export interface TimedRow {
   /** The row's event, or the one that a pending row awaits. */
   event: string;
   pending: boolean;
+  /** The refusal of its credentials, as the login around it explains that. */
+  refusal?: Finding;
 }
 
 /** What clients send before a chat has an id. */

@@ -1,5 +1,6 @@
 import { asString } from "../../base/json.ts";
 import type { Exchange } from "../../mcp/exchange.ts";
+import { loginStepOf } from "../login-step.ts";
 import { messagesIn } from "../mcp-messages.ts";
 import { isJudgeRequest } from "../model-rows.ts";
 import { decodeFetched, wireOf } from "../../wires/decode.ts";
@@ -34,6 +35,7 @@ export function wireFinder(captures: Captured[]): (capture: Captured) => Exchang
     const place = placeOf(capture);
     if (mcpPlaces.has(place) && !isPage(capture)) return "mcp";
     if (OAUTH_PATH.test(place) && (mcpOrigins.has(originOf(capture)) || hasLogin)) return "mcp";
+    if (hasLogin && loginStepOf(request)) return "mcp";
     // Other programs have such a stream too, so it counts only where nothing else does.
     if (
       mcp.length + modelOrigins.size === 0 && place.endsWith("/sse") && !response?.body && !response?.omitted
