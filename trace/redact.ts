@@ -7,6 +7,7 @@ import {
   withoutEchoes,
 } from "../base/credentials.ts";
 import { backslashesBefore } from "../base/json.ts";
+import { loginStepOf } from "./login-step.ts";
 import { maskAcrossDeltas, type Span } from "./redact-deltas.ts";
 import type { Row } from "./row.ts";
 import { mayHoldSecret } from "./secret-hints.ts";
@@ -30,6 +31,7 @@ const SECRET_PARAMETER = new RegExp(
     .raw`=(?<=(?:[?&]|\bbody":")(?:${SECRET_NAME}|key|sig|[\w-]{0,20}signature|x-amz-(?:credential|security-token))=)([^&#\s"\\]+)`,
   "gi",
 );
+const LOGIN_CODE = /(?<=(?:[?&]|"body":"|\\u0026|&amp;)code=|\\"code\\": ?\\")[^&#\s"\\]+/g;
 /** How the name of a variable that holds a credential ends. Keys of tables and cursors of lists hold none. */
 export const SECRET_VARIABLE_ENDING = "(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS|_PAT)" +
   "(?<!(?:PRIMARY|FOREIGN|PARTITION|SORT|PUBLIC|PROJECT|ISSUE)_KEY|(?:PAGE|NEXT|CONTINUATION)_TOKEN)";
@@ -115,6 +117,10 @@ function redactedText(row: Row): { line: string; row: Row } {
   for (const frame of row.frames ?? []) sources.push(frame.text);
   const unsent = response?.body === undefined && row.result !== undefined;
   if (unsent || sources.some((text) => text && mayHoldSecret(text))) line = redactJson(line);
+  // Anywhere else a parameter of this name is as likely a product's or a country's.
+  if (row.wire === "mcp" && !row.debug?.request_id && loginStepOf(request)) {
+    line = line.replace(LOGIN_CODE, REDACTED);
+  }
   return { line, row: line === plain ? row : JSON.parse(line) };
 }
 

@@ -38,6 +38,14 @@ const CHECKS = {
     "note",
     "If the server takes a fixed key, set requiresOAuth: false in LibreChat. For OAuth, serve the metadata.",
   ],
+  oauth_discovery: ["error", "Serve metadata that fits the server's URL and its authorization server."],
+  oauth_registration: ["warning", "Turn on dynamic client registration, or register each client by hand."],
+  oauth_audience: [
+    "error",
+    "Get a token that was asked for with this server's URL as resource, and has it as its audience.",
+  ],
+  oauth_scope: ["error", "Log in again, and ask for the scope that the server needs."],
+  oauth_refresh: ["error", "Refresh the token, or log in again."],
   notification_refused: ["error", "Answer a notification with HTTP 202 and no body."],
   stream_status: [
     "warning",

@@ -21,10 +21,13 @@ export const RETRY_MS = 30_000;
 /** Makes a turn of its own of whatever ended before a time, and is still unclaimed. */
 export function takeLeftovers({ calls, troubled, observations }: Unclaimed, before: number): Turn[] {
   const turns: Turn[] = [];
+  // What waits for a person to log in must not hold up the rest.
+  const endOf = (end: number, refusal?: Finding): number =>
+    end < before && end + timeToLogIn(refusal) >= before ? Infinity : end;
   for (
     const sent of takeOld(
       calls,
-      ({ end, pending, refusal }) => pending ? Infinity : end + timeToLogIn(refusal),
+      ({ end, pending, refusal }) => pending ? Infinity : endOf(end, refusal),
       before,
     )
   ) {
@@ -33,7 +36,7 @@ export function takeLeftovers({ calls, troubled, observations }: Unclaimed, befo
     if (earlier && repeats(sent, earlier.at(-1)!)) earlier.push(sent);
     else turns.push({ ...turnOn(sent.connection), strays: [sent] });
   }
-  for (const connection of takeOld(troubled, ({ last, problem }) => last + timeToLogIn(problem), before)) {
+  for (const connection of takeOld(troubled, ({ last, problem }) => endOf(last, problem), before)) {
     // A program may log in and do no more.
     if (connection.trouble && connection.trouble.login !== "done" && !connection.used) {
       turns.push(turnOn(connection));

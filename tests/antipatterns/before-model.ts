@@ -1,5 +1,6 @@
 import { text } from "../support/scene.ts";
 import { HOSTED, HOSTED_RUN, refuses, responses, RESULT, says, TOOL } from "./capture.ts";
+import { login } from "./login.ts";
 
 const DOWN = { status: null, cut: "unreachable", failure: "Connection refused" };
 const OTHER = { name: "list_depots", description: "List the depots.", inputSchema: { type: "object" } };
@@ -69,6 +70,7 @@ export const connect = {
     call: text("Parcel KX41: unauthorized pick-up was refused."),
     told: { content: "Parcel KX41: unauthorized pick-up was refused." },
   }],
+  ...login,
   OAUTH_PROBE_MISLEADS: probe("HEAD", { status: 401 }),
   SESSION_ID_NOT_SENT: [{ list: { ...refuses(400, "Missing session ID"), session: false }, until: "list" }, {
     list: { result: { tools: [TOOL] }, session: false },

@@ -18,6 +18,7 @@ const NAME: Marks = { parts: ["name"], mcpRequest: at.field(/^params\.name$/) };
 const ARGUMENTS: Marks = { parts: ["arguments"], mcpRequest: at.field(/^params\.arguments$/) };
 const FINISH: Marks = { modelReply: at.finish };
 const TOKENS: Marks = { modelReply: at.inputTokens };
+const CHALLENGE: Marks = { mcpRequest: at.header("authorization"), mcpReply: at.header("www-authenticate") };
 const SESSION: Marks = { mcpRequest: at.header("mcp-session-id") };
 const result = at.field(/^result$/);
 const content = at.either(at.field(/^result\.content$/), result);
@@ -47,6 +48,9 @@ export const MARKS: Partial<Record<AntipatternId, Marks>> = {
   WRONG_TRANSPORT: { mcpRequest: at.firstLine },
   NOT_AN_MCP_ENDPOINT: { mcpRequest: at.firstLine },
   AUTH_REFUSED: { mcpRequest: at.header("authorization") },
+  OAUTH_WRONG_AUDIENCE: CHALLENGE,
+  OAUTH_SCOPE_LACKING: CHALLENGE,
+  OAUTH_NOT_REFRESHED: CHALLENGE,
   SESSION_ID_NOT_SENT: SESSION,
   DEAD_SESSION_REUSED: SESSION,
   VERSION_REFUSED: {
