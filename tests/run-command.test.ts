@@ -116,6 +116,14 @@ Deno.test("a signal reaches the program once, --open shows its rows, and kill -9
   assert.deepEqual([await Array.fromAsync(lines), await Array.fromAsync(errors)], [[], []]);
 });
 
+Deno.test("a client that tries a WebSocket on the mock model is sent to HTTP, and no turn breaks", async () => {
+  using dir = tempDir();
+  const script =
+    `curl -qso /dev/null -w '%{http_code}' -H 'Connection: Upgrade' -H 'Upgrade: websocket' "$OPENAI_BASE_URL/responses"`;
+  const { code, stdout, stderr } = await run(dir, ["--mock", "--", "sh", "-c", script]);
+  assert.deepEqual([code, stdout], [0, "426"], stderr);
+});
+
 Deno.test("bad usage exits 2 with the cause", async () => {
   using dir = tempDir();
   for (

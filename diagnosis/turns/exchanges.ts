@@ -37,6 +37,8 @@ export class ExchangeReader {
   readonly #queued = new LRUCache<string, ModelExchange>({ max: 1000 });
 
   read(timed: TimedRow): ModelExchange[] {
+    // This is how a server tells a client to use HTTP in place of a WebSocket, and the turn follows there.
+    if (timed.row.response?.status === 426 && timed.row.request?.headers?.upgrade) return [];
     return this.#read(timed).map((exchange) => ({
       ...exchange,
       round: withPlainHistory(withDistinctNames(exchange.round)),

@@ -55,6 +55,10 @@ async function answer(
     const message = `There is nothing at ${quote(path)}. The mock model has ${api.summary}.`;
     throw new ApiError(message, null, "unknown_url", 404);
   }
+  if (headers.get("upgrade")?.toLowerCase() === "websocket") {
+    // On this status a client turns to HTTP at once. On any other it tries again for seconds.
+    throw new ApiError("The mock model serves no WebSocket. Use HTTP.", null, "websocket_not_supported", 426);
+  }
   const route = atPath.find((route) => route.method === method);
   if (!route) {
     const allow = atPath.map((route) => route.method).join(", ");
