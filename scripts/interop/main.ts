@@ -5,6 +5,7 @@ import { asString, tryParse, valueAt } from "../../base/json.ts";
 import { startLab } from "../../mod.ts";
 import { labCommand } from "../lab-command.ts";
 import { checkCommandLine, checkLibrary } from "./checks.ts";
+import { checkLogin } from "./oauth.ts";
 import { environmentWith } from "./python.ts";
 
 const [MCP_1, MCP_2, FASTMCP] = ["mcp==1.27.2", "mcp==2.4.1", "fastmcp==4.2.10"];
@@ -28,13 +29,22 @@ const CLIENTS: Client[] = [
 for (const client of CLIENTS) {
   for (const transport of ["http", "stdio"] as const) {
     const name = `${client.requirement.padEnd(16)} ${client.label.padEnd(15)} ${transport.padEnd(6)}`;
-    try {
-      await check(client, transport);
-      console.log(`ok    ${name} ${client.revision}`);
-    } catch (error) {
-      console.log(`FAIL  ${name}\n${reasonOf(error)}`);
-      Deno.exitCode = 1;
-    }
+    await report(name, `${name} ${client.revision}`, () => check(client, transport));
+  }
+}
+
+for (const requirement of [MCP_1, MCP_2]) {
+  const name = `${requirement.padEnd(16)} OAuth`;
+  await report(name, name, async () => await checkLogin(await environmentWith(requirement)));
+}
+
+async function report(name: string, passed: string, attempt: () => Promise<void>): Promise<void> {
+  try {
+    await attempt();
+    console.log(`ok    ${passed}`);
+  } catch (error) {
+    console.log(`FAIL  ${name}\n${reasonOf(error)}`);
+    Deno.exitCode = 1;
   }
 }
 
