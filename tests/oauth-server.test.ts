@@ -234,9 +234,9 @@ Deno.test("a client's metadata document is fetched only from a host that was all
 
 Deno.test("the lab's own pages call tools without a login", async () => {
   await using lab = await startLab({ oauth: true });
-  const page = await fetch(`${lab.url}/c`, {
+  const page = await fetch(`${lab.url}/api/chat`, {
     method: "POST",
-    body: new URLSearchParams({ message: "Find municipalities named Yokohama" }),
+    body: new URLSearchParams({ prompt: "Find municipalities named Yokohama" }),
   });
   await page.text();
   assert.deepEqual((await lab.calls()).map(({ outcome }) => outcome), ["success"]);

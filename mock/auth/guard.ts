@@ -8,9 +8,9 @@ import { BASE_SCOPE, OTHER_RESOURCE, type Site } from "./site.ts";
 import type { SignedGrant, Tokens } from "./tokens.ts";
 
 /** A refusal that names the scopes with which the request would pass. */
-export class ScopeError extends OAuthError {
-  constructor(readonly scopes: string[], lacking: string[], fault: OAuthFaultName) {
-    super("insufficient_scope", `The request needs the scope ${lacking.join(" ")}.`, 403, fault);
+class ScopedError extends OAuthError {
+  constructor(readonly scopes: string[], ...error: ConstructorParameters<typeof OAuthError>) {
+    super(...error);
   }
 }
 
@@ -26,7 +26,7 @@ export async function checkToken(token: string, site: Site, tokens: Tokens): Pro
       grant.aud === OTHER_RESOURCE ? "wrongAudience" : undefined,
     );
   }
-  if (await tokens.hasEnded(grant)) throw expired("expiredToken");
+  if (await tokens.hasEnded(grant)) throw expired(grant, "expiredToken");
   return grant;
 }
 
@@ -45,7 +45,7 @@ export async function checkFaults(
   for (const { fault } of due) {
     if (fault !== "expiredToken" && fault !== "refusedRefresh") continue;
     await tokens.end("access", grant);
-    throw expired(fault);
+    throw expired(grant, fault);
   }
   const held = grant.scope.split(" ");
   const unmet = due.filter((one) =>
@@ -55,16 +55,24 @@ export async function checkFaults(
   if (unmet.length === 0) return;
   const lacking = [...new Set(unmet.flatMap(scopeNeededBy))].filter((name) => !held.includes(name));
   // With what the token has, since a client may ask for no more than the challenge names.
-  throw new ScopeError([...held, ...lacking], lacking, unmet[0]!.fault as OAuthFaultName);
+  const message = `The request needs the scope ${lacking.join(" ")}.`;
+  throw new ScopedError(
+    [...held, ...lacking],
+    "insufficient_scope",
+    message,
+    403,
+    unmet[0]!.fault as OAuthFaultName,
+  );
 }
 
 /** RFC 6750 gives no error code to a request that had no token. */
 export function challengeOf(error: OAuthError, metadataUrl: string, hadToken: boolean): string {
-  const scope = error instanceof ScopeError ? error.scopes.join(" ") : BASE_SCOPE;
+  const scope = error instanceof ScopedError ? error.scopes.join(" ") : BASE_SCOPE;
   const fields = { ...hadToken && error.fields, resource_metadata: metadataUrl, scope };
   return `Bearer ${Object.entries(fields).map(([name, value]) => `${name}="${value}"`).join(", ")}`;
 }
 
-function expired(fault: OAuthFaultName): OAuthError {
-  return new OAuthError("invalid_token", "The access token has expired.", 401, fault);
+/** A client that logs in again in place of a refresh would otherwise lose what it had stepped up to. */
+function expired({ scope }: SignedGrant, fault: OAuthFaultName): OAuthError {
+  return new ScopedError(scope.split(" "), "invalid_token", "The access token has expired.", 401, fault);
 }
