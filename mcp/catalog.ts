@@ -84,6 +84,22 @@ export interface Question {
 
 export type Change = { list: "tools" | "prompts" | "resources" } | { updated: string };
 
+export interface TaskOptions {
+  /** How long the task is kept, from its start. */
+  ttlMs?: number;
+  /** How often the client should poll. */
+  pollMs?: number;
+  /** The status message while it works. */
+  message?: string;
+}
+
+export interface TaskControl {
+  /** Answers the request with the task, while the handler goes on. Without it, that happens when the handler ends. */
+  start(options?: TaskOptions): Promise<void>;
+  /** Ends a task that has started, with no result. */
+  cancel(statusMessage: string): Promise<void>;
+}
+
 /** What a handler may know and do while it answers. It hides the differences between revisions. */
 export interface CallContext {
   readonly revision: Revision;
@@ -100,6 +116,8 @@ export interface CallContext {
   readonly notes: JsonObject;
   /** Aborts when the caller cancels or the server stops. */
   readonly signal: AbortSignal;
+  /** Only where the call runs as a task, which the tool's `execution.taskSupport` has to allow. */
+  readonly task?: TaskControl;
   /** Sent only where the caller asked for progress. */
   progress(progress: number, total?: number, message?: string): void;
   /** Sent only where the caller's log level lets it through. */

@@ -43,14 +43,17 @@ export class Changes {
   }
 
   /** `subscriptions/listen`, which is answered only when the server stops. */
-  listen(call: Call): Promise<JsonObject> {
+  listen(call: Call, agreed: JsonObject = {}): Promise<JsonObject> {
     const asked = optionalObject(call.params, "notifications");
     const lists = LISTS.filter((list) => asked[`${list}ListChanged`] === true);
     const uris = asArray(asked.resourceSubscriptions).filter((uri) => typeof uri === "string");
     const _meta = { [META.subscription]: call.request.id };
     const notifications: JsonObject = Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true]));
     if (uris.length > 0) notifications.resourceSubscriptions = uris;
-    call.notify("notifications/subscriptions/acknowledged", { _meta, notifications });
+    call.notify("notifications/subscriptions/acknowledged", {
+      _meta,
+      notifications: { ...notifications, ...agreed },
+    });
     if (this.#stopped) return Promise.resolve({ _meta });
     return new Promise((resolve) => {
       const remove = this.#add({

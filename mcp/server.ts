@@ -16,6 +16,7 @@ import { Served } from "./served.ts";
 import { Sessions } from "./sessions.ts";
 import { Signer } from "./signer.ts";
 import { noHandshake } from "./stateless.ts";
+import type { TaskRunner } from "./tasks/runner.ts";
 
 export interface McpSettings {
   /** Oldest first. */
@@ -43,13 +44,15 @@ export class McpServer {
   readonly sessionRevisions: readonly Revision[];
   served: Served;
   interceptor?: Interceptor;
+  /** Made on first use. */
+  tasks?: TaskRunner;
   readonly #running = new Roster<Call>();
   #closed = false;
 
   constructor(
     catalog: Catalog,
     readonly settings: McpSettings,
-    state: State,
+    readonly state: State,
     readonly now: () => number = Date.now,
   ) {
     this.served = new Served(catalog);
@@ -97,6 +100,7 @@ export class McpServer {
   /** Cancels what a session that has ended left running. */
   abandon(channel: string): void {
     for (const call of this.#running.members()) if (call.link.channel === channel) call.abort();
+    this.tasks?.abandon(channel);
   }
 
   /** Ends subscriptions, gives running calls a moment, and answers the rest with an error. */
@@ -116,6 +120,7 @@ export class McpServer {
     }
     clearTimeout(timer);
     this.#closed = true;
+    await this.tasks?.close();
   }
 
   async #answer(call: Call): Promise<JsonObject> {
@@ -123,7 +128,9 @@ export class McpServer {
     const name = call.request.method;
     const stateless = isStateless(call.revision);
     const method = METHODS.get(name);
-    if (!method || method.only === (stateless ? "session" : "stateless")) {
+    if (
+      !method || method.only === (stateless ? "session" : "stateless") || call.revision < (method.since ?? "")
+    ) {
       const hint = method
         ? ` It is not part of revision ${call.revision}.`
         : didYouMean(name, METHODS.keys());

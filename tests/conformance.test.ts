@@ -8,7 +8,20 @@ const EXPECTED = {
   },
   "2026-07-28": {
     scored: 37,
-    unscored: ["http-custom-header-server-validation", "http-header-validation", "json-schema-2020-12"],
+    unscored: [
+      "http-custom-header-server-validation",
+      "http-header-validation",
+      "json-schema-2020-12",
+      "tasks-capability-negotiation",
+      "tasks-dispatch-and-envelope",
+      "tasks-lifecycle",
+      "tasks-mrtr-composition",
+      "tasks-mrtr-input",
+      "tasks-request-headers",
+      "tasks-request-state-removal",
+      "tasks-required-task-error",
+      "tasks-wire-fields",
+    ],
   },
 };
 
@@ -50,7 +63,10 @@ for (const [revision, { scored, unscored }] of Object.entries(EXPECTED)) {
   Deno.test(`the conformance suite passes ${scored} of ${scored} scenarios for ${revision}, with no warning`, async () => {
     await using lab = await spawnLab(["--tools", "conformance", "--quiet"]);
     const { code, report, scenarios } = await runSuite(lab.mcpUrl, revision);
-    const core = scenarios.filter(({ name }) => !name.startsWith("tasks-"));
+    // The suite skips this scenario for every server. tests/tasks-server.test.ts covers what it describes.
+    const core = scenarios.filter(({ name, checks }) =>
+      name !== "tasks-status-notifications" || checks.some(({ status }) => status !== "SKIPPED")
+    );
     const faults = core.flatMap(({ name, checks }) =>
       checks.filter(({ status }) => status !== "SUCCESS" && status !== "INFO")
         .map(({ id, status, errorMessage }) => `${name}: ${id} ${status} ${errorMessage}`)

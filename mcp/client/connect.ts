@@ -2,7 +2,7 @@ import type { StandardSchemaV1, Tool } from "@modelcontextprotocol/client";
 import type { Advice } from "../../base/advice.ts";
 import { secretsInRequest, withoutEchoes } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
-import { asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { asObject, asString, isObject, type JsonObject, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { isStateless, META, type Revision } from "../revisions.ts";
 import type { Program } from "./child.ts";
@@ -14,6 +14,8 @@ import { negotiate } from "./negotiate.ts";
 import { type Listing, type ListName, readPages } from "./pages.ts";
 import { explain, unseal } from "./sealed.ts";
 import { openStdio, type StdioListener } from "./stdio.ts";
+import { AwaitedTasks } from "../tasks/client.ts";
+import { handleIn, taskSupportOf } from "../tasks/protocol.ts";
 
 /** A Streamable HTTP endpoint, or a program and its arguments. */
 export type Target = { url: string | URL; headers?: HeadersInit } | Program;
@@ -78,12 +80,13 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
   let link = open();
   let closing: Promise<void> | undefined;
   const closed = Promise.withResolvers<never>();
+  let tasks: AwaitedTasks | undefined = undefined;
   const ended = new AbortController();
   closed.promise.catch((error) => ended.abort(error));
   const close = (): Promise<void> => {
     signal?.removeEventListener("abort", close);
     closed.reject(new ConnectionError("closed", `The connection to ${link.label} was closed.`));
-    return closing ??= link.end();
+    return closing ??= tasks?.cancelAll()?.then(() => link.end()) ?? link.end();
   };
   signal?.addEventListener("abort", close);
   const restart = async (): Promise<void> => {
@@ -124,6 +127,17 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
   const request: Connection["request"] = (method, params) =>
     exchange(method, () => client.request({ method, params }, ANY_RESULT, { timeout: timeoutMs }));
 
+  const awaited = tasks = new AwaitedTasks({
+    link,
+    stateless: isStateless(revision),
+    timeoutMs,
+    closed: ended.signal,
+    request,
+    cancel: (taskId) => client.request({ method: "tasks/cancel", params: { taskId } }, ANY_RESULT),
+  });
+  const takesTasks = !isStateless(revision) &&
+    isObject(valueAt(handshake, ["capabilities", "tasks", "requests", "tools", "call"]));
+
   let tools: unknown[] | undefined;
   async function list(name: ListName): Promise<Listing> {
     const listing = await readPages(name, request);
@@ -133,14 +147,20 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
 
   async function callTool(name: string, args: JsonObject = {}, meta?: JsonObject): Promise<JsonObject> {
     // A stateless server may want arguments repeated in headers, and says which in the tool's input schema.
-    if (isStateless(revision) && !tools) await list("tools").catch(() => tools = []);
-    const { inputSchema } = asObject(tools?.find((tool) => asObject(tool).name === name));
-    const toolDefinition = { name, inputSchema: asObject(inputSchema) } as Tool;
-    const params = { name, arguments: args, ...meta && { _meta: meta } };
-    const result = await exchange(
+    if ((isStateless(revision) || takesTasks) && !tools) await list("tools").catch(() => tools = []);
+    const listed = asObject(tools?.find((tool) => asObject(tool).name === name));
+    const toolDefinition = { name, inputSchema: asObject(listed.inputSchema) } as Tool;
+    const asTask = takesTasks && taskSupportOf(listed) === "required";
+    const params = { name, arguments: args, ...meta && { _meta: meta }, ...asTask && { task: {} } };
+    const began = performance.now();
+    let result = await exchange(
       "tools/call",
       () => client.callTool(params, { timeout: timeoutMs, toolDefinition }),
     );
+    const handle = handleIn(result);
+    if (handle) {
+      result = await awaited.resultOf(handle, began).catch((error) => Promise.reject(forUser(error)));
+    }
     if (isObject(result)) return result;
     throw new ConnectionError(
       "reply",

@@ -11,6 +11,7 @@ import { isStateless, META, type Revision, REVISIONS } from "../revisions.ts";
 import { ConnectionError, ServerError } from "./errors.ts";
 import { type Link, timedOut, within } from "./link.ts";
 import { answers, explain, unseal } from "./sealed.ts";
+import { WITH_EXTENSION } from "../tasks/protocol.ts";
 
 export interface Agreement {
   client: Client;
@@ -73,7 +74,7 @@ async function discover(link: Link, ms: number, revision: Revision): Promise<Agr
   const method = "server/discover";
   const _meta = {
     [META.version]: revision,
-    [META.capabilities]: {},
+    [META.capabilities]: WITH_EXTENSION,
     "io.modelcontextprotocol/clientInfo": CLIENT_INFO,
   };
   const giveUp = new AbortController();
@@ -92,7 +93,7 @@ async function discover(link: Link, ms: number, revision: Revision): Promise<Agr
   if (!asArray(handshake.supportedVersions).includes(revision)) {
     throw otherRevision(link, handshake.supportedVersions, revision);
   }
-  const client = new Client(CLIENT_INFO);
+  const client = new Client(CLIENT_INFO, { capabilities: WITH_EXTENSION });
   const found: DiscoverResult = { supportedVersions: [revision], capabilities: {} };
   await client.connect(link, { prior: { kind: "modern", discover: found } });
   return { client, revision, handshake };

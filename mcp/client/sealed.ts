@@ -11,6 +11,7 @@ import {
   nestsDeeperThan,
   spelled,
   tryParse,
+  valueAt,
 } from "../../base/json.ts";
 import { oneLine, quote } from "../../base/text.ts";
 import { hasOutcome, isId } from "../jsonrpc.ts";
@@ -35,7 +36,7 @@ const STAND_IN = {
   tools: [],
 };
 
-const sources = new WeakMap<object, string>();
+const sources = new WeakMap<object, [text: string, path: string[]]>();
 
 /** The JSON-RPC messages in a text, ready for the SDK. There are none in a text that is something else. */
 export function seal(text: string, label: string): JSONRPCMessage[] {
@@ -55,14 +56,21 @@ export function seal(text: string, label: string): JSONRPCMessage[] {
 export function unseal(standIn: unknown): unknown {
   const text = String(asObject(standIn).sealed);
   const { result } = asObject(JSON.parse(text));
-  if (isObject(result)) sources.set(result, text);
+  if (isObject(result)) sources.set(result, [text, ["result"]]);
   return result;
 }
 
 /** A result for printing as JSON: integers too long for a double keep their digits. */
 export function withExactNumbers(result: JsonObject): unknown {
-  const text = sources.get(result);
-  return text === undefined ? result : asObject(parseExact(text)).result;
+  const source = sources.get(result);
+  return source ? valueAt(parseExact(source[0]), source[1]) : result;
+}
+
+/** The result inside a completed task, which `withExactNumbers` can then take too. */
+export function innerResult(task: JsonObject): JsonObject {
+  const [source, result] = [sources.get(task), asObject(task.result)];
+  if (source) sources.set(result, [source[0], [...source[1], "result"]]);
+  return result;
 }
 
 /** Whatever the SDK threw, as one of the client's two errors. */

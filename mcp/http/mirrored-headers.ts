@@ -5,7 +5,14 @@ import { CODE, RpcError, type RpcRequest } from "../jsonrpc.ts";
 import type { Served } from "../served.ts";
 
 /** The parameter that `Mcp-Name` mirrors. */
-const NAME_PARAMETER = new Map([["tools/call", "name"], ["prompts/get", "name"], ["resources/read", "uri"]]);
+const NAME_PARAMETER = new Map([
+  ["tools/call", "name"],
+  ["prompts/get", "name"],
+  ["resources/read", "uri"],
+  ["tasks/get", "taskId"],
+  ["tasks/update", "taskId"],
+  ["tasks/cancel", "taskId"],
+]);
 const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
 const DECIMAL = /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/;
 

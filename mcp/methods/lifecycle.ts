@@ -3,6 +3,7 @@ import { quote } from "../../base/text.ts";
 import type { Call } from "../call.ts";
 import { LOG_LEVELS } from "../catalog.ts";
 import { invalidParams } from "../jsonrpc.ts";
+import { taskCapabilities } from "../tasks/protocol.ts";
 
 /** The transport has opened the session by now, since it is the one to hand out the id. */
 export function initialize(call: Call): JsonObject {
@@ -13,7 +14,7 @@ export function discover(call: Call): JsonObject {
   return { supportedVersions: call.server.settings.revisions.toReversed(), ...offer(call) };
 }
 
-/** Every kind is always declared, since a reloaded catalog may gain one in the middle of a session. */
+/** Every kind of list is always declared, since a reloaded catalog may gain one in the middle of a session. */
 function offer({ revision, server }: Call): JsonObject {
   return {
     capabilities: {
@@ -22,6 +23,7 @@ function offer({ revision, server }: Call): JsonObject {
       resources: { listChanged: true, subscribe: true },
       logging: {},
       completions: revision === "2024-11-05" ? undefined : {},
+      ...server.served.hasTasks && taskCapabilities(revision),
     },
     instructions: server.served.catalog.server?.instructions,
   };

@@ -8,6 +8,7 @@ import { staticAnswerer } from "./output.ts";
 import { refuseUnrecorded, withRecordedRefusals } from "./record/replay.ts";
 import { ruleAnswerer } from "./rules/answerer.ts";
 import { scriptedContent } from "./scripted.ts";
+import { withTaskSupport } from "./rules/task.ts";
 
 export interface CatalogOptions extends FixtureOptions {
   strategy?: "static" | "fixtures" | "llm";
@@ -18,9 +19,10 @@ export interface CatalogOptions extends FixtureOptions {
 /** What the server serves: the mock's own definitions, then the built-in ones that it does not replace. */
 export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOptions): Catalog {
   const answerers = answerersOf(mock, options);
+  const rules = Map.groupBy(mock.rules, (rule) => rule.tool);
   function served(tool: MockTool, parse: Tool["parse"]): Tool {
     return {
-      definition: tool.definition,
+      definition: withTaskSupport(tool.definition, rules.get(tool.definition.name), options.warn),
       verbatim: tool.verbatim,
       parse,
       async call(args, context) {
@@ -33,7 +35,6 @@ export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOption
     };
   }
   const names = new Set(mock.tools.map((tool) => tool.definition.name));
-  const rules = Map.groupBy(mock.rules, (rule) => rule.tool);
   const own = mock.tools.map((tool) => {
     const checked = served(tool, (args) => parse(tool, args, options));
     return tool.recorded ? withRecordedRefusals(checked, rules.get(tool.definition.name) ?? []) : checked;
@@ -53,11 +54,15 @@ function answerersOf(mock: Mock, options: CatalogOptions): Answerer[] {
   return [
     ruleAnswerer(mock.rules, state, warn),
     ...strategy === "fixtures" ? [fixtureAnswerer(mock.sequence, options)] : [],
-    ...llm ? [llm] : [],
+    ...llm ? [startTask, llm] : [],
     refuseUnrecorded,
     staticAnswerer(warn),
   ];
 }
+
+/** A model takes its time. Rules and fixtures come first, so that the call's row can name the one that answered. */
+const startTask: Answerer = (tool, _args, { task }) =>
+  tool.own ? undefined : task?.start().then(() => undefined);
 
 /** A schema is compiled on its tool's first call, so that loading costs little for each tool. */
 async function parse({ definition }: MockTool, args: JsonObject, { warn }: CatalogOptions): Promise<Parsed> {

@@ -10,6 +10,7 @@ import { indexRules, type RuleEntry } from "./book.ts";
 import { explainMiss } from "./miss.ts";
 import { Scenario } from "./scenario.ts";
 import type { Rule } from "./schema.ts";
+import { playTask } from "./task.ts";
 
 /** `after` is how many calls of its tool had been counted when it was added. */
 export type AddedRule = Rule & { after: number };
@@ -21,7 +22,8 @@ export function ruleAnswerer(rules: readonly Located<Rule>[], store: State, warn
   const pages = indexRules(rules);
   const overrides = new Overrides<AddedRule>(store, "rules");
 
-  return async (served, args, { scope, params, notes }) => {
+  return async (served, args, context) => {
+    const { scope, params, notes } = context;
     const tool = served.definition.name;
     const page = pages.get(tool);
     const added = (await overrides.list(scope)).filter((rule) => rule.tool === tool);
@@ -51,6 +53,7 @@ export function ruleAnswerer(rules: readonly Located<Rule>[], store: State, warn
     const rule = candidates[taken.index]?.rule;
     if (rule) {
       notes.rule = rule.source;
+      if (rule.task || context.task) await playTask(rule, context);
       const result = answerOf(rule, values);
       return result && await withStructure(result, rule, served, warn);
     }

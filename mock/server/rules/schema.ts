@@ -9,6 +9,20 @@ const ANSWERS = [...TEMPLATES, "result", "passThrough"] as const;
 const name = z.string().min(1);
 const count = z.int().min(1);
 
+const MAX_MS = 60 * 60_000;
+
+const TASK = z.strictObject({
+  ms: z.int().min(0).max(MAX_MS).optional().describe("How long the call takes."),
+  pollMs: count.max(MAX_MS).optional().describe("How often the client is told to poll. Default: 250"),
+  ttlMs: count.max(MAX_MS).optional().describe(
+    "How long the task is kept. With less than ms, it expires unfinished.",
+  ),
+  message: z.string().optional().describe("The status message while it works."),
+  cancelled: name.optional().describe(
+    "In place of an answer: the server cancels the task, and gives this reason.",
+  ),
+});
+
 const FIELDS = z.strictObject({
   tool: name.describe("The tool whose calls this rule answers."),
   arguments: ARGUMENTS_PATTERN.optional().describe(
@@ -30,11 +44,15 @@ const FIELDS = z.strictObject({
   result: z.record(z.string(), z.unknown()).optional()
     .describe("Answer with this whole result, verbatim and without placeholders."),
   passThrough: z.literal(true).optional().describe("Let the tool answer as it would without rules."),
+  task: TASK.optional().describe("Run the call as a task, for a client that can take one."),
 });
 
 export const RULE = FIELDS.superRefine((rule, context) => {
   const given = ANSWERS.filter((key) => rule[key] !== undefined);
-  if (given.length !== 1) {
+  if (rule.task?.cancelled !== undefined) {
+    const message = `a task that is cancelled gives no answer. Remove ${given[0]} or task.cancelled`;
+    if (given.length > 0) context.addIssue({ code: "custom", path: given.slice(0, 1), message });
+  } else if (given.length !== 1) {
     const message = given.length === 0
       ? `the rule has no answer. Give one of ${ANSWERS.join(", ")}`
       : `the rule has both ${given[0]} and ${given[1]}. Keep one answer`;
