@@ -144,6 +144,8 @@ Deno.test("a token is good at each instance with the same secret, and in its own
   assert.equal(await second.statusWith(access_token), 200);
   assert.equal(await stranger.statusWith(access_token), 401);
   assert.equal(await first.statusWith(access_token, { path: "/scope/a/mcp" }), 401);
+  await using scoped = await open({ sessionSecret: "shared" }, `${LAB}/scope/a`);
+  assert.equal((await scoped.authorize({ client_id })).error, "invalid_client");
 });
 
 Deno.test("behind a proxy the challenge and the metadata give the public URL", async () => {

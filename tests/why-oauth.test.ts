@@ -87,6 +87,10 @@ Deno.test("a login is not blamed for being all that a program did, or for a slow
 });
 
 Deno.test("the fix follows what the authorization server said, or where the client stopped", async () => {
+  const unknownClient = (scene) => {
+    loginUntil("issuer", { body: { authorization_endpoint: "/a" } })(scene);
+    STEPS.authorize(scene, error("invalid_client", 401));
+  };
   const noPkce = { issuer: "http://login.test", authorization_endpoint: "/a", registration_endpoint: "/r" };
   for (
     const [changes, id, words] of [
@@ -95,6 +99,7 @@ Deno.test("the fix follows what the authorization server said, or where the clie
       [loginUntil("issuer", { body: { issuer: "http://else.test" } }), "OAUTH_DISCOVERY_FAILED", /same URL/],
       [loginUntil("issuer", { body: noPkce }), "OAUTH_DISCOVERY_FAILED", /S256/],
       [loginUntil("register", error("invalid_redirect_uri")), "OAUTH_REGISTRATION_FAILED", /redirect URL/],
+      [unknownClient, "OAUTH_REGISTRATION_FAILED", /no registration_endpoint.*invalid_client/],
       [loginUntil("register"), "OAUTH_AUTHORIZATION_FAILED", /Finish the login/],
       [loginUntil("authorize"), "OAUTH_AUTHORIZATION_FAILED", /reach the client's redirect URL/],
       [loginUntil("authorize", back("error=invalid_scope")), "OAUTH_SCOPE_LACKING", /Ask only for/],

@@ -39,6 +39,15 @@ export function explainLogin(
 
   // Going on to a step shows that those before it were got past, but a refused refresh is what forced a new login.
   const failed = acts.at(-1)?.failure ? acts.at(-1) : acts.findLast((row) => row.failure && isRefresh(row));
+  const unregistered = failed?.got.error === "invalid_client" && failed.step === "authorization" &&
+    refusal && stoppedAtMetadata(discovery, refusal);
+  if (unregistered && unregistered.id === "OAUTH_REGISTRATION_FAILED") {
+    return found(
+      { ...unregistered, detail: `${unregistered.detail} ${failedStep(failed).detail}` },
+      ...unregistered.rows,
+      failed,
+    );
+  }
   if (failed) return found(failedStep(failed), failed);
   const refusedRefresh = rows.findLast((row) => row.failure && isRefresh(row));
   if (issue && rows.includes(issue.token) && !(refusal && refusal.timed.start >= issue.token.timed.start)) {

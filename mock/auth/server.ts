@@ -36,12 +36,9 @@ export interface OAuthSettings {
 /** The mock authorization server, and the check of its tokens in front of the MCP endpoints. */
 export class OAuthServer {
   readonly #tokens: Tokens;
-  readonly #clients: OAuthClients;
 
   constructor(private readonly settings: OAuthSettings) {
-    const signer = new Signer(settings.secret);
-    this.#tokens = new Tokens(signer, settings.state);
-    this.#clients = new OAuthClients(signer, settings.clientHosts, settings.labToken);
+    this.#tokens = new Tokens(new Signer(settings.secret), settings.state);
   }
 
   /** Answers a step of the login. `resource` is the path of the MCP endpoint that metadata is asked about. */
@@ -86,6 +83,7 @@ export class OAuthServer {
     resource: string,
   ): Promise<LoginReply> {
     const { request, headers, exchange } = incoming;
+    const { secret, clientHosts, labToken } = this.settings;
     const allow = path === "/token" || path === "/register" ? "POST" : "GET";
     if (request.method !== allow) {
       return {
@@ -99,15 +97,16 @@ export class OAuthServer {
       site: new Site(incoming, scope),
       params: new URLSearchParams(allow === "POST" ? body : URL.parse(request.url)?.search),
       headers,
-      clients: this.#clients,
+      // A client that finds no registration in its scope may try the root's, which must not get it in.
+      clients: new OAuthClients(new Signer(`${secret}\n${scope}`), clientHosts, labToken),
       tokens: this.#tokens,
-      labToken: this.settings.labToken,
+      labToken,
       faults: (await this.#planted(scope)).map(({ fault }) => fault),
     };
     if (path === "/authorize") return await authorize(login);
     if (path === "/register") {
       if (!isPlanted(login, "noRegistration")) {
-        return { status: 201, body: this.#clients.register(tryParse(body)) };
+        return { status: 201, body: login.clients.register(tryParse(body)) };
       }
       throw new OAuthError("not_found", "This server does not register clients.", 404, "noRegistration");
     }
@@ -118,7 +117,7 @@ export class OAuthServer {
       throw new OAuthError("invalid_request", "Content-Type must be application/x-www-form-urlencoded.");
     }
     if (path === RESOURCE_METADATA) return resourceMetadata(login, resource);
-    return serverMetadata(login, this.settings.clientHosts.length > 0);
+    return serverMetadata(login, clientHosts.length > 0);
   }
 
   async #planted(scope: string): Promise<Planted[]> {
