@@ -33,7 +33,7 @@ export const geminiCli: Client = {
     TOOLS_TOO_LATE: "the limit is mcpServers.NAME.timeout in settings.json, in milliseconds.",
     WRONG_TRANSPORT: "the server's httpUrl in settings.json is for Streamable HTTP.",
     MCP_PICKER_OFF:
-      "check mcp.allowed, mcp.excluded and the server's includeTools and excludeTools in settings.json.",
+      "check mcp.allowed, mcp.excluded and the server's includeTools and excludeTools in settings.json. With -p, it also withholds the tools that need approval: set mcpServers.NAME.trust to true.",
     TOO_MANY_TOOLS: "choose the tools with mcpServers.NAME.includeTools in settings.json.",
     APPROVAL_DENIED: "set mcpServers.NAME.trust to true in settings.json.",
     TOOL_TIMEOUT: "the limit is mcpServers.NAME.timeout in settings.json, in milliseconds.",

@@ -34,7 +34,10 @@ export const BY_CIRCUMSTANCES: Partial<Record<AntipatternId, Adviser>> = {
   // A client's setting does not reach a call that the provider makes.
   APPROVAL_DENIED: (_cause, _turn, tracked) => tracked ? {} : { settings: [] },
   TOOL_TIMEOUT: timeout,
-  NO_FOLLOW_UP: (_cause, { steps }) => steps.length > 1 ? { settings: ["CALL_LOOP"] } : {},
+  // A limit on rounds may be as low as one.
+  NO_FOLLOW_UP: (_cause, { steps }) => ({
+    settings: steps.length > 1 ? ["CALL_LOOP"] : ["NO_FOLLOW_UP", "CALL_LOOP"],
+  }),
   EMPTY_ANSWER(_cause, { steps }) {
     if (steps.at(-1)?.exchange.round.reply?.finish === "length") {
       return {

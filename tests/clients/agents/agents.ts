@@ -34,13 +34,13 @@ export const AGENTS = {
   gemini: {
     folder: "js",
     packages: { "@google/gemini-cli": "0.72.0" },
-    setUp: ({ url, model, server, prompt, settings }) => ({
-      command: ["gemini", ...server ? [] : ["--yolo"], "-p", prompt],
+    setUp: ({ url, model, server, prompt, settings: { maxSessionTurns, ...settings } }) => ({
+      command: ["gemini", "-p", prompt],
       env: { GEMINI_API_KEY: "dummy", ...url && { GOOGLE_GEMINI_BASE_URL: url } },
       files: {
         ".gemini/settings.json": {
           ...QUIET,
-          ...model && { model: { name: model } },
+          model: { name: model, maxSessionTurns },
           security: { auth: { selectedType: "gemini-api-key" }, folderTrust: { enabled: false } },
           mcpServers: trusted(server, settings),
         },
@@ -51,7 +51,7 @@ export const AGENTS = {
     folder: "js",
     packages: { "@qwen-code/qwen-code": "0.24.4" },
     setUp: ({ url, model = "lab-model", server, prompt, settings }) => ({
-      command: ["qwen", ...server ? [] : ["--yolo"], "-p", prompt],
+      command: ["qwen", "-p", prompt],
       files: {
         ".qwen/settings.json": {
           ...QUIET,

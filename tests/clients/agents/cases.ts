@@ -1,4 +1,5 @@
 // What each agent is put through. `broke` is the stage and the id that `run` must print; a case without it must pass.
+// `exits` is the program's own exit code, where that is not 0.
 const FIND = { prompt: "Find municipalities named Yokohama", proof: "14109", calls: 1 };
 /** A tool that is not marked read-only, since some clients ask only about those. */
 const CLOSE = { prompt: "Close issue 7", proof: "closed-for-good", calls: 1 };
@@ -39,8 +40,10 @@ const SETTINGS = {
   ],
   gemini: [
     [UNATTACHED, "excludeTools", { excludeTools: ALL_TOOLS }, {}],
-    [APPROVAL, "trust to true", { trust: false }, { trust: true }],
+    // With nobody to ask, it keeps such tools from the model.
+    [{ ...APPROVAL, broke: UNATTACHED.broke }, "trust to true", { trust: false }, { trust: true }],
     [TIMEOUT, "NAME.timeout", { timeout: 3000 }, { timeout: 60_000 }],
+    [{ ...STOPS, exits: 53 }, "maxSessionTurns", { maxSessionTurns: 1 }, { maxSessionTurns: 10 }],
   ],
   qwen: [
     [UNATTACHED, "excludeTools", { excludeTools: ALL_TOOLS }, {}],
@@ -77,7 +80,7 @@ const SETTINGS = {
 export function casesOf(agent) {
   const pairs = SETTINGS[agent].flatMap(([failure, fix, planted, cured]) => [
     { ...failure, fix, settings: planted },
-    { ...failure, name: `${failure.name}-cured`, broke: undefined, settings: cured },
+    { ...failure, name: `${failure.name}-cured`, broke: undefined, exits: 0, settings: cured },
   ]);
   return [...COMMON, ...pairs].map((own) => ({ ...FIND, settings: {}, ...own }));
 }

@@ -78,9 +78,9 @@ async function runCase({ name, via, fault, model, prompt, settings }) {
   return { code: output.code, stdout, stderr, rows, changed, turns: await diagnose(rows) };
 }
 
-function* problemsOf({ broke, fix, proof, calls }, { code, stdout, stderr, rows, changed, turns }) {
+function* problemsOf({ broke, exits, fix, proof, calls }, { code, stdout, stderr, rows, changed, turns }) {
   for (const [file] of changed) yield `${file} was changed.`;
-  if (code !== (broke ? 1 : 0)) yield `run exited with ${code}.`;
+  if (code !== (exits || (broke ? 1 : 0))) yield `run exited with ${code}.`;
   if (turns.length !== 1) return yield `There are ${turns.length} turns in place of one.`;
   const [{ verdict, stage, antipattern_id: id }] = turns;
   if (broke) {
