@@ -57,6 +57,8 @@ export const AGENTS = {
           ...QUIET,
           model: { name: model },
           tools: { approvalMode: "default" },
+          // It writes this into a file that lacks it.
+          $version: 4,
           security: { auth: { selectedType: "openai", ...url && { baseUrl: `${url}/v1` } } },
           mcpServers: trusted(server, settings),
         },
