@@ -70,6 +70,17 @@ Deno.test("tools behind a dispatcher count as offered, and behind none they do n
   assert.equal(await greeted([takes("glob", ["pattern"])]), "MCP_PICKER_OFF");
 });
 
+Deno.test("a client that names the tools behind its search has not offered those that it leaves out", async () => {
+  const naming = (name) => {
+    const system = `These are reachable through tool_search.\n- "${name}": "Does its work."`;
+    const agent = chat({ tools: BRIDGE, system });
+    const search = agent.calls("tool_search", { query: "parcel" });
+    return verdictsOf(listing(), search, agent.says("I cannot tell.", "[]"));
+  };
+  assert.equal(await naming(NAME), "PASS");
+  assert.equal(await naming("web_fetch"), "MCP_PICKER_OFF");
+});
+
 Deno.test("a client's own tool is not the server's of that name, and its error is a warning", async () => {
   const run = (own, told) => {
     const agent = chat({ tools: [own, ...BRIDGE] });

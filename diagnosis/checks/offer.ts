@@ -1,12 +1,13 @@
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
+import { searchToolIn } from "../../clients/conventions/tool-search.ts";
 import { isForModel } from "../../mcp/visibility.ts";
 import { branchesOf } from "../../schema/branches.ts";
 import type { OfferedTool, Round } from "../../wires/round.ts";
 import { cite, type Finding, listOf } from "../finding.ts";
 import { modelServerOf } from "../fixes/model-servers.ts";
 import { wraps } from "../signs/names.ts";
-import { mayReachMore } from "../turns/offered.ts";
+import { announcesOnlyOthers, mayReachMore } from "../turns/offered.ts";
 import { listedAs, type Step, type Turn } from "../turns/turn.ts";
 import type { TrackedCall } from "./tracked-call.ts";
 import { declaresForCode } from "../turns/indirect.ts";
@@ -72,8 +73,8 @@ function* missingTools(
   expectTool: string | undefined,
 ): Generator<Finding> {
   const { exchange, tools } = steps[0]!;
-  if (mayReachMore(exchange.round)) return;
   const all = servers.flatMap(({ listing }) => listing?.tools ?? []);
+  if (mayReachMore(exchange.round) && !announcesOnlyOthers(steps, all)) return;
   const listed = all.filter(isForModel);
   const offered = new Set(servers.flatMap(({ paired }) => [...paired.values()]));
   const missing = listed.filter((tool) => !offered.has(tool) && !declaresForCode(exchange.round, tool.name))
@@ -97,7 +98,9 @@ function* missingTools(
       id: "MCP_PICKER_OFF",
       detail,
       places,
-      coped: !lacksExpected && trackedCalls.some(({ ran }) => ran),
+      // A search for tools is not yet the work.
+      coped: !lacksExpected &&
+        trackedCalls.some(({ ran, call }) => ran && call.name !== searchToolIn(tools)?.tool.name),
     };
   } else if (lacksExpected) {
     yield {

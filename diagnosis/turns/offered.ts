@@ -1,7 +1,9 @@
 // Which tools a turn had, where its first request does not spell them all out.
 import type { OfferedTool, Round, ToolCall } from "../../wires/round.ts";
-import type { Turn } from "./turn.ts";
+import type { Step, Turn } from "./turn.ts";
 import { isMarkedMcp } from "../../clients/conventions/own-tools.ts";
+import { searchToolIn, toolsAnnounced } from "../../clients/conventions/tool-search.ts";
+import { wraps } from "../signs/names.ts";
 import { reachesUnlisted } from "./indirect.ts";
 
 const SEARCHES_TOOLS = /(?:^|_)(?:tool_search|search_tools)(?:_|$)/;
@@ -24,6 +26,17 @@ export function mayReachMore(round: Round): boolean {
   const { tools, toolsUnseen, hostedServers } = round;
   return Boolean(toolsUnseen || hostedServers) || reachesUnlisted(round) ||
     tools.some(({ name }) => SEARCHES_TOOLS.test(name));
+}
+
+/** Whether the client names the tools behind its search, and the turn never shows one of those that were listed. */
+export function announcesOnlyOthers(steps: Step[], listed: { name: string }[]): boolean {
+  const { round } = steps[0]!.exchange;
+  const search = searchToolIn(round.tools)?.tool;
+  if (!search || listed.length === 0 || toolsAnnounced(round.messages, search).length === 0) return false;
+  return steps.every(({ tools, calls }) =>
+    calls.every(({ sent }) => sent.length === 0) &&
+    !tools.some((tool) => isMarkedMcp(tool) || listed.some(({ name }) => wraps(tool.name, name)))
+  );
 }
 
 /** The checks know a tool by its name, so a name that several namespaces share gets its namespace before it. */
