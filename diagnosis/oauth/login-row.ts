@@ -64,6 +64,6 @@ export function challengeIn({ timed }: LoginRow): string {
 export function urlsOf({ timed }: LoginRow): string[] {
   const { url = "", headers = {} } = timed.row.request ?? {};
   const path = URL.parse(url)?.pathname ?? "";
-  const hosts = [headers["x-forwarded-host"]?.split(",")[0], headers.host].filter(Boolean);
-  return [url, ...hosts.flatMap((host) => [`https://${host}${path}`, `http://${host}${path}`])];
+  const at = (host?: string): string[] => host ? [`https://${host}${path}`, `http://${host}${path}`] : [];
+  return [...at(headers["x-forwarded-host"]?.split(",")[0]), url, ...at(headers.host)];
 }

@@ -13,7 +13,7 @@ export class Site {
 
   constructor({ request, headers }: IncomingRequest, scope: string) {
     const stated = (standard: string): string | undefined =>
-      headers[`x-forwarded-${standard}`]?.split(",")[0]!.trim() ??
+      headers[`x-forwarded-${standard}`]?.split(",")[0]?.trim() ??
         new RegExp(`^(?:[^,]*;\\s*)?${standard}="?([^";,]+)`, "i").exec(headers.forwarded ?? "")?.[1];
     const direct = URL.parse(request.url) ?? new URL("http://localhost");
     const protocol = stated("proto")?.toLowerCase() === "https" ? "https:" : direct.protocol;
