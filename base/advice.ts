@@ -6,6 +6,7 @@ export const CHAT_ADVICE = {
   moreTime: ", or allow more time with --timeout",
   sendCredentials: 'Send credentials, such as -H "Authorization: Bearer TOKEN".',
   addHeader: "Add that header with -H.",
+  logIn: " If the server uses OAuth, run",
   loginPage: " A login page needs a token (-H).",
   unpinRevision: "It may speak only older revisions: try without --revision.",
   pinRevision: " If server/discover crashed it, restart it and pin an older --revision.",

@@ -12,6 +12,7 @@ export class WriteError extends UserError {}
 export async function writeWhole(
   path: string,
   content: Iterable<string> | AsyncIterable<string>,
+  { mode }: { mode?: number } = {},
 ): Promise<void> {
   let draft: string | undefined;
   try {
@@ -20,7 +21,7 @@ export async function writeWhole(
     if (!info) mkdirSync(dirname(path), { recursive: true });
     const name = info && !info.isFile() ? target : `${target}.${mintId("")}.tmp`;
     {
-      using file = Deno.openSync(name, { write: true, create: true, mode: info?.mode });
+      using file = Deno.openSync(name, { write: true, create: true, mode: mode ?? info?.mode });
       if (name !== target) draft = name;
       await writeParts(file, typeof content === "string" ? [content] : content);
     }

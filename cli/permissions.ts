@@ -4,7 +4,7 @@ type Permission = "env" | "net" | "read" | "write" | "sys" | "run";
 
 /**
  * What each command may do. All read, since the source is loaded on demand. Readers of traces write temporary
- * files. Only the user's program, a stdio server, a browser and Git are run.
+ * files, and a client writes the token that it has refreshed. Only the user's program, a stdio server, a browser and Git are run.
  * `sys` is the user's id and name, which Postgres and
  * Playwright ask for, and the system's certificates.
  */
@@ -14,13 +14,15 @@ export const NEEDS = {
   tap: ["env", "net", "read", "write", "run"],
   why: ["env", "net", "read", "write", "run"],
   record: ["env", "net", "read", "write", "run"],
-  list: ["env", "net", "read", "run"],
-  call: ["env", "net", "read", "run"],
-  doctor: ["env", "net", "read", "run"],
+  list: ["env", "net", "read", "write", "run"],
+  call: ["env", "net", "read", "write", "run"],
+  doctor: ["env", "net", "read", "write", "run"],
+  login: ["env", "net", "read", "write", "run"],
+  logout: ["env", "net", "read", "write"],
   chat: ["env", "net", "read", "write", "sys", "run"],
   verify: ["env", "net", "read", "write"],
   config: ["env", "read"],
-  search: ["env", "net", "read", "run"],
+  search: ["env", "net", "read", "write", "run"],
   eval: ["env", "net", "read", "write"],
   judge: ["env", "net", "read", "write"],
   report: ["env", "net", "read", "write", "run"],

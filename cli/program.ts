@@ -22,6 +22,8 @@ export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise
     "Check any MCP server or mock file, without calling its tools",
     () => import("./doctor/command.ts"),
   ],
+  login: ["Log in to an MCP server with OAuth", () => import("./login/command.ts")],
+  logout: ["Forget the login to an MCP server", () => import("./logout.ts")],
   chat: ["Run one turn as a chat client, and show each hop", () => import("./chat/command.ts")],
   verify: ["Check a mock file's expectations against a trace or a lab", () => import("./verify.ts")],
   config: ["Print the settings that connect a chat client or a coding agent", () => import("./config.ts")],

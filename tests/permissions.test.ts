@@ -41,7 +41,7 @@ Deno.test("under a launcher's grants, each command can do what its row says and 
     assert.deepEqual(await deno([...probe, command], dir.path), { code: 0, stderr: needs.join() }, command);
   }
   const trusting = await deno([...probe, "list"], dir.path, dir.write("ca.pem", ""));
-  assert.match(trusting.stderr, /holds no PEM certificate.*\nenv,net,read,sys,run$/s);
+  assert.match(trusting.stderr, /holds no PEM certificate.*\nenv,net,read,write,sys,run$/s);
 });
 
 Deno.test("the tasks and launchers grant what the table says", async () => {
@@ -67,7 +67,7 @@ Deno.test("a bare deno run is told the flags, and asks nothing", async () => {
   assert.equal(code, 2);
   assert.match(
     stderr,
-    /^list needs permissions.* --no-prompt --allow-env --allow-net --allow-read --allow-run$/,
+    /^list needs permissions.* --no-prompt --allow-env --allow-net --allow-read --allow-write --allow-run$/,
   );
 });
 

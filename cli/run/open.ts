@@ -9,7 +9,7 @@ import { sleep } from "../../base/sleep.ts";
 import { MemoryRows } from "../../store/memory-rows.ts";
 import { adminRoutes } from "../../web/admin.ts";
 import { listen, type Listening } from "../../web/listen.ts";
-import { openBrowser } from "../why/open.ts";
+import { openBrowser } from "../open-browser.ts";
 
 const HOST = "127.0.0.1";
 const POLL_MS = 200;

@@ -5,11 +5,11 @@ import { dispatch } from "../../app/dispatch.ts";
 import { FILE_MOUNTS } from "../../app/mounts.ts";
 import { listen } from "../../web/listen.ts";
 import { FileRows } from "../../web/pages/traces/file-rows.ts";
+import { openBrowser } from "../open-browser.ts";
 import { untilStopped } from "../process.ts";
 import type { TraceSources } from "../trace/sources.ts";
 
 const HOST = "127.0.0.1";
-const OPENERS: Record<string, string> = { darwin: "open", windows: "explorer" };
 
 /** Serves the pages of some traces on loopback, until the user stops it. */
 export async function openTraces(
@@ -32,15 +32,4 @@ export async function openTraces(
   console.error("The turns are at that address until you press Ctrl-C.");
   if (!json && Deno.stdout.isTerminal()) openBrowser(url);
   await stopped;
-}
-
-export function openBrowser(url: string): void {
-  const silent = { stdin: "null", stdout: "null", stderr: "null" } as const;
-  try {
-    // Detached, so that Ctrl-C does not end a browser that this started.
-    new Deno.Command(OPENERS[Deno.build.os] ?? "xdg-open", { args: [url], detached: true, ...silent }).spawn()
-      .unref();
-  } catch {
-    console.error("No browser could be started. Open the address yourself.");
-  }
 }

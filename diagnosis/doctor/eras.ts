@@ -2,12 +2,10 @@ import type { JSONRPCRequest } from "@modelcontextprotocol/client";
 import { asObject } from "../../base/json.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { quote } from "../../base/text.ts";
-import type { ConnectOptions, Target } from "../../mcp/client/connect.ts";
+import { type ConnectOptions, opener, type Target } from "../../mcp/client/connect.ts";
 import { ConnectionError, describeRpcError, ServerError } from "../../mcp/client/errors.ts";
-import { openHttp } from "../../mcp/client/http.ts";
 import { within } from "../../mcp/client/link.ts";
 import { answers, unseal } from "../../mcp/client/sealed.ts";
-import { openStdio } from "../../mcp/client/stdio.ts";
 import { isRevision, isStateless, REVISIONS } from "../../mcp/revisions.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import { type DoctorFinding, found } from "./finding.ts";
@@ -74,9 +72,9 @@ export async function checkNegotiation(target: Target, options: ServerOptions): 
 
 async function proposeUnknown(
   target: Target,
-  { fetch: send = fetch, headers, timeoutMs, signal }: ServerOptions,
+  { fetch, authorize, headers, timeoutMs, signal }: ServerOptions,
 ): Promise<{ result?: unknown; error?: string }> {
-  const link = "url" in target ? openHttp(new URL(target.url), send, headers) : openStdio(target, () => {});
+  const link = opener(target, { fetch, authorize, headers })();
   const outcome = Promise.withResolvers<{ result?: unknown; error?: string }>();
   const giveUp = (): void => outcome.resolve({});
   const fail = (error: Error): void => outcome.resolve({ error: error.message });

@@ -20,7 +20,11 @@ import { handleIn, taskSupportOf } from "../tasks/protocol.ts";
 /** A Streamable HTTP endpoint, or a program and its arguments. */
 export type Target = { url: string | URL; headers?: HeadersInit } | Program;
 
+/** Gives the `fetch` for one server, which adds the token of its login. */
+export type Authorize = (server: URL, send: Fetch) => Fetch;
+
 export interface ConnectOptions {
+  authorize?: Authorize;
   /** How the hints of errors are worded. */
   advice?: Advice;
   /** Gets every HTTP request, and its responses are read as they are. */
@@ -184,8 +188,13 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
   };
 }
 
-function opener(target: Target, { fetch: send = fetch, headers, warn, listen }: ConnectOptions): () => Link {
-  if ("url" in target) return () => openHttp(new URL(target.url), send, headers);
+export function opener(target: Target, options: ConnectOptions): () => Link {
+  const { fetch: send = fetch, authorize, headers, warn, listen } = options;
+  if ("url" in target) {
+    const url = new URL(target.url);
+    const authorized = authorize?.(url, send) ?? send;
+    return () => openHttp(url, authorized, headers);
+  }
   // A restarted server repeats itself.
   let last: string | undefined;
   return () => openStdio(target, (message) => message !== last && warn?.(last = message), listen?.());

@@ -1,6 +1,7 @@
 import type { Hint } from "../../base/advice.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { asObject, isObject, tryParse } from "../../base/json.ts";
+import { shellWord } from "../../base/split-words.ts";
 import { oneLine, quote } from "../../base/text.ts";
 import { certificateFault } from "./certificate-faults.ts";
 import { ConnectionError, describeRpcError } from "./errors.ts";
@@ -143,7 +144,7 @@ function statusHint({ url, headers, method }: Asked, { status, headers: got }: R
 }
 
 /** Leaves out what the server has said already. */
-function loginHint({ headers }: Asked, response: Response, said: string): Hint {
+function loginHint({ url, headers }: Asked, response: Response, said: string): Hint {
   const challenge = response.headers.get("www-authenticate") ?? "";
   const asks = /^(bearer)?$/i.test(challenge) ? "" : ` It asks for: ${oneLine(challenge, 200)}`;
   const namesHeader = /authorization: /i.test(said);
@@ -151,7 +152,14 @@ function loginHint({ headers }: Asked, response: Response, said: string): Hint {
     const what = namesHeader ? "its value" : "the Authorization header";
     return `Check that ${what} is right and has not expired.${asks}`;
   }
-  return (advice) => (namesHeader ? advice.addHeader : advice.sendCredentials) + asks;
+  const command = /^basic\b/i.test(challenge) ? "" : loginCommand(new URL(url));
+  return (advice) =>
+    (namesHeader ? advice.addHeader : advice.sendCredentials) +
+    (command && advice.logIn && `${advice.logIn} \`${command}\`.`) + asks;
+}
+
+export function loginCommand(server: URL, scope?: string): string {
+  return `toolcall-lab login ${shellWord(labelOf(server))}${scope ? ` --scope ${shellWord(scope)}` : ""}`;
 }
 
 function isHtml(body: string): boolean {

@@ -7,6 +7,7 @@ import {
 import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
+import { CODE } from "../jsonrpc.ts";
 import { isStateless, META, type Revision, REVISIONS } from "../revisions.ts";
 import { ConnectionError, ServerError } from "./errors.ts";
 import { type Link, timedOut, within } from "./link.ts";
@@ -52,6 +53,8 @@ export async function negotiate({ link, restart, timeoutMs, revision }: Terms): 
   try {
     return await discover(link(), Math.min(PROBE_MS, timeoutMs / 2), NEWEST);
   } catch (error) {
+    // A server that refuses a revision and lists it all the same, as in the middle of an upgrade, is asked once more.
+    if (supportedIn(error).includes(NEWEST)) return await discover(link(), left(), NEWEST);
     silent = error instanceof ConnectionError && error.kind === "timeout";
   }
   try {
@@ -115,6 +118,12 @@ async function initialize(link: Link, ms: number, pinned: Revision | undefined):
     throw explain(error, link, "initialize", ms);
   }
   return { client, revision: String(client.getNegotiatedProtocolVersion()), handshake: handshake ?? {} };
+}
+
+/** The revisions that a refusal of the proposed one lists. */
+function supportedIn(error: unknown): unknown[] {
+  if (!(error instanceof ServerError && error.code === CODE.unsupportedVersion)) return [];
+  return asArray(asObject(asObject(error.error).data).supported);
 }
 
 function otherRevision(link: Link, offered: unknown, wanted: Revision | undefined): ConnectionError {

@@ -1,3 +1,4 @@
+import { shellWord } from "../../../base/split-words.ts";
 import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
 import type { Diagnosed } from "../../../diagnosis/diagnoser.ts";
 import type { Diagnosis } from "../../../diagnosis/diagnosis.ts";
@@ -139,8 +140,4 @@ function serverOf({ servers, steps }: Turn, exchanges: { row: Row; reply: Reply 
     }
   }
   return document;
-}
-
-function shellWord(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { runSuite } from "./suite.ts";
+import { play } from "./user.ts";
+
+const SCORED = { "2025-11-25": 18, "2026-07-28": 32 };
+
+/** With the reasons. One that passes fails the test too. */
+const EXPECTED_FAILURES = {};
+
+/** Here the client has to stop, and for the right reason. */
+const REFUSALS = {
+  "auth/scope-retry-limit": /lacks the scope "mcp:admin". The login asked for it/,
+  "auth/resource-mismatch": /discovery step. Protected resource .* does not match/,
+  "auth/metadata-issuer-mismatch": /discovery step. Issuer mismatch/,
+  "auth/iss-supported-missing": /authorization step. Issuer mismatch/,
+  "auth/iss-wrong-issuer": /authorization step. Issuer mismatch/,
+  "auth/iss-unexpected": /authorization step. Issuer mismatch/,
+  "auth/iss-normalized": /authorization step. Issuer mismatch/,
+};
+
+for (const [revision, count] of Object.entries(SCORED)) {
+  Deno.test(`the client passes the ${count} scenarios of ${revision}, apart from the expected failures`, async () => {
+    const errors = new Map();
+    await using user = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+      const { scenario, url, context } = Object.fromEntries(await request.formData());
+      await play(scenario, url, JSON.parse(context || "{}")).catch((error) =>
+        errors.set(scenario, error.message)
+      );
+      return new Response(errors.get(scenario), { status: errors.has(scenario) ? 500 : 200 });
+    });
+    const { report, scenarios } = await runSuite(
+      ["client", "--command", "sh client.sh", "--requirements", revision],
+      {
+        allow: ["--allow-net", "--allow-run"],
+        env: { LAB_CLIENT_URL: `http://127.0.0.1:${user.addr.port}` },
+      },
+    );
+    Deno.writeTextFileSync(`/tmp/login-${revision}.txt`, report); //DEBUG
+    const notScored = report.split("Not scored for")[1] ?? "";
+    const scored = scenarios.filter(({ name }) => !notScored.includes(` ${name} (`));
+    const failures = new Map(scored.flatMap(({ name, checks }) => {
+      const faults = checks.filter(({ status }) => status === "FAILURE" || status === "WARNING")
+        .map(({ id, errorMessage, description }) => `${id}: ${errorMessage ?? description}`);
+      if (!checks.some(({ status }) => status === "SUCCESS")) faults.push("no check passed");
+      if (!(REFUSALS[name] ?? /^$/).test(errors.get(name) ?? "")) {
+        faults.push(`the client said: ${errors.get(name)}`);
+      }
+      return faults.length > 0 ? [[name, faults]] : [];
+    }));
+    console.log(`${revision}: ${scored.length - failures.size} of ${scored.length} pass`);
+    const expected = scored.map(({ name }) => name).filter((name) => name in EXPECTED_FAILURES);
+    for (const name of expected) console.log(`  expected to fail, ${name}: ${EXPECTED_FAILURES[name]}`);
+    assert.equal(scored.length, count, report);
+    assert.deepEqual([...failures].filter(([name]) => !expected.includes(name)), []);
+    assert.deepEqual([...failures.keys()], expected);
+  });
+}
