@@ -4,6 +4,7 @@ import { secretsInRequest, withoutEchoes } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject, asString, isObject, type JsonObject, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
+import { invalidHeaderAnnotations } from "../header-annotations.ts";
 import { isStateless, META, type Revision } from "../revisions.ts";
 import type { Program } from "./child.ts";
 import { ConnectionError } from "./errors.ts";
@@ -153,6 +154,9 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
     // A stateless server may want arguments repeated in headers, and says which in the tool's input schema.
     if ((isStateless(revision) || takesTasks) && !tools) await list("tools").catch(() => tools = []);
     const listed = asObject(tools?.find((tool) => asObject(tool).name === name));
+    if (isStateless(revision) && "url" in target) {
+      refuseInvalidHeaders(link.label, name, asObject(listed.inputSchema));
+    }
     const toolDefinition = { name, inputSchema: asObject(listed.inputSchema) } as Tool;
     const asTask = takesTasks && taskSupportOf(listed) === "required";
     const params = { name, arguments: args, ...meta && { _meta: meta }, ...asTask && { task: {} } };
@@ -186,6 +190,20 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
     request,
     close,
   };
+}
+
+function refuseInvalidHeaders(label: string, name: string, inputSchema: JsonObject): void {
+  const [invalid] = invalidHeaderAnnotations(inputSchema);
+  if (!invalid) return;
+  const problem = `${label} lists ${
+    quote(name)
+  } in a form that 2026-07-28 forbids clients to call: ${invalid.problem}.`;
+  throw new ConnectionError(
+    "reply",
+    problem,
+    undefined,
+    "Correct the input schema, or speak an older revision.",
+  );
 }
 
 export function opener(target: Target, options: ConnectOptions): () => Link {

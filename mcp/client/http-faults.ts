@@ -159,7 +159,8 @@ function loginHint({ url, headers }: Asked, response: Response, said: string): H
 }
 
 export function loginCommand(server: URL, scope?: string): string {
-  return `toolcall-lab login ${shellWord(labelOf(server))}${scope ? ` --scope ${shellWord(scope)}` : ""}`;
+  const words = ["toolcall-lab", "login", labelOf(server), ...scope ? ["--scope", scope] : []];
+  return words.map((word) => /^[\w:./-]+$/.test(word) ? word : shellWord(word)).join(" ");
 }
 
 function isHtml(body: string): boolean {

@@ -48,24 +48,37 @@ export async function negotiate({ link, restart, timeoutMs, revision }: Terms): 
     return agreement;
   }
 
-  if (revision) return await (isStateless(revision) ? discover(link(), timeoutMs, revision) : shake());
-  let silent: boolean;
-  try {
-    return await discover(link(), Math.min(PROBE_MS, timeoutMs / 2), NEWEST);
-  } catch (error) {
-    // A server that refuses a revision and lists it all the same, as in the middle of an upgrade, is asked once more.
-    if (supportedIn(error).includes(NEWEST)) return await discover(link(), left(), NEWEST);
-    silent = error instanceof ConnectionError && error.kind === "timeout";
+  /** A server that refuses a revision and lists it all the same, as amid an upgrade, is asked once more. */
+  function askAgain(error: unknown): Promise<Agreement> | undefined {
+    if (supportedIn(error).includes(NEWEST)) return discover(link(), left(), NEWEST);
   }
+  let unanswered: ConnectionError | undefined;
+  const probe = (ms: number): Promise<Agreement | undefined> =>
+    discover(link(), ms, NEWEST).catch((error) => {
+      if (error instanceof ConnectionError) unanswered = error;
+      return askAgain(error);
+    });
+
+  if (revision && !isStateless(revision)) return await shake();
+  if (revision) {
+    return await discover(link(), timeoutMs, revision).catch((error) =>
+      askAgain(error) ?? Promise.reject(error)
+    );
+  }
+  const stateless = await probe(Math.min(PROBE_MS, timeoutMs / 2));
+  if (stateless) return stateless;
   try {
     return await shake();
   } catch (error) {
     const fault = error instanceof ConnectionError ? error : undefined;
     const refused = error instanceof ServerError || fault?.status === 400;
     // A stateless server that was only slow to start.
-    const late = silent && refused &&
-      await discover(link(), restart ? Math.min(PROBE_MS, left()) : left(), NEWEST).catch(() => undefined);
-    if (late) return late;
+    if (refused && unanswered?.kind === "timeout") {
+      const late = await probe(restart ? Math.min(PROBE_MS, left()) : left());
+      if (late) return late;
+    }
+    // A stateless server that wants a login.
+    if (refused && [401, 403].includes(unanswered?.status ?? 0)) throw unanswered;
     // Some servers exit or lock up when their first message is not `initialize`.
     if (!restart || !(refused || fault?.kind === "exit")) throw error;
     await restart();

@@ -1,14 +1,19 @@
 import assert from "node:assert/strict";
+import pLimit from "p-limit";
 import { runSuite } from "./suite.ts";
 import { play } from "./user.ts";
 
 const SCORED = { "2025-11-25": 18, "2026-07-28": 32 };
 
 /** With the reasons. One that passes fails the test too. */
-const EXPECTED_FAILURES = {};
+const EXPECTED_FAILURES = {
+  "elicitation-sep1034-client-defaults": "the client offers no elicitation",
+  "sep-2322-client-request-state": "the client offers no elicitation",
+};
 
 /** Here the client has to stop, and for the right reason. */
 const REFUSALS = {
+  "http-invalid-tool-headers": /forbids clients to call/,
   "auth/scope-retry-limit": /lacks the scope "mcp:admin". The login asked for it/,
   "auth/resource-mismatch": /discovery step. Protected resource .* does not match/,
   "auth/metadata-issuer-mismatch": /discovery step. Issuer mismatch/,
@@ -18,12 +23,21 @@ const REFUSALS = {
   "auth/iss-normalized": /authorization step. Issuer mismatch/,
 };
 
+// A scenario ends only when its connections have, which a process's exit would see to.
+const unpooled = Deno.createHttpClient({ poolMaxIdlePerHost: 0 });
+const pooledFetch = fetch;
+globalThis.fetch = (input, init) => pooledFetch(input, { ...init, client: unpooled });
+
 for (const [revision, count] of Object.entries(SCORED)) {
   Deno.test(`the client passes the ${count} scenarios of ${revision}, apart from the expected failures`, async () => {
     const errors = new Map();
+    const limit = pLimit(4);
+    let started;
     await using user = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
       const { scenario, url, context } = Object.fromEntries(await request.formData());
-      await play(scenario, url, JSON.parse(context || "{}")).catch((error) =>
+      // The suite starts every scenario at once, and a server that is silent meanwhile would be taken for an older one.
+      await (started ??= fetch(url, { method: "OPTIONS" }).then((response) => response.text()));
+      await limit(() => play(scenario, url, JSON.parse(context || "{}"))).catch((error) =>
         errors.set(scenario, error.message)
       );
       return new Response(errors.get(scenario), { status: errors.has(scenario) ? 500 : 200 });
@@ -35,7 +49,6 @@ for (const [revision, count] of Object.entries(SCORED)) {
         env: { LAB_CLIENT_URL: `http://127.0.0.1:${user.addr.port}` },
       },
     );
-    Deno.writeTextFileSync(`/tmp/login-${revision}.txt`, report); //DEBUG
     const notScored = report.split("Not scored for")[1] ?? "";
     const scored = scenarios.filter(({ name }) => !notScored.includes(` ${name} (`));
     const failures = new Map(scored.flatMap(({ name, checks }) => {

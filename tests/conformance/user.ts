@@ -7,7 +7,7 @@ import { LoginFile } from "../../mcp/client/oauth/login-file.ts";
 import { approvingAgent } from "../support/login.ts";
 import { tempDir } from "../support/process.ts";
 
-const timeoutMs = 20_000;
+const timeoutMs = 5000;
 /** More than `scope-retry-limit` allows, so that it is the client's advice that ends the attempts. */
 const PATIENCE = 5;
 const METADATA_DOCUMENT = "https://conformance-test.local/client-metadata.json";
@@ -40,7 +40,13 @@ async function useServer(url, authorize, { toolCalls }) {
     const { items } = await connection.listTools();
     const calls = toolCalls ??
       items.map(({ name }) => ({ name, arguments: name === "add_numbers" ? { a: 2, b: 3 } : {} }));
-    for (const call of calls) await connection.callTool(call.name, call.arguments);
+    const failures = [];
+    for (const call of calls) {
+      await connection.callTool(call.name, call.arguments).catch((error) => failures.push(error));
+    }
+    // Some scenarios list a tool that they cannot run, only to see what the client does with its schema.
+    const failure = failures.find(({ code }) => code !== -32601);
+    if (failure) throw failure;
     if (connection.capabilities.resources) {
       for (const { uri } of (await connection.list("resources")).items) {
         await connection.request("resources/read", { uri });
