@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { ROOT, spawnLab, tempDir } from "./support/process.ts";
+import { runSuite } from "./conformance/suite.ts";
+import { spawnLab } from "./support/process.ts";
 
 const EXPECTED = {
   "2025-11-25": {
@@ -25,44 +26,16 @@ const EXPECTED = {
   },
 };
 
-/** Runs the official suite, whose dependencies stay in tests/conformance. Returns its report and each scenario's checks. */
-async function runSuite(url, revision) {
-  using dir = tempDir();
-  const allow = [
-    "--allow-net=127.0.0.1",
-    "--allow-env",
-    "--allow-read",
-    "--allow-sys",
-    `--allow-write=${dir.path}`,
-  ];
-  const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: [
-      "run",
-      "--frozen",
-      ...allow,
-      "conformance",
-      "server",
-      "--url",
-      url,
-      "--requirements",
-      revision,
-      "-o",
-      dir.path,
-    ],
-    cwd: `${ROOT}tests/conformance`,
-  }).output();
-  const report = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes)).join("\n");
-  const scenarios = [...Deno.readDirSync(dir.path)].map(({ name }) => ({
-    name: name.replace(/^server-|-\d{4}-\d\d-\d\dT.*$/g, ""),
-    checks: JSON.parse(Deno.readTextFileSync(`${dir.path}/${name}/checks.json`)),
-  }));
-  return { code, report, scenarios };
-}
-
 for (const [revision, { scored, unscored }] of Object.entries(EXPECTED)) {
   Deno.test(`the conformance suite passes ${scored} of ${scored} scenarios for ${revision}, with no warning`, async () => {
     await using lab = await spawnLab(["--tools", "conformance", "--quiet"]);
-    const { code, report, scenarios } = await runSuite(lab.mcpUrl, revision);
+    const { code, report, scenarios } = await runSuite([
+      "server",
+      "--url",
+      lab.mcpUrl,
+      "--requirements",
+      revision,
+    ], { allow: ["--allow-net=127.0.0.1"] });
     // The suite skips this scenario for every server. tests/tasks-server.test.ts covers what it describes.
     const core = scenarios.filter(({ name, checks }) =>
       name !== "tasks-status-notifications" || checks.some(({ status }) => status !== "SKIPPED")

@@ -28,10 +28,10 @@ const CHECKS = {
   version_echoed: ["warning", "Answer with a revision that the server speaks, not whichever was asked for."],
   stateless_only: ["note", "Also answer initialize, if clients that predate 2026-07-28 are to connect."],
   redirect: ["warning", "Give clients the final URL, or serve MCP at both."],
-  auth_required: ["error", "Send credentials with -H. Nothing behind the login was checked."],
+  auth_required: ["error", "Run login, or send credentials with -H. Nothing behind the login was checked."],
   auth_after_handshake: [
     "error",
-    "Send credentials with -H. Challenge the first request, so that clients log in.",
+    "Run login, or send credentials with -H. Challenge the first request, so that clients log in.",
   ],
   auth_challenge_missing: ["warning", "Send WWW-Authenticate with each 401."],
   oauth_metadata_missing: [
