@@ -23,6 +23,7 @@ import { isMarkedMcp } from "../clients/conventions/own-tools.ts";
 import { checkAnswerSchema } from "./checks/answer-schema.ts";
 import { checkDispatched, ownToolFailure } from "./checks/indirect.ts";
 import { endsOnOutput, lastOfLoop } from "./turns/answers.ts";
+import { handleAsResult } from "./checks/task.ts";
 
 /** All that the checks found in a turn. */
 export interface Examination {
@@ -126,8 +127,12 @@ async function examineCall(
   if (isOwn) findings.push(...ownToolFailure(tracked));
   if (!sent && !listed && !isOwn) exam.unseen.add("dispatch").add("execute");
   if (!sent && listed) return findings;
+  const early = handleAsResult(turn, tracked);
+  if (early?.coped) exam.delivered.add(tracked);
+  if (early) return [...findings, early];
 
   const execution = sent ? await checkExecution(call.sent, listed, tracked.executed || !succeeded(sent)) : [];
+  if (sent?.task && !sent.reply && tracked.executed) exam.unseen.add("execute");
   if (sent && !tracked.executed) return [...findings, ...execution];
   const delivery = checkDelivery(tracked, exam.trackedCalls);
   if (!delivery) exam.unseen.add("deliver");

@@ -1,5 +1,7 @@
 import { parseCaptured, sseData } from "../base/captured.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../base/json.ts";
+import { CODE } from "../mcp/jsonrpc.ts";
+import { handleIn } from "../mcp/tasks/protocol.ts";
 
 /** The JSON objects in a captured body: one document, a batch, SSE events or JSON lines. */
 export function messagesIn(body: string | undefined): JsonObject[] {
@@ -9,6 +11,18 @@ export function messagesIn(body: string | undefined): JsonObject[] {
     ? [whole]
     : (/^\s*[[{]/.test(body) ? body.split("\n") : sseData(body)).map(parseCaptured);
   return values.flat().filter(isObject);
+}
+
+/** Some servers give these an HTTP error status. Any other error with one is about the session or the transport. */
+const REQUEST_ERRORS: unknown[] = [CODE.invalidParams, CODE.internal];
+
+/** What the server made of a request itself, by its reply and HTTP status. */
+export function outcomeOf(
+  status: number | undefined,
+  { result, error }: JsonObject = {},
+): { result?: JsonObject; error?: JsonObject } {
+  if (isObject(result)) return { result };
+  return isObject(error) && ((status ?? 200) < 300 || REQUEST_ERRORS.includes(error.code)) ? { error } : {};
 }
 
 /** The text blocks of a tool result, joined. */
@@ -26,6 +40,8 @@ export function payloadOf(result: JsonObject): unknown {
       ? structured.result
       : structured;
   }
+  const handle = result.content === undefined && handleIn(result);
+  if (handle) return { taskId: handle.taskId };
   const blocks = asArray(result.content);
   if (blocks.length === 0 || blocks.some((block) => asObject(block).type !== "text")) return blocks;
   const text = resultText(result);

@@ -1,10 +1,14 @@
 import { UserError } from "../base/errors.ts";
 import { parseDataFile } from "../base/data-file.ts";
-import { formatPath, type JsonObject } from "../base/json.ts";
+import { asString, formatPath, type JsonObject } from "../base/json.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import { ARGUMENTS_PATTERN, matches } from "../mock/server/match.ts";
 import type { Rows } from "../store/store.ts";
 import type { Row } from "../trace/row.ts";
+import type { ObservedTask } from "../mcp/tasks/observed.ts";
+import { handleIn } from "../mcp/tasks/protocol.ts";
+import { isEmptyPayload, messagesIn, payloadOf, resultText } from "../trace/mcp-messages.ts";
+import { TaskCalls } from "../trace/task-calls.ts";
 
 /** A tool call as `/_lab/calls` lists it: its row, without the evidence of the wire. */
 export type LabCall = Pick<Row, typeof FIELDS[number]> & { session_id?: string };
@@ -62,16 +66,37 @@ export async function listCalls(rows: Rows, scope: string, query: URLSearchParam
     throw new UserError(`The filter limit is ${quote(limit)}: expected a whole number from 1.`);
   }
   const calls = new Map<string | number, LabCall>();
-  for await (const { line, position } of rows.read(scope)) {
-    if (!line.includes('"tools/call"')) continue;
-    const row = JSON.parse(line) as Row;
-    if ((row.awaiting ?? row.event) !== "tools/call") continue;
+  const tasks = new TaskCalls<[key: string | number, row: Row]>();
+  function put(key: string | number, row: Row): void {
     // The row that ends an exchange takes the place of its pending one.
-    calls.delete(row.id ?? position);
-    if (tests.every((test) => test(row))) calls.set(row.id ?? position, callOf(row));
+    calls.delete(key);
+    if (tests.every((test) => test(row))) calls.set(key, callOf(row));
+  }
+  for await (const { line, position } of rows.read(scope)) {
+    if (!line.includes('"tools/call"') && !line.includes("taskId")) continue;
+    const row = JSON.parse(line) as Row;
+    for (const { call: [key, begun], task } of tasks.take(row)) put(key, withTask(begun, task));
+    if ((row.awaiting ?? row.event) !== "tools/call") continue;
+    const handle = line.includes("taskId") && handleIn(messagesIn(row.response?.body).at(-1)?.result);
+    if (handle) tasks.begin(handle, [row.id ?? position, row]);
+    put(row.id ?? position, handle ? { ...row, outcome: "pending", result: undefined } : row);
   }
   const inOrder = [...calls.values()].sort((a, b) => a.at < b.at ? -1 : Number(a.at > b.at));
   return limit === null ? inOrder : inOrder.slice(-Number(limit));
+}
+
+/** A task is pending until the client has learnt how it ended. */
+function withTask(row: Row, { ending, status, gone, cancelledByClient }: ObservedTask): Row {
+  const { result, error } = ending ?? {};
+  if (result && result.isError !== true) {
+    const payload = payloadOf(result);
+    return { ...row, result: payload, outcome: isEmptyPayload(payload) ? "empty" : "success" };
+  }
+  const isCancelled = cancelledByClient || status === "cancelled";
+  const problem = result
+    ? resultText(result)
+    : asString(error?.message) ?? gone ?? (isCancelled ? "The task was cancelled." : undefined);
+  return { ...row, result: undefined, error: problem, outcome: problem === undefined ? "pending" : "error" };
 }
 
 function callOf(row: Row): LabCall {

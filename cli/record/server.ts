@@ -76,6 +76,7 @@ export async function recordTraffic(
   const status = "command" in target
     ? await wrapStdio(target, settings, [sink])
     : await serveTap(upstreams, settings, flags.json === true, [sink]);
+  recording.end();
   if (unsaved) out.save(recording.document());
   return status;
 }

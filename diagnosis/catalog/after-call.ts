@@ -92,6 +92,39 @@ export const AFTER_CALL = {
         "An input_required result with no repeat of the call, or a request of the server's with no answer",
       fix: "Use a client that has elicitation, or let the tool take the input as an argument.",
     },
+    TASK_REQUIRED: {
+      meaning: "The tool runs only as a task, and the client made a plain call",
+      sign: "A refusal of a tool whose taskSupport is required, or -32021 for the tasks extension",
+      fix:
+        'Use a client that has tasks, or set the tool\'s taskSupport to "optional" and answer a plain call too.',
+    },
+    TASK_FAILED: {
+      meaning: "The call ran as a task, which failed",
+      sign: "The status failed, or a JSON-RPC error as the task's result",
+      fix: "Act on the task's error, and read the server's log. The call itself was sound.",
+    },
+    TASK_CANCELLED: {
+      meaning: "The call ran as a task, which was cancelled",
+      sign: "The status cancelled, or tasks/cancel before a result",
+      fix: "Find in the task's status message or the server's log why the server cancelled it.",
+    },
+    TASK_EXPIRED: {
+      meaning: "The server no longer had the task when the client asked for it",
+      sign: "A poll that is told that the task has expired or is not found",
+      fix:
+        "Keep the task for longer than it runs (ttl), and have the client poll at the interval that it is given.",
+    },
+    TASK_NOT_POLLED: {
+      meaning: "The call became a task, and the client never fetched its result",
+      sign: "A task with no tasks/get or tasks/result, or a completed one with no tasks/result",
+      fix:
+        "Have the client poll the task until it ends and fetch its result, or not ask for tasks or declare their extension.",
+    },
+    TASK_HANDLE_AS_RESULT: {
+      meaning: "The model got the task's handle in place of its result",
+      sign: "The task's id in the tool message",
+      fix: "Have the client wait for the task, and give the model its final result.",
+    },
   }),
   ...atStage("deliver", {
     NO_FOLLOW_UP: {

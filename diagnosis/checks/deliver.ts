@@ -112,7 +112,7 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
 
 /** A value that reached the model as another. */
 function changeOf({ sent, result, message, next }: TrackedCall): [what: string, fix: string] | undefined {
-  const reply = sent!.row.batch ? "" : sent!.row.response?.body ?? "";
+  const reply = sent!.row.batch ? "" : (sent!.task?.last ?? sent!).row.response?.body ?? "";
   const rounding = roundingIn(reply, message!.text);
   // Where an API takes results as objects, the rounding may be the lab's own.
   if (rounding && next!.exchange.row.request?.body?.includes(rounding.split(" ").at(-1)!)) {

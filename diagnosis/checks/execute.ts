@@ -5,12 +5,13 @@ import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding, isOrdinaryLogin } from "../finding.ts";
 import type { ListedTool } from "../signs/names.ts";
 import { refusalOf } from "../turns/refusals.ts";
-import type { Sent } from "../turns/turn.ts";
+import { placesOf, type Sent } from "../turns/turn.ts";
 import { misfitsOf } from "./arguments.ts";
 import { succeeded } from "./tracked-call.ts";
 import { secondsOf } from "../turns/timed-row.ts";
 import { causeOnConnection, heldBack } from "./unanswered.ts";
 import { fixForError, garbled, saysUnknownTool } from "./tool-errors.ts";
+import { taskFailure, taskRequired } from "./task.ts";
 
 /**
  * Whether the server answered a call in time, validly and without error. `sent` are the tries of one call, and
@@ -23,7 +24,7 @@ export async function checkExecution(
 ): Promise<Finding[]> {
   const good = sent.findLast(succeeded);
   const failures = sent.filter((one) => !succeeded(one)).map((one) => failureOf(one, listed));
-  const places = sent.map(({ place }) => place);
+  const places = sent.flatMap(placesOf);
   if (!good) return [{ ...failures.at(-1)!, places: [...places, ...failures.at(-1)!.places] }];
   const unread = heldBack(good) ?? (inTime ? garbled(good) : undefined);
   if (unread) return [unread];
@@ -51,7 +52,8 @@ export async function checkExecution(
 
 function failureOf(sent: Sent, listed: ListedTool | undefined): Finding {
   const { row, reply, place } = sent;
-  const cause = causeOnConnection(sent) ?? refusalOf(sent) ?? garbled(sent);
+  const cause = taskFailure(sent) ?? taskRequired(sent, listed) ?? causeOnConnection(sent) ??
+    refusalOf(sent) ?? garbled(sent);
   if (cause) return cause;
   const found = (id: AntipatternId, what: string): Finding => ({
     id,

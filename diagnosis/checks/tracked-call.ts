@@ -100,6 +100,7 @@ export function succeeded(sent: Sent): boolean {
   const { result } = sent.reply ?? {};
   if (sent.cancelled && (sent.row.cut || !sent.reply)) return false;
   if (isObject(result)) return result.isError !== true && result.resultType !== "input_required";
+  if (sent.task) return sent.task.unseen && !sent.task.isOver;
   return !sent.reply && !sent.pending && lacksBody(sent) && sent.row.outcome !== "error";
 }
 

@@ -19,6 +19,7 @@ import { Pool } from "./pool.ts";
 import { describedIn, relianceOn, reliedOn } from "./reliance.ts";
 import { paramsOf, type TimedRow, timedRowOf } from "./timed-row.ts";
 import type { Sent, Step, Turn } from "./turn.ts";
+import { quietSince, Tasks } from "./tasks.ts";
 
 /** How long a turn stays open after its last row: once it has its answer, and while it waits for more. */
 export interface Patience {
@@ -39,6 +40,7 @@ const BUSY = { turns: 32, settledMs: 2000 };
 export class Cutter {
   readonly #exchanges = new ExchangeReader();
   readonly #connections = new Connections();
+  readonly #tasks = new Tasks((timed) => this.#connections.replyTo(timed));
   readonly #pool = new Pool();
   readonly #open = new OpenTurns();
   readonly #observations = new Set<TimedRow>();
@@ -110,7 +112,7 @@ export class Cutter {
       { calls: this.#pool.waiting, troubled, observations: this.#observations },
       before,
     );
-    for (const sent of turns.flatMap(({ strays }) => strays)) sent.reply ??= this.#connections.replyTo(sent);
+    for (const sent of turns.flatMap(({ strays }) => strays)) this.#tasks.settle(sent);
     return turns;
   }
 
@@ -119,8 +121,8 @@ export class Cutter {
     if (!connection) return;
     this.#lastConnection = connection;
     if (timed.event === "tools/call") {
-      this.#pool.add({ ...timed, connection, reply: this.#connections.replyTo(timed) });
-    }
+      this.#tasks.settle(this.#pool.add({ ...timed, connection, reply: this.#connections.replyTo(timed) }));
+    } else this.#tasks.take(timed);
     if (timed.event === "notifications/cancelled") {
       this.#pool.cancel(timed, spelled(paramsOf(timed).requestId));
     }
@@ -199,7 +201,9 @@ export class Cutter {
     const patienceMs = awaitsMore(turn) ? waitingMs : Math.max(settledMs, mayPrecede ? NEXT_REQUEST_MS : 0);
     if (!(idle > patienceMs) || last.exchange.pending) return false;
     return last.calls.length === 0 ||
-      this.#pool.fitting(turn, last).every((sent) => !sent.pending && this.#clock - sent.end > waitingMs);
+      this.#pool.fitting(turn, last).every((sent) =>
+        !sent.pending && this.#clock - quietSince(sent) > waitingMs
+      );
   }
 
   #close(turn: Turn): Turn[] {
@@ -277,7 +281,7 @@ export class Cutter {
   /** A call shows which connection the turn really used, where the listing was only the likeliest. */
   #adopt(turn: Turn, sent: Sent, listedBy = turn.steps[0]!.exchange.start): void {
     const { connection } = sent;
-    sent.reply ??= this.#connections.replyTo(sent);
+    this.#tasks.settle(sent);
     this.#connections.troubled.delete(connection);
     const real = relianceOn(connection, toolsOfTurn(turn), listedBy);
     const at = turn.servers.findIndex((guess) => guess.connection.server === connection.server);

@@ -7,6 +7,7 @@ import { relianceOn } from "./reliance.ts";
 import { mayMeet, paramsOf, type TimedRow } from "./timed-row.ts";
 import { promptOf, type Sent, type Turn } from "./turn.ts";
 import { NEAR_MS } from "./unread.ts";
+import { quietSince } from "./tasks.ts";
 
 /** What no turn has accounted for yet, oldest first. */
 export interface Unclaimed {

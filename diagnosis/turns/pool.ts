@@ -21,15 +21,17 @@ export class Pool {
   readonly waiting = new Set<Sent>();
   readonly #pending = new Map<string, Sent>();
 
-  add(sent: Sent): void {
+  /** Returns the call as it is kept, which is its pending row where it had one. */
+  add(sent: Sent): Sent {
     const key = `${sent.place.source} ${sent.row.id}`;
     const begun = this.#pending.get(key);
     this.#pending.delete(key);
     if (begun) Object.assign(begun, sent);
     else this.waiting.add(sent);
-    if (!sent.pending) return;
+    if (!sent.pending) return begun ?? sent;
     this.#pending.set(key, sent);
     if (this.#pending.size > 10_000) this.#pending.delete(this.#pending.keys().next().value!);
+    return begun ?? sent;
   }
 
   cancel(notice: TimedRow, requestId: string): void {

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../base/json.ts";
 import { isContextOnly } from "../../clients/conventions/prompt.ts";
 import type { Message, OfferedTool, ToolCall } from "../../wires/round.ts";
-import type { Finding } from "../finding.ts";
+import type { Finding, Place } from "../finding.ts";
 import type { ListedTool } from "../signs/names.ts";
 import type { WrittenCall } from "../signs/written-calls.ts";
 import type { ModelExchange } from "./exchanges.ts";
@@ -10,6 +10,7 @@ import type { Connection } from "./connection.ts";
 import type { Listing } from "./listing.ts";
 import type { TimedRow } from "./timed-row.ts";
 import type { Program } from "../signs/programs.ts";
+import type { FollowedTask } from "./tasks.ts";
 
 /** One prompt and all that followed from it, on both wires. */
 export interface Turn {
@@ -62,6 +63,13 @@ export interface Sent extends TimedRow {
   reply?: JsonObject;
   /** The client sent a cancellation for it. */
   cancelled?: boolean;
+  /** The task that it became. `reply` and `end` are then those of the task. */
+  task?: FollowedTask;
+}
+
+/** The row of a call, and for a task the last one about it. */
+export function placesOf({ place, task }: Sent): Place[] {
+  return task?.last ? [place, task.last.place] : [place];
 }
 
 /** A server as the turn found it. */

@@ -34,6 +34,15 @@ const approval = (approve, output) =>
     output,
   ]);
 const again = (method, params, reply) => ({ after: { call: (scene) => scene.mcp(method, params, reply) } });
+const TASK = { taskId: "t-81f3", status: "working", ttlMs: 60_000 };
+const DONE = { result: { ...TASK, status: "completed", ...text(RESULT) } };
+const polled = (...replies) => ({
+  call: { result: { resultType: "task", ...TASK } },
+  after: {
+    call: (scene) => replies.forEach((reply) => scene.mcp("tasks/get", { taskId: TASK.taskId }, reply)),
+  },
+});
+const ONLY_TASKS = [{ ...TOOL, execution: { taskSupport: "required" } }];
 const rival = (code) => ({
   after: {
     first: (scene, request) => {
@@ -140,6 +149,30 @@ export const execute = {
     }),
   ],
   TEXT_GARBLED: [echoes("Tromsø", "TromsÃ¸"), echoes("Tromsø", "Tromsø")],
+  TASK_REQUIRED: [
+    { listed: ONLY_TASKS, call: { error: { code: -32601, message: "No" } } },
+    { listed: ONLY_TASKS, call: text("The depot is closed.", true) },
+    "MCP_ERROR",
+  ],
+  TASK_FAILED: [
+    polled({ result: { ...TASK, status: "failed", error: { code: -32603, message: "Crashed" } } }),
+    polled({ result: { ...DONE.result, ...text("No such parcel", true) } }),
+    "MCP_ERROR",
+  ],
+  TASK_CANCELLED: [
+    polled({ result: { ...TASK, status: "cancelled" } }),
+    polled({ result: TASK }),
+    "TOOL_TIMEOUT",
+  ],
+  TASK_EXPIRED: [
+    polled({ error: { code: -32602, message: "Task has expired" } }),
+    polled(DONE, { error: { code: -32602, message: "Task has expired" } }),
+  ],
+  TASK_NOT_POLLED: [{ ...polled(), told: { content: "" } }, polled({ result: TASK }, DONE)],
+  TASK_HANDLE_AS_RESULT: [
+    { ...polled(), told: { content: JSON.stringify(TASK) } },
+    { ...polled(DONE), told: { content: `Task ${TASK.taskId}: ${RESULT}` } },
+  ],
   INPUT_NOT_GIVEN: [
     { call: { result: { resultType: "input_required" } } },
     {

@@ -9,6 +9,7 @@ import { resultText } from "../../../trace/mcp-messages.ts";
 import { invalidResult } from "./invalid-result.ts";
 import type { FaultName } from "./kinds.ts";
 import type { PlantedFault } from "./schema.ts";
+import { handleIn } from "../../../mcp/tasks/protocol.ts";
 
 type Answer = () => Awaitable<JsonObject>;
 
@@ -73,7 +74,7 @@ function answerNow(_: PlantedFault, call: Call, usual: Answer): Awaitable<JsonOb
 }
 
 function structuredOnly(result: JsonObject, call: Call): JsonObject {
-  if (result.isError === true) {
+  if (result.isError === true || handleIn(result)) {
     delete call.notes.fault;
     return result;
   }

@@ -10,6 +10,8 @@ import { inferredTool, LIST_NAMES, Listings } from "./listings.ts";
 import { type Reply, replyOf, withoutEnvelope } from "./replies.ts";
 import { withoutSecrets } from "./secrets.ts";
 import { HANDSHAKES, ServerChoice, serverInfoOf } from "./servers.ts";
+import { handleIn } from "../../../mcp/tasks/protocol.ts";
+import { mayBeAboutTask, TaskCalls } from "../../../trace/task-calls.ts";
 
 export interface RecordOptions {
   /** Hears of what could not be recorded. */
@@ -34,8 +36,11 @@ export async function recordRows(
 ): Promise<Recording> {
   const recording = new Recording(options);
   const choice = new ServerChoice(options.server);
-  for await (const row of rows) if (isRecordable(row) && choice.takes(row)) recording.add(row);
+  for await (const row of rows) {
+    if (isRecordable(row) ? choice.takes(row) : mayBeAboutTask(row)) recording.add(row);
+  }
   choice.check();
+  recording.end();
   const { tools, resources, prompts } = recording.counts();
   if (tools + resources + prompts > 0) return recording;
   throw new UserError("There is nothing to record: the trace has no MCP listing and no answered call.");
@@ -53,12 +58,32 @@ export class Recording {
   readonly #contents = new Contents();
   /** The argument names of each tool that was called and that the server did not deny having. */
   readonly #called = new Map<string, Set<string>>();
+  readonly #tasks = new TaskCalls<JsonObject>();
   #bytes = 0;
 
   constructor(private readonly options: RecordOptions) {}
 
   /** True where the row was of use. */
   add(row: Row): boolean {
+    const ended = this.#tasks.take(row).filter(({ call, task }) =>
+      task.ending && this.addReply("tools/call", { params: call, ...task.ending })
+    );
+    return this.#addOwn(row) || ended.length > 0;
+  }
+
+  /** Tells of the tasks that never gave a result. */
+  end(): void {
+    for (const { call, task } of this.#tasks.open) {
+      const why = task.cancelledByClient || task.status === "cancelled"
+        ? "was cancelled"
+        : task.gone
+        ? "had expired"
+        : "gave no result";
+      this.options.warn(`A call of ${quote(call.name)} is left out: its task ${why}.`);
+    }
+  }
+
+  #addOwn(row: Row): boolean {
     if (!isRecordable(row) || (this.options.catalogOnly && REQUESTS.includes(row.event))) return false;
     const reply = replyOf(row);
     if (reply.result || reply.error) return this.addReply(row.event, reply);
@@ -76,6 +101,11 @@ export class Recording {
     if (list) return this.#grewBy(this.#listings.add(list, result ?? {}));
     // The client repeats such a request with its answers, and that one is recorded.
     if (result?.resultType === "input_required") return false;
+    const handle = method === "tools/call" && handleIn(given.result);
+    if (handle) {
+      this.#tasks.begin(handle, params);
+      return false;
+    }
     const reply = { params, error, result: result && withoutEnvelope(result) };
     if (method === "tools/call") return this.#addCall(reply);
     return this.#contents.add(method, reply) && this.#grewBy([reply]);
@@ -129,10 +159,6 @@ export class Recording {
     const { params, result, error } = reply;
     const tool = asString(params.name);
     if (!tool) return false;
-    if (params.task && result?.task) {
-      this.options.warn(`A call of ${quote(tool)} is left out: it ran as a task.`);
-      return false;
-    }
     const args = asObject(params.arguments);
     const failure = asString(error?.message) ?? (result?.isError ? resultText(result) : "");
     if (!NO_SUCH_TOOL.test(failure)) {

@@ -1,9 +1,8 @@
 import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
 import { dataResult, errorResult, textResult } from "../../../mcp/catalog.ts";
-import { CODE } from "../../../mcp/jsonrpc.ts";
 import { META } from "../../../mcp/revisions.ts";
-import { messagesIn } from "../../../trace/mcp-messages.ts";
 import type { Row } from "../../../trace/row.ts";
+import { messagesIn, outcomeOf } from "../../../trace/mcp-messages.ts";
 
 /** A request and what the server made of it. With neither a result nor an error, there is nothing to replay. */
 export interface Reply {
@@ -12,19 +11,14 @@ export interface Reply {
   error?: JsonObject;
 }
 
-/** Some servers give these an HTTP error status. Any other error with one is about the session or the transport. */
-const REQUEST_ERRORS: unknown[] = [CODE.invalidParams, CODE.internal];
-
 export function replyOf(row: Row): Reply {
   const request = messagesIn(row.request?.body).find(({ method }) => method === row.event);
   if (!request) return row.request || row.event !== "tools/call" ? { params: {} } : replyFromFields(row);
   const params = asObject(request.params);
-  const { result, error } = asObject(
-    messagesIn(row.response?.body).find(({ id, method }) => id === request.id && method === undefined),
+  const reply = messagesIn(row.response?.body).find(({ id, method }) =>
+    id === request.id && method === undefined
   );
-  if (isObject(result)) return { params, result };
-  const refused = (row.response?.status ?? 200) >= 300 && !REQUEST_ERRORS.includes(asObject(error).code);
-  return isObject(error) && !refused ? { params, error } : { params };
+  return { params, ...outcomeOf(row.response?.status, reply) };
 }
 
 /** A result without what the stateless revisions add to each one, so that it replays in any revision. */

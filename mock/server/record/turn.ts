@@ -105,9 +105,11 @@ function exchangesOf({ steps, strays }: Turn, rows: Row[]): { row: Row; reply: R
   const sent = [...steps.flatMap(({ calls }) => calls.flatMap(({ sent }) => sent)), ...strays];
   return [
     ...others.map((row) => ({ row, reply: replyOf(row) })),
-    ...sent.sort((a, b) => a.start - b.start || 0).map(({ row, reply }) => ({
+    ...sent.sort((a, b) => a.start - b.start || 0).map(({ row, reply, task }) => ({
       row,
-      reply: { ...isObject(reply?.result) && { result: reply.result }, ...replyOf(row) },
+      reply: task?.ending
+        ? { params: replyOf(row).params, ...task.ending }
+        : { ...isObject(reply?.result) && { result: reply.result }, ...replyOf(row) },
     })),
   ];
 }

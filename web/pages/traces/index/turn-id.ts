@@ -36,6 +36,9 @@ export function timedRowsOf({ steps, strays, observation }: Turn): TimedRow[] {
       { tries, exchange, calls },
     ) => [...tries, exchange, ...calls.flatMap(({ sent }) => sent)]),
     ...strays,
+    ...[...steps.flatMap(({ calls }) => calls.flatMap(({ sent }) => sent)), ...strays].flatMap(({ task }) =>
+      task?.last ?? []
+    ),
     ...observation ? [observation] : [],
   ];
 }
