@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { connect } from "../mcp/client/connect.ts";
 import { withExactNumbers } from "../mcp/client/sealed.ts";
+import { ChatClient } from "../mock/chat/client.ts";
 import { recordRows } from "../mock/server/record/recording.ts";
 import { EXPECTATION } from "../mock/verify/schema.ts";
 import { verify } from "../mock/verify/verify.ts";
-import { diagnose, sendViaChat, startLab } from "../mod.ts";
-import { capture, RESULT } from "./antipatterns/capture.ts";
+import { diagnose, startLab } from "../mod.ts";
+import { openModel } from "../wires/client/model.ts";
+import { calls, capture, RESULT, TOOL } from "./antipatterns/capture.ts";
 import { eventually, jsonLines, labCommand, ROOT, spawnCli, tempDir } from "./support/process.ts";
 import { replay, textOf } from "./support/record.ts";
 import { text } from "./support/scene.ts";
@@ -37,8 +39,13 @@ const MOCK = {
 };
 
 async function mockLab(mock = MOCK) {
-  using dir = tempDir();
-  return await startLab({ files: [dir.write("mock.json", mock)] });
+  const stack = new AsyncDisposableStack();
+  const dir = stack.use(tempDir());
+  const lab = await startLab({ files: [dir.write("mock.json", mock)] }).catch(async (error) => {
+    await stack.disposeAsync();
+    throw error;
+  });
+  return { ...stack.use(lab), [Symbol.asyncDispose]: () => stack.disposeAsync() };
 }
 
 const verdictsOf = (turns) => turns.map((turn) => turn.antipattern_id ?? turn.verdict);
@@ -66,7 +73,7 @@ for (const revision of ["2025-11-25", "2026-07-28"]) {
     assert.deepEqual((await lab.calls()).map(({ outcome }) => outcome), cases.map((one) => one[3]));
     assert.equal((await lab.calls({ miss: true })).length, 1);
     const expected = [{ ...EXPECTATION.parse({ called: "build", times: cases.length }), source: "test" }];
-    assert.equal((await verify(expected, [lab.url])).expectations[0].status, "pass");
+    assert.equal((await verify(expected, [lab.url])).expectations[0].status, "passed");
 
     const warnings = [];
     const recording = await recordRows(rows, { warn: (message) => warnings.push(message) });
@@ -83,7 +90,8 @@ for (const revision of ["2025-11-25", "2026-07-28"]) {
 
   Deno.test(`a chat gives the model a task's final result, and is one turn that passes, in ${revision}`, async () => {
     await using lab = await mockLab();
-    await sendViaChat({ url: lab.mcpUrl, model: `${lab.url}/v1`, prompt: "build it", revision });
+    await using client = await ChatClient.connect({ url: lab.mcpUrl }, { revision });
+    await client.turn({ prompt: "build it", model: await openModel({ url: `${lab.url}/v1` }) });
     const rows = await traceOf(lab.url);
     assert.ok(rows.some(({ event }) => event === "tasks/get"));
     const turns = await diagnose(rows);
@@ -185,4 +193,24 @@ Deno.test("why follows a task through a subscription, a long wait and a failed p
     }
   };
   assert.equal(await verdict(slowly), "PASS");
+});
+
+Deno.test("a handle is only a warning where the task's result reaches the model later in the turn", async () => {
+  const task = { taskId: "t-81f3", status: "working" };
+  const [turn, ...others] = await diagnose(capture({
+    call: { result: { task } },
+    told: { content: "The search has begun." },
+    second: calls("{}", "wait", "call_2"),
+    offered: [TOOL, { name: "wait", inputSchema: { type: "object" } }],
+    after: {
+      second(scene, request) {
+        scene.mcp("tasks/result", { taskId: task.taskId }, text(RESULT));
+        scene.messages.push({ role: "tool", tool_call_id: "call_2", content: RESULT });
+        scene.model(request, { content: "It is in Oslo." });
+      },
+    },
+  }));
+  assert.deepEqual([turn.verdict, turn.warnings.map((one) => one.antipattern_id), others], ["PASS", [
+    "TASK_HANDLE_AS_RESULT",
+  ], []]);
 });

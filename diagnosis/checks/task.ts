@@ -3,12 +3,12 @@ import { plural } from "../../base/text.ts";
 import { TASKS_EXTENSION, taskSupportOf } from "../../mcp/tasks/protocol.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
-import { coverage, textOf } from "../signs/coverage.ts";
 import { isFailure } from "../signs/failures.ts";
 import type { ListedTool } from "../signs/names.ts";
 import { refusalOf } from "../turns/refusals.ts";
 import { paramsOf, secondsOf } from "../turns/timed-row.ts";
 import { placesOf, type Sent, type Turn } from "../turns/turn.ts";
+import { coverageIn } from "./deliver.ts";
 import type { TrackedCall } from "./tracked-call.ts";
 
 const SAYS_TASK_NEEDED = /requires? task|task\b.{0,40}\brequired|only as a task/i;
@@ -92,16 +92,17 @@ export function handleAsResult(
 ): Finding | undefined {
   const task = sent?.task;
   if (!task || !message || !next) return;
-  const holdsResult = (text: string): boolean =>
-    result !== undefined && coverage(textOf(result), text) === "whole";
+  const holdsResult = (text: string): boolean => result !== undefined && coverageIn(result, text) === "whole";
   const hadEnded = task.isOver && !(sent.end > next.exchange.start);
   if (hadEnded && (!result || holdsResult(message.text))) return;
-  const isHandle = message.text.includes(task.taskId) &&
-    (!isFailure(message) || /"taskId"|'taskId'/.test(message.text));
-  if (!isHandle) return;
-  const coped = steps.slice(steps.indexOf(next) + 1).some(({ exchange }) =>
-    exchange.round.messages.some(({ role, text }) => role !== "assistant" && holdsResult(text))
-  );
+  const coped = result?.isError !== true &&
+    steps.slice(steps.indexOf(next) + 1).some(({ exchange }) =>
+      exchange.round.messages.some(({ role, text }) => role !== "assistant" && holdsResult(text))
+    );
+  // A client's own error may name the task too.
+  const isError = isFailure(message) || /\btime[ds]? ?out/i.test(message.text);
+  const isHandle = message.text.includes(task.taskId) && (!isError || /["']task_?id["']/i.test(message.text));
+  if (!isHandle && !coped) return;
   const detail = `${sent.row.tool} ran as a task, and in place of its result the model got ${
     cite(message.text, 120)
   }.`;

@@ -25,12 +25,10 @@ export function takeLeftovers({ calls, troubled, observations }: Unclaimed, befo
   // What waits for a person to log in must not hold up the rest.
   const endOf = (end: number, refusal?: Finding): number =>
     end < before && end + timeToLogIn(refusal) >= before ? Infinity : end;
+  const isOpen = (sent: Sent): boolean =>
+    sent.pending || (sent.task !== undefined && quietSince(sent) >= before);
   for (
-    const sent of takeOld(
-      calls,
-      ({ end, pending, refusal }) => pending ? Infinity : endOf(end, refusal),
-      before,
-    )
+    const sent of takeOld(calls, (sent) => isOpen(sent) ? Infinity : endOf(sent.end, sent.refusal), before)
   ) {
     troubled.delete(sent.connection);
     const earlier = turns.at(-1)?.strays;

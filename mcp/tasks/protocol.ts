@@ -1,5 +1,5 @@
 // What both forms of tasks share: that of 2025-11-25, and the extension of the stateless revisions.
-import { asObject, asString, isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, valueAt } from "../../base/json.ts";
 import { isStateless } from "../revisions.ts";
 
 export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
@@ -33,7 +33,7 @@ export function declaresExtension(capabilities: JsonObject): boolean {
 
 /** The task that a `tools/call` gave in place of its result. */
 export function handleIn(result: unknown): JsonObject & { taskId: string } | undefined {
-  if (!isObject(result)) return;
+  if (!isObject(result) || (result.resultType !== "task" && asArray(result.content).length > 0)) return;
   const task = result.resultType === "task" && "taskId" in result ? result : result.task;
   if (!isObject(task) || !asString(task.taskId) || !asString(task.status)) return;
   return task as JsonObject & { taskId: string };

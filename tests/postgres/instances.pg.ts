@@ -123,3 +123,28 @@ Deno.test("DATABASE_URL counts only on Deno Deploy", async () => {
   });
   assert.equal((await schemas()).length, 1);
 });
+
+Deno.test("a task is polled, answered and cancelled through any instance", async () => {
+  await using cluster = await startCluster(2, [
+    "--tools",
+    "conformance",
+    "--database",
+    await server.database(),
+  ]);
+  const capabilities = { elicitation: {}, extensions: { "io.modelcontextprotocol/tasks": {} } };
+  const ask = async (at, method, params) => {
+    const headers = params.taskId ? { "mcp-name": params.taskId } : {};
+    return (await post(cluster.labs[at].mcpUrl, ...stateless(method, params, { capabilities, headers })))
+      .result;
+  };
+  const reaches = (taskId, status) =>
+    eventually(() => ask(1, "tasks/get", { taskId }).then((task) => task.status === status && task));
+  const { taskId } = await ask(0, "tools/call", { name: "confirm_delete" });
+  const [key] = Object.keys((await reaches(taskId, "input_required")).inputRequests);
+  await ask(1, "tasks/update", { taskId, inputResponses: { [key]: { action: "decline" } } });
+  assert.equal((await reaches(taskId, "completed")).result.content[0].text, "Kept example.txt.");
+
+  const slow = await ask(0, "tools/call", { name: "slow_compute", arguments: { seconds: 60 } });
+  await ask(1, "tasks/cancel", { taskId: slow.taskId });
+  assert.equal((await ask(0, "tasks/get", { taskId: slow.taskId })).status, "cancelled");
+});
