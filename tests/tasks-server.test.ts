@@ -93,6 +93,7 @@ Deno.test("a tool's taskSupport decides which calls are refused, and only a serv
   await using plain = await startLab();
   const { result } = await post(plain.mcpUrl, rpc("initialize", { protocolVersion: "2025-11-25" }));
   assert.equal(result.capabilities.tasks, undefined);
+  assert.equal((await post(plain.mcpUrl, ...extension("tasks/get", { taskId: "a" }))).error.code, -32601);
 });
 
 Deno.test("another session, scope or holder of credentials cannot read or cancel a task", async () => {

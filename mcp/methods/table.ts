@@ -48,7 +48,7 @@ function answerCall(call: Call): Promise<JsonObject> {
 }
 
 function listen(call: Call): Promise<JsonObject> {
-  return asObject(call.params.notifications).taskIds
+  return call.served.hasTasks && asObject(call.params.notifications).taskIds
     ? withTasks("listenToTasks", call)
     : call.server.changes.listen(call);
 }

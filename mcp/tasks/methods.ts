@@ -75,6 +75,7 @@ export async function taskResult(call: Call): Promise<JsonObject> {
 
 /** The cursor is the id of the last task shown, so that a page does not shift when earlier tasks expire. */
 export async function listTasks(call: Call): Promise<JsonObject> {
+  requireTasks(call);
   const { store } = runnerOf(call);
   const { cursor } = call.params;
   const all = await store.list(call);
@@ -119,7 +120,15 @@ function runnerOf({ server }: Call): TaskRunner {
   return server.tasks ??= new TaskRunner(new TaskStore(server.state, server.now));
 }
 
+/** A task outlasts a reload that takes its tool away. */
+function requireTasks({ served, server, request, revision }: Call): void {
+  if (served.hasTasks || server.tasks) return;
+  const message = `Method not found: ${quote(request.method)}. No tool of this server runs as a task.`;
+  throw new RpcError(CODE.methodNotFound, message, isStateless(revision) ? 404 : 200);
+}
+
 function namedTask(call: Call): Promise<StoredTask> {
+  requireTasks(call);
   requireExtension(call, call.request.method);
   return runnerOf(call).store.find(call, requireString(call.params, "taskId"));
 }
