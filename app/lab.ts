@@ -82,7 +82,9 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   let adminRoutes: Promise<Admin> | undefined;
   const admin: Admin = async (request, scope) =>
     await (await (adminRoutes ??= openAdmin(settings, store, server, live)))(request, scope);
+  const closing = new AbortController();
   const host: LabHost = {
+    closed: closing.signal,
     rows: store.rows,
     state: store.state,
     checks: new AccessChecks(settings),
@@ -120,6 +122,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
       endpoint.close();
       // The replies of the calls that were cut short are on their way to the log.
       await new Promise((resolve) => setTimeout(resolve));
+      closing.abort();
       tracing.close();
       modelTracing.close();
       await store.close?.();

@@ -17,6 +17,8 @@ export interface LabHost extends RunningHost, Lab {
   tracing: Tracing;
   modelTracing: Tracing;
   live?: LiveMock;
+  /** Aborts when the lab stops, after its calls have ended. */
+  closed: AbortSignal;
 }
 
 const HEALTH: Mount<RunningHost> = { match: /^\/health$/, access: "host", load: (host) => host.health };
@@ -66,6 +68,15 @@ export const LAB_MOUNTS: Mount<LabHost>[] = [
       watcher: tracing.recorder,
       serve: (incoming) => endpoint.serve(incoming),
     }),
+  },
+  {
+    match: /^\/sse$/,
+    access: "service",
+    wire: "mcp",
+    async load({ server, tracing, closed }) {
+      const endpoint = new (await import("../mcp/http/sse-endpoint.ts")).SseEndpoint(server, closed);
+      return { watcher: tracing.recorder, serve: (incoming) => endpoint.serve(incoming) };
+    },
   },
   ...TAP_MOUNTS,
   { ...HEALTH, match: (path, request) => path === "/" && wantsOnlyJson(request) },

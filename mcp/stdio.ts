@@ -1,23 +1,12 @@
 import { mintId } from "../base/ids.ts";
-import { asObject } from "../base/json.ts";
 import { readLines } from "../base/lines.ts";
 import { formatBytes } from "../base/text.ts";
-import { checkBatch, noBatches } from "./batch.ts";
-import type { Call, Link, Peer } from "./call.ts";
+import type { Call, Link } from "./call.ts";
+import { ConnectionPeer } from "./connection-peer.ts";
 import { damagedCall, halfOfReplies } from "./damage.ts";
 import { type Exchange, type Handled, keepChunk, preciseNow, type Watcher } from "./exchange.ts";
-import {
-  checkMessage,
-  idOf,
-  invalidRequest,
-  isRequest,
-  parseJson,
-  RpcError,
-  type RpcNotification,
-  type RpcRequest,
-} from "./jsonrpc.ts";
+import { idOf, invalidRequest, parseJson, RpcError, type RpcNotification } from "./jsonrpc.ts";
 import type { McpServer } from "./server.ts";
-import { claimedRevision, statelessPeer } from "./stateless.ts";
 
 /** The process is the session, so it does not expire. */
 const SESSION_TTL_MS = 10 * 365 * 86_400_000;
@@ -28,14 +17,15 @@ export class StdioConnection {
   readonly #unanswered = new Set<Promise<void>>();
   readonly #dropping = Promise.withResolvers<void>();
   #dropped = false;
-  #peer?: Peer;
-  #stopWatching?: () => void;
+  readonly #peer: ConnectionPeer;
 
   constructor(
     private readonly server: McpServer,
     private readonly watcher: Watcher,
     private readonly write: (line: string) => void,
-  ) {}
+  ) {
+    this.#peer = new ConnectionPeer(server, (message) => this.#announce(message), SESSION_TTL_MS);
+  }
 
   /** Serves until the input ends, or a fault drops the connection. Calls may still be running then. */
   read(input: AsyncIterable<Uint8Array>): Promise<void> {
@@ -45,7 +35,7 @@ export class StdioConnection {
   /** Resolves once every request that was read has had its reply written. */
   async drained(): Promise<void> {
     await Promise.all(this.#unanswered);
-    this.#stopWatching?.();
+    this.#peer.close();
   }
 
   async #readAll(input: AsyncIterable<Uint8Array>): Promise<void> {
@@ -67,14 +57,7 @@ export class StdioConnection {
         );
       }
       body = parseJson(line, maxDepth);
-      const link = this.#linkFor(exchange);
-      const batch = Array.isArray(body) ? body : undefined;
-      const batchPeer = batch && await this.#batchPeer();
-      for (const message of batchPeer ? checkBatch(batch, batchPeer.revision) : [checkMessage(body)]) {
-        if (isRequest(message)) {
-          calls.push(this.server.start(message, batchPeer ?? await this.#peerOf(message), link));
-        } else this.server.accept(message, this.#channel);
-      }
+      await this.#peer.take(body, this.#linkFor(exchange), calls);
     } catch (error) {
       return await this.#finish(exchange, RpcError.from(error).replyTo(idOf(body)));
     }
@@ -125,7 +108,7 @@ export class StdioConnection {
     return { wire: "mcp", startedAt: preciseNow(), sessionId: this.#channel, request: { body }, handled };
   }
 
-  #linkFor(exchange: Exchange): Link {
+  #linkFor(exchange: Exchange): Link & { channel: string } {
     const send = (message: unknown): boolean => {
       const line = `${JSON.stringify(message)}\n`;
       keepChunk(exchange, line);
@@ -133,41 +116,5 @@ export class StdioConnection {
       return true;
     };
     return { scope: "", address: "stdio", headers: {}, channel: this.#channel, send };
-  }
-
-  async #peerOf(request: RpcRequest): Promise<Peer> {
-    const { server } = this;
-    const opening = request.method === "initialize";
-    const onlyStateless = server.sessionRevisions.length === 0 && !opening;
-    if (server.speaksStateless && (claimedRevision(request) !== undefined || onlyStateless)) {
-      return statelessPeer(asObject(request.params?._meta), server.settings.revisions);
-    }
-    if (opening) {
-      const peer = this.#peer = server.negotiate(request, SESSION_TTL_MS);
-      this.#stopWatching?.();
-      this.#stopWatching = server.changes.watchSession(
-        peer.session!,
-        "",
-        (message) => this.#announce(message),
-      );
-      return peer;
-    }
-    // A client may ping before the handshake.
-    if (request.method === "ping" && !this.#peer) {
-      return { revision: server.sessionRevisions.at(-1)!, capabilities: {}, state: {} };
-    }
-    return await this.#session();
-  }
-
-  /** Only a session can send a batch, so all its members are that session's. */
-  #batchPeer(): Promise<Peer> {
-    const { sessionRevisions, settings } = this.server;
-    if (sessionRevisions.length === 0) throw noBatches(settings.revisions.at(-1)!);
-    return this.#session();
-  }
-
-  async #session(): Promise<Peer> {
-    if (!this.#peer) throw invalidRequest("There is no session yet. Send initialize first.");
-    return { ...this.#peer, state: await this.server.sessions.stateOf(this.#peer.session!) };
   }
 }

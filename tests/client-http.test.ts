@@ -198,8 +198,11 @@ Deno.test("a failed handshake says what to check, and keeps the URL's secrets", 
       [status(302, { location: "/login" }), /redirects to http:\/\/127.0.0.1\/login/],
       [status(307, { location: "http://127.0.0.1:2/mcp" }), /redirects to http:\/\/127.0.0.1:2/],
       [status(307, { location: "/api" }), /in a loop/],
-      [(r) => r.method === "GET" ? events("event: endpoint\ndata: /m\n\n") : status(405)(), /old HTTP\+SSE/],
-      [() => events("event: endpoint\ndata: /m\n\n"), /old HTTP\+SSE/],
+      [
+        (r) => r.method === "GET" ? events("event: endpoint\ndata: /m\n\n") : status(405)(),
+        /ended its event stream/,
+      ],
+      [() => events("event: endpoint\ndata: /m\n\n"), /ended its event stream/],
       [
         () => Promise.reject(new TypeError("fetch failed", { cause: new Error("dns error: no such host") })),
         /DNS/,

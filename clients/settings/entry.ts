@@ -49,7 +49,9 @@ export class EntryReader {
       throw this.#error([kind], `${named} is not supported. The lab speaks stdio and HTTP`);
     }
     const urlKey = URL_KEYS.find((key) => entry[key]);
-    if (urlKey && !(entry.command && /^(?:stdio|local)$/i.test(String(type)))) return this.#endpoint(urlKey);
+    if (urlKey && !(entry.command && /^(?:stdio|local)$/i.test(String(type)))) {
+      return { ...this.#endpoint(urlKey), .../^sse$/i.test(String(type)) && { transport: "sse" } };
+    }
     if (entry.command) return await this.#program(entry);
     throw this.#error([], 'it has neither "command" nor "url"');
   }

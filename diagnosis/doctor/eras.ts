@@ -25,7 +25,7 @@ const SPARE_MS = 2000;
 export async function meetInEachEra(target: Target, options: ServerOptions): Promise<Meeting[]> {
   const started = performance.now();
   const first = await meet(target, options);
-  if (options.revision) return [first];
+  if (options.revision || first.connection?.transport) return [first];
   if (!first.connection) return [isRefusal(first) && await meetWithHandshake(target, options) || first];
   const brief = {
     ...options,

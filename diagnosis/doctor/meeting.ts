@@ -33,7 +33,7 @@ export async function meet(target: Target, options: ConnectOptions): Promise<Mee
   try {
     meeting.connection = await connect(target, {
       ...options,
-      fetch: capturing(watcher, { wire: "mcp" }, options.fetch),
+      capture: (send) => capturing(watcher, { wire: "mcp" }, send),
       listen: () => listenerFor(meeting.heard),
       warn: (message) => meeting.noise ??= message.split("\n")[0],
     });

@@ -51,7 +51,11 @@ export async function examineServer(
   const main = meetings.at(-1)!;
   const { connection, heard } = main;
   const revisions = meetings.flatMap((meeting) => meeting.connection?.revision ?? []);
-  if (connection && !isStateless(connection.revision)) {
+  if (connection?.transport) {
+    const message =
+      "The server speaks the old HTTP+SSE transport, which is deprecated and which some clients lack.";
+    findings.push(found("old_transport", "initialize", message, { severity: "note" }));
+  } else if (connection && !isStateless(connection.revision)) {
     findings.push(...await checkNegotiation(target, options));
     const opening = heard.find(({ method, reply }) => method === "initialize" && reply?.result)?.http;
     if (opening) findings.push(...await collect(checkSession(opening.request, connection.revision, options)));

@@ -14,12 +14,13 @@ import type { Link } from "./link.ts";
 import { negotiate } from "./negotiate.ts";
 import { type Listing, type ListName, readPages } from "./pages.ts";
 import { explain, unseal } from "./sealed.ts";
+import { SseSession } from "./sse.ts";
 import { openStdio, type StdioListener } from "./stdio.ts";
 import { AwaitedTasks } from "../tasks/client.ts";
 import { handleIn, taskSupportOf } from "../tasks/protocol.ts";
 
-/** A Streamable HTTP endpoint, or a program and its arguments. */
-export type Target = { url: string | URL; headers?: HeadersInit } | Program;
+/** An HTTP endpoint, or a program and its arguments. With `transport`, Streamable HTTP is not tried first. */
+export type Target = { url: string | URL; headers?: HeadersInit; transport?: "sse" } | Program;
 
 /** Gives the `fetch` for one server, which adds the token of its login. */
 export type Authorize = (server: URL, send: Fetch) => Fetch;
@@ -30,7 +31,9 @@ export interface ConnectOptions {
   advice?: Advice;
   /** Gets every HTTP request, and its responses are read as they are. */
   fetch?: Fetch;
-  /** What `fetch` is to HTTP: called for each child process, to watch its lines. */
+  /** Wraps `fetch` to record it. On HTTP+SSE it sees each reply as the body of its request. */
+  capture?: (send: Fetch) => Fetch;
+  /** What `capture` is to HTTP: called for each child process, to watch its lines. */
   listen?: () => StdioListener;
   headers?: HeadersInit;
   /** For the handshake, and then for each request. */
@@ -48,6 +51,8 @@ export interface Connection {
   /** How messages name the server. */
   readonly label: string;
   readonly revision: string;
+  /** Set where the server speaks the old HTTP+SSE transport. */
+  readonly transport?: "sse";
   readonly serverInfo: JsonObject;
   readonly capabilities: JsonObject;
   readonly instructions?: string;
@@ -78,6 +83,17 @@ export function withHeadersOf<Options extends ConnectOptions>(target: Target, op
 }
 
 export async function connect(target: Target, options: ConnectOptions = {}): Promise<Connection> {
+  try {
+    return await connectAsGiven(target, options);
+  } catch (error) {
+    const isOld = error instanceof ConnectionError && error.kind === "old_transport";
+    if (!isOld || !("url" in target) || target.transport) throw error;
+    return await connectAsGiven({ ...target, transport: "sse" }, options);
+  }
+}
+
+async function connectAsGiven(target: Target, options: ConnectOptions): Promise<Connection> {
+  const transport = "url" in target ? target.transport : undefined;
   options = withHeadersOf(target, options);
   const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
   signal?.throwIfAborted();
@@ -114,6 +130,7 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
       restart: "command" in target ? restart : undefined,
       timeoutMs,
       revision: options.revision,
+      handshakeOnly: transport === "sse",
     }),
   ]).catch(async (error) => {
     await close();
@@ -178,6 +195,7 @@ export async function connect(target: Target, options: ConnectOptions = {}): Pro
 
   return {
     label: link.label,
+    transport,
     revision,
     serverInfo: asObject(handshake.serverInfo ?? asObject(handshake._meta)[META.serverInfo]),
     capabilities: asObject(handshake.capabilities),
@@ -207,13 +225,20 @@ function refuseInvalidHeaders(label: string, name: string, inputSchema: JsonObje
 }
 
 export function opener(target: Target, options: ConnectOptions): () => Link {
-  const { fetch: send = fetch, authorize, headers, warn, listen } = options;
-  if ("url" in target) {
-    const url = new URL(target.url);
-    const authorized = authorize?.(url, send) ?? send;
-    return () => openHttp(url, authorized, headers);
-  }
+  const { warn, listen } = options;
+  if ("url" in target) return () => openEndpoint(new URL(target.url), target.transport, options);
   // A restarted server repeats itself.
   let last: string | undefined;
   return () => openStdio(target, (message) => message !== last && warn?.(last = message), listen?.());
+}
+
+function openEndpoint(url: URL, transport: "sse" | undefined, options: ConnectOptions): Link {
+  const { fetch: network = fetch, capture, authorize, headers } = options;
+  const sse = transport && new SseSession(url, network);
+  const send = sse?.fetch ?? network;
+  const captured = capture?.(send) ?? send;
+  const link = openHttp(url, authorize?.(url, captured) ?? captured, headers);
+  const { end } = link;
+  if (sse) link.end = (): Promise<void> => end().finally(() => sse.close());
+  return link;
 }

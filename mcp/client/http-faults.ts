@@ -81,11 +81,11 @@ export function badReply(label: string, body: string, response?: Response): Conn
   return reply(`text that is not JSON${type ? ` (${oneLine(type, 60)})` : ""}: ${start}`, endpoint);
 }
 
+/** `connect` answers this by trying that transport. */
 export function oldTransport(label: string): ConnectionError {
   return new ConnectionError(
     "old_transport",
-    `${label} speaks the old HTTP+SSE transport, which this client does not. ` +
-      "Use the server's Streamable HTTP endpoint (often /mcp in place of /sse), or run it over stdio.",
+    `${label} speaks the old HTTP+SSE transport.`,
   );
 }
 
@@ -105,7 +105,7 @@ export async function speaksOldTransport(fetch: Fetch, { url, headers }: Asked):
     }
     return false;
   };
-  const found = await within(1000, greets().catch(() => false));
+  const found = await within(2500, greets().catch(() => false));
   stop.abort();
   return found === true;
 }

@@ -54,10 +54,11 @@ export function sealingFetch(label: string, fetch: Fetch, reports: Reports): Fet
       const text = await readCapped(response, MAX_REPLY_BYTES);
       if (text === undefined) throw tooLarge(label);
       const reply = id === undefined ? undefined : findReply(seal(text, label), id, response, text);
+      // A 400 with a JSON-RPC error is a newer server's own refusal.
+      const mayBeOld = asked.method === "initialize" && [404, 405, !reply && 400].includes(response.status);
+      if (mayBeOld && await speaksOldTransport(fetch, asked)) throw oldTransport(label);
       if (reply) return Response.json(reply, { headers: sessionOf(response) });
       if (response.ok) throw badReply(label, text, response);
-      const mayBeOld = asked.method === "initialize" && [400, 404, 405].includes(response.status);
-      if (mayBeOld && await speaksOldTransport(fetch, asked)) throw oldTransport(label);
       // Before the text is cut short, which would leave the start of a long token.
       throw badStatus(
         label,

@@ -27,6 +27,8 @@ export interface Terms {
   restart?: () => Promise<void>;
   timeoutMs: number;
   revision?: Revision;
+  /** The transport is older than the stateless revisions. */
+  handshakeOnly?: boolean;
 }
 
 /** How long the probe may go unanswered before `initialize` is tried. */
@@ -39,7 +41,9 @@ const CLIENT_INFO = { name: NAME, version: VERSION };
  * Tries the stateless revision, then `initialize`. The SDK's own automatic mode gives up on a 5xx, an odd
  * body or silence, waits out the whole timeout on stdio, and starts every stdio server twice.
  */
-export async function negotiate({ link, restart, timeoutMs, revision }: Terms): Promise<Agreement> {
+export async function negotiate(
+  { link, restart, timeoutMs, revision, handshakeOnly }: Terms,
+): Promise<Agreement> {
   const deadline = performance.now() + timeoutMs;
   const left = (): number => Math.max(1, deadline - performance.now());
   async function shake(): Promise<Agreement> {
@@ -59,7 +63,7 @@ export async function negotiate({ link, restart, timeoutMs, revision }: Terms): 
       return askAgain(error);
     });
 
-  if (revision && !isStateless(revision)) return await shake();
+  if (revision ? !isStateless(revision) : handshakeOnly) return await shake();
   if (revision) {
     return await discover(link(), timeoutMs, revision).catch((error) =>
       askAgain(error) ?? Promise.reject(error)

@@ -1,13 +1,13 @@
-import { readCapped } from "../../base/body.ts";
 import { asObject } from "../../base/json.ts";
-import { formatBytes, quote } from "../../base/text.ts";
+import { quote } from "../../base/text.ts";
 import { checkBatch, noBatches } from "../batch.ts";
 import type { Peer } from "../call.ts";
-import { checkMessage, idOf, invalidRequest, isRequest, parseJson, RpcError } from "../jsonrpc.ts";
+import { checkMessage, idOf, invalidRequest, isRequest, RpcError } from "../jsonrpc.ts";
 import { isRevision, isStateless, type Revision } from "../revisions.ts";
 import type { McpServer } from "../server.ts";
 import type { Session } from "../sessions.ts";
 import { claimedRevision, statelessPeer } from "../stateless.ts";
+import { readJsonBody } from "./json-body.ts";
 import { checkHeader, checkMirroredHeaders } from "./mirrored-headers.ts";
 import { PostLink } from "./post-link.ts";
 import { SessionStreams } from "./session-streams.ts";
@@ -26,7 +26,7 @@ export class McpEndpoint {
     let body: unknown;
     try {
       if (incoming.request.method !== "POST") return await this.#serveSessionVerb(incoming);
-      body = await this.#readBody(incoming);
+      body = await readJsonBody(incoming, this.server.settings);
       if (this.#isStateless(incoming, body)) await this.#postStateless(incoming, body);
       else await this.#postInSession(incoming, body);
     } catch (thrown) {
@@ -40,29 +40,6 @@ export class McpEndpoint {
 
   close(): void {
     this.#streams.close();
-  }
-
-  async #readBody({ request, headers, exchange }: IncomingRequest): Promise<unknown> {
-    const { maxRequestBytes, maxDepth } = this.server.settings;
-    const text = exchange.request.body = await readCapped(
-      request,
-      maxRequestBytes,
-      headers["content-length"],
-    );
-    if (text === undefined) {
-      throw invalidRequest(
-        `The request is past the limit of ${formatBytes(maxRequestBytes)} (--max-request-mb).`,
-        413,
-      );
-    }
-    const type = headers["content-type"];
-    if (type !== "application/json" && !/^application\/json\s*(;|$)/i.test(type ?? "")) {
-      throw invalidRequest(
-        `Content-Type must be application/json, but it is ${type ? quote(type) : "missing"}.`,
-        415,
-      );
-    }
-    return parseJson(text, maxDepth);
   }
 
   /** A server that predates the stateless era must not answer with that era's errors, or no client falls back. */
@@ -137,7 +114,7 @@ export class McpEndpoint {
     const id = headers["mcp-session-id"];
     if (!id) {
       const hint = request.method === "GET"
-        ? " This is Streamable HTTP, not the older HTTP+SSE transport."
+        ? " This is Streamable HTTP, not the older HTTP+SSE transport, which is at /sse."
         : "";
       throw invalidRequest(
         `Missing session ID: POST initialize, then send its Mcp-Session-Id header back.${hint}`,

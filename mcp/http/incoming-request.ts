@@ -90,6 +90,13 @@ export class IncomingRequest {
     this.#respond(new Response(new Uint8Array(bytes), { status: kept.status, headers: kept.headers }));
   }
 
+  /** Sends a 202, once, and leaves the exchange open for a reply that takes another way. */
+  acknowledge(): void {
+    if (this.exchange.response) return;
+    this.exchange.response = { status: 202, headers: {} };
+    this.#respond(new Response(null, { status: 202 }));
+  }
+
   /** Begins a streamed response. */
   open(headers: Record<string, string> = SSE_HEADERS): void {
     headers = { ...headers, "x-accel-buffering": "no" };
@@ -104,6 +111,11 @@ export class IncomingRequest {
   write(text: string): void {
     if (!this.#stream || this.#finished) return;
     keepChunk(this.exchange, text);
+    this.#enqueue(text);
+  }
+
+  /** Writes what another exchange has on record. */
+  pass(text: string): void {
     this.#enqueue(text);
   }
 
@@ -175,7 +187,7 @@ export class IncomingRequest {
 
   #gone(): void {
     this.#stream = undefined;
-    if (this.#finished || this.exchange.cut) return;
+    if (this.#finished || this.exchange.cut || this.exchange.response?.status === 202) return;
     this.exchange.cut = "client_closed";
     this.onGone?.();
   }

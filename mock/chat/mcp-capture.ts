@@ -17,15 +17,19 @@ export function onTape<T>(tape: Tape, work: () => T): T {
 }
 
 /** The options that put a connection on record: on the tape of the running turn, else on this one. */
-export function captureOptions(setup: Tape, send?: Fetch): Pick<ConnectOptions, "fetch" | "listen"> {
+export function captureOptions(
+  setup: Tape,
+  send?: Fetch,
+): Pick<ConnectOptions, "fetch" | "capture" | "listen"> {
   const tape = (): Tape => turnTape.getStore() ?? setup;
   return {
-    fetch: (request) => fetchOnTape(tape(), request, send),
+    fetch: send,
+    capture: (inner) => (request) => fetchOnTape(tape(), request, inner),
     listen: () => stdioListener(tape),
   };
 }
 
-function fetchOnTape(tape: Tape, request: Request, send?: Fetch): Response | Promise<Response> {
+function fetchOnTape(tape: Tape, request: Request, send: Fetch): Response | Promise<Response> {
   request.signal.throwIfAborted();
   request.headers.set("x-chat-id", tape.chatId);
   return capturing(tape, { wire: "mcp" }, send)(request);
