@@ -15,6 +15,7 @@ import { tapStdio } from "../trace/tap/stdio-tap.ts";
 import { displayUrl, type Upstream } from "../trace/tap/upstreams.ts";
 import type { Tracing } from "../trace/tracing.ts";
 import { AccessChecks, bearerIn, isLoopback } from "./access.ts";
+import { print } from "./catalog.ts";
 import { dispatch } from "./dispatch.ts";
 import { TAP_MOUNTS } from "./mounts.ts";
 import type { Listening } from "../web/listen.ts";
@@ -48,10 +49,17 @@ export async function startTap(
   const { apiPathOf, keyIn } = await import("../wires/serving.ts");
   const rows = new WatchedRows(mebibytes(settings.traceMb), sinks);
   const tracing = openTracing(settings, rows, upstreams.flatMap(({ url }) => secretsInUrl(url)));
-  const tap = new HttpTap(upstreams, isOwn, await tracing.recorderOfBothWires(), {
-    mcp: mebibytes(settings.maxRequestMb),
-    model: mebibytes(settings.maxModelRequestMb),
-  }, dialer);
+  const tap = new HttpTap(
+    upstreams,
+    isOwn,
+    await tracing.recorderOfBothWires(),
+    {
+      mcp: mebibytes(settings.maxRequestMb),
+      model: mebibytes(settings.maxModelRequestMb),
+    },
+    (message) => settings.quiet || print(`Warning: ${message}`),
+    dialer,
+  );
   const checks = new AccessChecks(settings);
   const serveOwn = dispatch(TAP_MOUNTS, {
     checks,

@@ -25,6 +25,8 @@ export interface Exchange {
   sessionId?: string;
   /** A stretch of a WebSocket's messages. A socket that lives long is reported as several exchanges. */
   frames?: Frame[];
+  /** What the tap changed in a step of a login. */
+  rewritten?: Rewrite[];
   /** What the lab's own MCP server knows about each request. Without it, the bodies are parsed. */
   handled?: Handled[];
 }
@@ -48,6 +50,12 @@ export interface WireResponse {
   chunks?: [ms: number, length: number][];
   /** How many UTF-16 units past the limit were left out of the body. */
   omitted?: number;
+}
+
+export interface Rewrite {
+  field: string;
+  from: string;
+  to: string;
 }
 
 export interface Frame {

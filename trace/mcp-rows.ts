@@ -80,6 +80,7 @@ function rowOf(exchange: Exchange, handled: Handled): Row {
     response: exchange.response,
   };
   if (exchange.stderr) row.stderr = exchange.stderr;
+  if (exchange.rewritten) row.rewritten = exchange.rewritten;
   if (exchange.unflushed) row.unflushed = true;
   return Object.assign(row, handled.notes);
 }

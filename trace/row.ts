@@ -25,6 +25,7 @@ export interface Row {
   cut?: Exchange["cut"];
   stderr?: Exchange["stderr"];
   unflushed?: Exchange["unflushed"];
+  rewritten?: Exchange["rewritten"];
   /** On a `pending` row, the event that is still open. */
   awaiting?: string;
   batch?: { index: number; size: number };

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../base/json.ts";
-import type { Frame, WireRequest, WireResponse } from "../../mcp/exchange.ts";
+import type { Frame, Rewrite, WireRequest, WireResponse } from "../../mcp/exchange.ts";
 import type { Row, RowIds } from "../row.ts";
 import { utcTime } from "./time.ts";
 
@@ -79,6 +79,7 @@ const checkRow = objectOf<Row>({
   cut: oneOf("client_closed", "cancelled", "server_closed", "unreachable"),
   stderr: text,
   unflushed: flag,
+  rewritten: listOf(objectOf<Rewrite>({ field: text, from: text, to: text }, ["field", "from", "to"])),
   awaiting: text,
   batch: objectOf<NonNullable<Row["batch"]>>({ index: number, size: number }, ["index", "size"]),
   arguments_valid: flag,

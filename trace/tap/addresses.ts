@@ -1,21 +1,30 @@
 // An upstream writes addresses for a client that talks to it directly. These keep that client on the tap.
 import type { IncomingMessage } from "node:http";
 import type { Channel } from "./channel.ts";
+import type { LoginRoutes } from "./login/routes.ts";
 import type { Passage } from "./relay.ts";
 import type { Destination, Router } from "./router.ts";
 
 interface Routed {
   router: Router;
+  logins: LoginRoutes;
   request: IncomingMessage;
   destination: Destination;
 }
 
 export function passageThrough(routed: Routed): Passage {
+  const { request, destination, logins } = routed;
+  let endpoint: string | undefined;
+  // Mapped once, since mapping opens a route that `followEndpoint` then completes.
+  const mapEndpoint = (address: string): string =>
+    URL.canParse(address) ? endpoint ??= mapLocation(address, routed) : address;
   return {
-    request: routed.request,
-    destination: routed.destination,
+    request,
+    destination,
     mapLocation: (location) => mapLocation(location, routed),
-    followEndpoint: (address, channel) => followEndpoint(address, channel, routed),
+    mapChallenge: (challenge) => logins.challenge(challenge, destination, tapOrigin(request)),
+    mapEndpoint: destination.upstream.wire === "mcp" ? mapEndpoint : undefined,
+    followEndpoint: (address, channel) => followEndpoint(address, mapEndpoint(address), channel, routed),
   };
 }
 
@@ -30,11 +39,16 @@ function mapLocation(location: string, { router, request, destination }: Routed)
   return wasPath && !target.startsWith("//") ? target : tap + target;
 }
 
-/** The `endpoint` event of the old SSE transport is not rewritten, so only a relative one leads to the tap. */
-function followEndpoint(address: string, channel: Channel, { router, request, destination }: Routed): void {
+/** Opens the route for the `endpoint` event of the old SSE transport. `shown` is the address as the client gets it. */
+function followEndpoint(
+  address: string,
+  shown: string,
+  channel: Channel,
+  { router, request, destination }: Routed,
+): void {
   const tap = tapOrigin(request);
   const real = withinUpstream(address, destination);
-  const seen = URL.parse(address, tap + request.url);
+  const seen = URL.parse(shown, tap + request.url);
   if (!real || seen?.origin !== tap) return;
   const target = real.pathname + real.search;
   router.learnEndpoint(seen.pathname + seen.search, { ...destination, target, channel });
@@ -46,7 +60,7 @@ function withinUpstream(address: string, { upstream, target }: Destination): URL
 }
 
 /** The tap as this client reached it. */
-function tapOrigin({ headers, socket }: IncomingMessage): string {
+export function tapOrigin({ headers, socket }: IncomingMessage): string {
   const scheme = headers["x-forwarded-proto"] === "https" ? "https" : "http";
   return URL.parse(`${scheme}://${headers.host ?? ""}`)?.origin ?? `http://localhost:${socket.localPort}`;
 }

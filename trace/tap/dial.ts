@@ -20,6 +20,8 @@ const CAUSES: Record<string, string> = {
   EAI_AGAIN: "its name could not be looked up.",
 };
 
+type RequestHead = Pick<IncomingMessage, "method" | "headers" | "rawHeaders">;
+
 /** Whom a request is sent to, and what it asks that one for. */
 export interface Route {
   agent: Agent;
@@ -40,7 +42,7 @@ export class Dialer {
 
   /** `onConnect` runs once the upstream has been reached. */
   open(
-    from: IncomingMessage,
+    from: RequestHead,
     { upstream: { url }, target, host = url.host }: Destination,
     onConnect: () => void,
   ): ClientRequest {
@@ -97,7 +99,7 @@ export function addressOf({ hostname, port, protocol }: URL): { host: string; po
   return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || (protocol === "https:" ? 443 : 80)) };
 }
 
-export function isWebSocket({ headers, method }: IncomingMessage): boolean {
+export function isWebSocket({ headers, method }: RequestHead): boolean {
   return method === "GET" && headers.upgrade?.toLowerCase() === "websocket";
 }
 
@@ -107,7 +109,7 @@ export function causeOf(error: Error & { code?: string }): string {
     `${reasonOf(error) || error.code}.`.replace(/\?\.$/, "?");
 }
 
-function headersFor(from: IncomingMessage, host: string, own: string[]): string[] {
+function headersFor(from: RequestHead, host: string, own: string[]): string[] {
   const { connection, "transfer-encoding": coding, upgrade } = from.headers;
   const headers = endToEnd(
     from.rawHeaders,

@@ -5,6 +5,8 @@ import type { Exchange, Watcher } from "../../mcp/exchange.ts";
 import { passageThrough } from "./addresses.ts";
 import { Dialer } from "./dial.ts";
 import { HttpLog } from "./http-log.ts";
+import { LoginRelay } from "./login/login-relay.ts";
+import { LoginRoutes } from "./login/routes.ts";
 import { pump } from "./pump.ts";
 import { answerWith } from "./refusal.ts";
 import type { Refusal } from "../../base/refusal.ts";
@@ -21,6 +23,8 @@ const LIMIT_FLAGS = { mcp: "--max-request-mb", model: "--max-model-request-mb" }
 /** Passes HTTP requests and WebSockets to the upstreams, and reports each exchange. */
 export class HttpTap {
   readonly #router: Router;
+  readonly #logins: LoginRoutes;
+  readonly #loginRelay: LoginRelay;
   readonly #running = new Set<Relay>();
   readonly #limits: Record<Wire, Limit>;
   /** The wire of a request that has no route. */
@@ -31,23 +35,30 @@ export class HttpTap {
     isOwn: (target: string) => boolean,
     private readonly watcher: Watcher,
     maxBytes: Record<Wire, number>,
+    warn: (message: string) => void,
     private readonly dialer: Dialer = new Dialer(),
   ) {
     this.#router = new Router(upstreams, isOwn);
+    this.#logins = new LoginRoutes(upstreams, this.#router, dialer);
+    this.#loginRelay = new LoginRelay(this.#logins, dialer, watcher, warn);
     this.#limits = { mcp: limitOf("mcp", maxBytes.mcp), model: limitOf("model", maxBytes.model) };
     this.#fallbackWire = upstreams.at(-1)!.wire;
   }
 
   /** With a `refusal` from the access checks, the request is only put on record. */
   async serve(request: IncomingMessage, response: ServerResponse, refusal?: Refusal): Promise<void> {
-    const router = this.#router;
+    const [router, logins] = [this.#router, this.#logins];
+    if (logins.has(request.url!)) {
+      const unanswered = await this.#loginRelay.serve(request, response, refusal);
+      return unanswered ? await this.#refuse(request, response, unanswered) : undefined;
+    }
     const destination = router.route(request.url!);
     if ("status" in destination) return await this.#refuse(request, response, refusal ?? destination);
     const limit = this.#limits[destination.upstream.wire];
     if (Number(request.headers["content-length"]) > limit.bytes) refusal ??= limit.refusal;
     if (refusal) return await this.#refuse(request, response, refusal, destination);
     const log = this.#openLog(request, destination, limit.bytes);
-    const relay = new Relay(passageThrough({ router, request, destination }), response, log);
+    const relay = new Relay(passageThrough({ router, logins, request, destination }), response, log);
     this.#running.add(relay);
     await relay.run(this.dialer, limit);
     this.#running.delete(relay);
@@ -55,6 +66,7 @@ export class HttpTap {
 
   /** Undefined for a request that has no upstream. */
   wireOf(request: IncomingMessage): Wire | undefined {
+    if (this.#logins.has(request.url!)) return "mcp";
     const destination = this.#router.route(request.url!);
     return "upstream" in destination ? destination.upstream.wire : undefined;
   }
@@ -79,7 +91,9 @@ export class HttpTap {
   #openLog(request: IncomingMessage, destination: Destination | undefined, maxRequest: number): HttpLog {
     const target = request.url!;
     if (!destination) {
-      const wire = /\/mcp\b|\/\.well-known\/oauth-/.test(target) ? "mcp" : this.#fallbackWire;
+      const wire = /\/mcp\b|\/\.well-known\/oauth-/.test(target) || this.#logins.has(target)
+        ? "mcp"
+        : this.#fallbackWire;
       const url = target.startsWith("/") ? `http://${request.headers.host}${target}` : target;
       return new HttpLog(this.watcher, request, { wire, url, maxRequest });
     }

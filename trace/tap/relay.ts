@@ -6,6 +6,7 @@ import { sleep } from "../../base/sleep.ts";
 import { within } from "../../mcp/client/link.ts";
 import type { Channel } from "./channel.ts";
 import { causeOf, type Dialer } from "./dial.ts";
+import { mappingEndpoint } from "./endpoint-event.ts";
 import { endToEnd, recordOf } from "./headers.ts";
 import type { HttpLog } from "./http-log.ts";
 import { pump } from "./pump.ts";
@@ -30,6 +31,8 @@ export interface Passage {
   request: IncomingMessage;
   destination: Destination;
   mapLocation(location: string): string;
+  mapChallenge?(challenge: string): string;
+  mapEndpoint?(address: string): string;
   followEndpoint(address: string, channel: Channel): void;
 }
 
@@ -119,7 +122,12 @@ export class Relay {
     const headers = endToEnd(
       answer.rawHeaders,
       answer.headers.connection,
-      (name, value) => name === "location" ? passage.mapLocation(value) : value,
+      (name, value) => {
+        if (name === "location") return passage.mapLocation(value);
+        const to = name === "www-authenticate" && passage.mapChallenge ? passage.mapChallenge(value) : value;
+        if (to !== value) log.exchange.rewritten = [{ field: name, from: value, to }];
+        return to;
+      },
     );
     response.sendDate = false;
     response.writeHead(status, answer.statusMessage, headers);
@@ -127,7 +135,12 @@ export class Relay {
       log.begin(status, recordOf(answer.rawHeaders), passage.followEndpoint);
       if (remaining > 0 && !answer.complete) response.flushHeaders();
     });
-    const whole = await pump(answer, response, async (bytes) => {
+    const mayNameEndpoint = passage.request.method === "GET" && remaining === Infinity &&
+      /^text\/event-stream/i.test(answer.headers["content-type"] ?? "");
+    const sink = mayNameEndpoint && passage.mapEndpoint
+      ? mappingEndpoint(response, passage.mapEndpoint)
+      : response;
+    const whole = await pump(answer, sink, async (bytes) => {
       await log.responseChunk(bytes);
       remaining -= bytes.length;
       // With a stated length, these bytes are the end that the client sees.

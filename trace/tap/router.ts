@@ -18,7 +18,7 @@ export interface Destination {
   channel?: Channel;
 }
 
-const NOT_THE_MODELS = /^\/(mcp(\/|$)|servers\/|_moved\/|\.well-known\/oauth-)/;
+const NOT_THE_MODELS = /^\/(mcp(\/|$)|servers\/|_moved\/|_oauth\/|\.well-known\/oauth-)/;
 const WELL_KNOWN = /^(\/\.well-known\/oauth-[\w-]+)(\/.*)?$/;
 const SCOPED = /^\/scope\/([^/]{1,200})(\/.*)$/;
 /** In any spelling that some server resolves. */
