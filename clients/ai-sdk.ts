@@ -5,7 +5,8 @@ export const aiSdk: Client = {
   product: "the Vercel AI SDK",
   kind: "framework",
   toolName: (_server, tool) => tool,
-  recognises: { clientInfo: /^ai-sdk-mcp-client/, userAgent: /^ai\/\d|\bai-sdk[-/]/ },
+  // Other frameworks use its providers, which call themselves ai-sdk/NAME, and have other settings.
+  recognises: { clientInfo: /^ai-sdk-mcp-client/, userAgent: /(?:^|\s)ai\/\d/ },
   fixes: {
     MCP_PICKER_OFF: "pass the result of await client.tools() as tools, and check activeTools.",
     TOO_MANY_TOOLS: "choose the tools with activeTools.",

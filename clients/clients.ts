@@ -7,6 +7,7 @@ import type { Client, ClientPart, ClientWith } from "./client.ts";
 import { codex } from "./codex.ts";
 import { cursor } from "./cursor.ts";
 import { geminiCli } from "./gemini-cli.ts";
+import { googleAdk } from "./google-adk.ts";
 import { langChainJs, langChainPython } from "./langchain.ts";
 import { libreChat } from "./librechat.ts";
 import { mcpPythonSdk } from "./mcp-sdks.ts";
@@ -16,6 +17,7 @@ import { opencode } from "./opencode.ts";
 import { pydanticAi } from "./pydantic-ai.ts";
 import { qwenCode } from "./qwen-code.ts";
 import { smolagents } from "./smolagents.ts";
+import { strands } from "./strands.ts";
 import { vsCode } from "./vscode.ts";
 
 export const CLIENTS: readonly Client[] = [
@@ -36,6 +38,8 @@ export const CLIENTS: readonly Client[] = [
   langChainPython,
   langChainJs,
   smolagents,
+  googleAdk,
+  strands,
   mcpPythonSdk,
 ];
 

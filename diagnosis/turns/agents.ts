@@ -1,6 +1,7 @@
 // The agents of one turn. Each runs a loop of requests, which is cut as a turn first and then joined to the others.
 import { parseCaptured } from "../../base/captured.ts";
 import { isObject } from "../../base/json.ts";
+import { insistsOnForm } from "./answers.ts";
 import { isBackgroundJob } from "./background.ts";
 import { gistOf, isOtherAgent, isSummarised, quotes } from "./gist.ts";
 import { SLACK_MS } from "./timed-row.ts";
@@ -111,6 +112,7 @@ function takesFurther(loop: Turn, step: Step): boolean {
   const waited = step.exchange.start - last.exchange.end;
   if (last.calls.length > 0 || !(waited > -SLACK_MS && waited < NEXT_AGENT_MS)) return false;
   if (loop.steps.length > 1 && isSummarised(last, step)) return true;
+  if (insistsOnForm(last, step.exchange.round)) return true;
   if (!isOtherAgent(last, step) || isBackgroundJob(last.exchange)) return false;
   const { messages, structured } = step.exchange.round;
   const [{ answer }, { prompt }] = [gistOf(last), gistOf(step)];

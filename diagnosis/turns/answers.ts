@@ -53,6 +53,18 @@ export function demandsForm(round: Round): boolean {
     forcedOutput(round) !== undefined;
 }
 
+/** Whether a request forces the output tool that the model, left free, passed over for a plain answer. */
+export function insistsOnForm({ exchange: { round: before } }: Step, round: Round): boolean {
+  const said = before.reply?.text.trim();
+  const echo = round.messages.at(-2);
+  return before.toolChoice === "auto" && !!said && echo?.role === "assistant" && echo.text.trim() === said &&
+    round.toolChoice !== "auto" && round.toolChoice !== "none" &&
+    outputTools(round).some(({ name }) =>
+      before.tools.some((tool) => tool.name === name) &&
+      (typeof round.toolChoice === "string" || round.toolChoice.name === name)
+    );
+}
+
 /** Whether a request takes up a reply with no call in it: to bring its program's output, or to have its JSON mended. */
 export function takesUpText(step: Step, { round, start }: ModelExchange): boolean {
   const { round: before, end } = step.exchange;

@@ -16,6 +16,7 @@ export class Connection {
   name?: string;
   readonly heard = new ServerMessages();
   readonly row: Pick<TimedRow["row"], "scope" | "chat_id">;
+  readonly anyScope?: boolean;
   readonly start: number;
   chat?: string;
   client?: string;
@@ -55,6 +56,7 @@ export class Connection {
   constructor(first: TimedRow, readonly peers: (timed: TimedRow) => Connection[]) {
     this.server = serverOf(first.row);
     this.row = { scope: first.row.scope, chat_id: first.chat };
+    this.anyScope = first.anyScope;
     this.headers = first.row.request?.headers;
     this.start = this.last = first.start;
     this.opening = openingIn(first);

@@ -10,9 +10,9 @@ import { addLateConnections } from "./late-connections.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
 import { hostedCallsOf, joinHosted } from "./hosted.ts";
-import { observes, takeCallsBeside, takeLeftovers, turnOn } from "./leftovers.ts";
+import { observes, takeCallsBeside, takeLeftovers, takeRestarts, turnOn } from "./leftovers.ts";
 import { stepOf } from "./steps.ts";
-import { awaitsMore, linkOf, overtakes } from "./link.ts";
+import { awaitsMore, isResent, linkOf, overtakes } from "./link.ts";
 import { toolsOfTurn } from "./offered.ts";
 import { OpenTurns } from "./open-turns.ts";
 import { Pool } from "./pool.ts";
@@ -138,7 +138,7 @@ export class Cutter {
     const near = this.#open.near(exchange);
     if (this.#replacePending(near, step)) return;
     const awaiting = near.filter(awaitsMore).reverse();
-    const link = linkOf(exchange, awaiting, this.#pool);
+    const link = linkOf(exchange, isResent(exchange) ? near.toReversed() : awaiting, this.#pool);
     if (link) {
       const { turn, retry } = link;
       const failed = retry ? turn.steps.at(-1) : undefined;
@@ -218,6 +218,7 @@ export class Cutter {
     for (const { connection } of turn.servers) {
       connection.used = true;
       this.#connections.troubled.delete(connection);
+      takeRestarts(connection, this.#connections.troubled);
     }
     turn.observation = [...this.#observations].find((seen) => observes(seen, turn));
     if (turn.observation) this.#observations.delete(turn.observation);

@@ -38,6 +38,7 @@ export function takeLeftovers({ calls, troubled, observations }: Unclaimed, befo
   for (const connection of takeOld(troubled, ({ last, problem }) => endOf(last, problem), before)) {
     // A program may log in and do no more.
     if (connection.trouble && connection.trouble.login !== "done" && !connection.used) {
+      takeRestarts(connection, troubled);
       turns.push(turnOn(connection));
     }
   }
@@ -45,6 +46,15 @@ export function takeLeftovers({ calls, troubled, observations }: Unclaimed, befo
     turns.push({ steps: [], servers: [], strays: [], doubts: [], observation });
   }
   return turns;
+}
+
+/** A client starts a process that crashed again at once, and each start is the same failure. */
+export function takeRestarts({ trouble, server, start, chat }: Connection, troubled: Set<Connection>): void {
+  if (!trouble || server !== "stdio") return;
+  for (const other of troubled) {
+    const isSame = other.server === server && other.chat === chat && other.trouble?.detail === trouble.detail;
+    if (isSame && Math.abs(other.start - start) < RETRY_MS) troubled.delete(other);
+  }
 }
 
 function timeToLogIn(refusal: Finding | undefined): number {

@@ -1,6 +1,7 @@
 import { asObject } from "../../base/json.ts";
 import type { Message, ToolCall } from "../../wires/round.ts";
 import { coverage, textOf } from "../signs/coverage.ts";
+import { isMarkedRetry } from "../../clients/conventions/retries.ts";
 import { promptedTools, queryIn } from "../../clients/templates.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { isBackgroundJob } from "./background.ts";
@@ -107,7 +108,8 @@ function scoreOf(turn: Turn, { exchange, prompt, echoed, after }: Request, pool:
   if (exchange.round.messages.length <= last.exchange.round.messages.length && !sameId) return 0;
   const score = Number(prompt === asked) * 2 + Number(samePrompt) + Number(sameId) * 2 + Number(sameCall) * 2;
   const isEnough = samePrompt || (sameId && (sameCall || sameChat || prompt === undefined)) ||
-    (sameCall && sameChat);
+    // A client that lists its tools in the latest message rewrites the prompt each round.
+    (sameCall && (sameChat || last.prompted));
   return isEnough ? score : 0;
 }
 
@@ -171,9 +173,14 @@ export function isSameCall(a: ToolCall, b: ToolCall): boolean {
   return a.name === b.name && a.arguments.replace(/\s/g, "") === b.arguments.replace(/\s/g, "");
 }
 
+export function isResent({ row }: ModelExchange): boolean {
+  return isMarkedRetry(row.request?.headers);
+}
+
 function isRetry(failed: ModelExchange, exchange: ModelExchange): boolean {
   if (
-    !mayBeRetried(failed) || exchange.start - failed.end > RETRY_MS || exchange.start < failed.end - SLACK_MS
+    !(mayBeRetried(failed) || isResent(exchange)) || exchange.start - failed.end > RETRY_MS ||
+    exchange.start < failed.end - SLACK_MS
   ) {
     return false;
   }

@@ -50,16 +50,17 @@ export function relianceOn(connection: Connection, tools: OfferedTool[], before:
   return { connection, listing, paired: paired(tools, listing), problem: connection.problem };
 }
 
-/** The listed tools that a system prompt names, for agents that describe their tools in prose. */
+/** The listed tools that a system prompt names, for agents that describe them in prose, there or in the latest message. */
 export function describedIn({ round }: ModelExchange, connections: Connection[]): OfferedTool[] {
   const system = round.tools.length > 0
     ? undefined
     : round.messages.find(({ role }) => role === "system")?.text;
   if (!system) return [];
+  const text = `${system}\n${round.messages.at(-1)!.text}`;
   for (const { listings } of connections) {
     const tools = listings.at(-1)?.tools ?? [];
     const described = tools.filter(({ name, description }) =>
-      system.includes(name) && system.includes(asString(description)?.slice(0, 30) ?? name)
+      system.includes(name) && text.includes(asString(description)?.slice(0, 30) ?? name)
     );
     if (described.length === 0) continue;
     return described.map(({ name, description, inputSchema }) => ({

@@ -1,6 +1,7 @@
-import type { OfferedTool } from "../../wires/round.ts";
+import type { OfferedTool, Round } from "../../wires/round.ts";
 import { isObject, tryParse } from "../../base/json.ts";
 import { callsInText } from "../../clients/conventions/observations.ts";
+import { outputTools } from "../../clients/conventions/output-tools.ts";
 import { offeredName } from "../signs/names.ts";
 import { promiseIn } from "../signs/promises.ts";
 import { promptedTools } from "../../clients/templates.ts";
@@ -10,6 +11,7 @@ import { withHostedTools } from "./hosted.ts";
 import type { Call, Step } from "./turn.ts";
 import { deferredTools, programInText, toolsActedOn, withInner } from "./indirect.ts";
 
+const NO_ACTION = /^\W*(?:none|null|n\/a)\W*$/i;
 const THINKING = /<(think|thinking)>([^]*?)(?:<\/\1>|$)/;
 
 /** `described` are the listed tools that the system prompt speaks of in prose. */
@@ -54,12 +56,30 @@ function written(exchange: ModelExchange, tools: OfferedTool[], prompted: boolea
   const cameToNothing = inText.length === 0 && reasoning !== "" &&
     (text === "" || promiseIn(text, tools) !== undefined);
   const calls = cameToNothing ? writtenCalls(reasoning, resolve) : inText;
-  return calls.map((call) => ({
+  if (prompted && calls.length === 0) return inventedActions(text, exchange.round);
+  return calls.filter(({ name }) => !prompted || !isOwnAnswer(name, tools, exchange.round)).map((call) => ({
     name: call.name,
     arguments: call.arguments || (call.syntax === "ReAct" && calls.length === 1 ? actionInput(text) : ""),
     written: { ...call, inReasoning: cameToNothing },
     sent: [],
   }));
+}
+
+function instructs({ messages }: Round, name: string): boolean {
+  return messages.some(({ role, text }) => role === "system" && text.includes(name));
+}
+
+/** The prompt may tell the model to end with a call, such as `submit`, that no server has. */
+function isOwnAnswer(name: string, tools: OfferedTool[], round: Round): boolean {
+  return !tools.some((tool) => tool.name === name) && instructs(round, name) &&
+    outputTools({ tools: [{ name }], toolChoice: "required" }).length > 0;
+}
+
+/** A whole ReAct action is a call, even of a tool that the prompt does not have. */
+function inventedActions(text: string, round: Round): Call[] {
+  if (!instructs(round, "Action Input") || actionInput(text) === "") return [];
+  return callsInText(text).filter(({ name }) => !NO_ACTION.test(name) && !instructs(round, name))
+    .map((call) => ({ ...call, written: { ...call, syntax: "ReAct", inReasoning: false }, sent: [] }));
 }
 
 /** Empty unless it is a JSON object, since clients differ in what else they take. */

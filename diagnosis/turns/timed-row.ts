@@ -17,6 +17,8 @@ export interface TimedRow {
   /** The row's event, or the one that a pending row awaits. */
   event: string;
   pending: boolean;
+  /** It has no URL, as on stdio, and so could name no scope. */
+  anyScope?: boolean;
   /** The refusal of its credentials, as the login around it explains that. */
   refusal?: Finding;
 }
@@ -38,6 +40,7 @@ export function timedRowOf({ row, source, position }: TraceEntry): TimedRow {
     chat: stated && !NO_CHAT.test(row.chat_id ?? "") ? row.chat_id : undefined,
     event: pending ? row.awaiting ?? "" : row.event,
     pending,
+    anyScope: row.wire === "mcp" && row.scope === undefined && row.request?.url === undefined,
   };
 }
 
@@ -45,12 +48,13 @@ export function secondsOf({ start, end }: Pick<TimedRow, "start" | "end">): stri
   return `${Number(((end - start) / 1000).toPrecision(3))} s`;
 }
 
-export type Owned = { chat?: string; row: Pick<Row, "scope"> };
+export type Owned = { chat?: string; anyScope?: boolean; row: Pick<Row, "scope"> };
 
 /** False where ids show that two steps belong to different chats. */
 export function mayMeet(a: Owned, b: Owned): boolean {
   // Rows come in many shapes and are slow to look into, so they are asked last.
-  return (a.chat === undefined || b.chat === undefined || a.chat === b.chat) && a.row.scope === b.row.scope;
+  return (a.chat === undefined || b.chat === undefined || a.chat === b.chat) &&
+    (a.anyScope || b.anyScope || a.row.scope === b.row.scope);
 }
 
 /** Names an MCP server, whatever the query or the final slash. */
