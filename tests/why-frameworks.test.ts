@@ -34,7 +34,7 @@ Deno.test("restarts of a server that crashes are one turn, unless it crashes in 
       cut: "server_closed",
       duration_ms: 100,
       stderr,
-      debug: { session_id: `s${at}`, request_id: "0" },
+      debug: { session_id: `stdio_${at}`, request_id: "0" },
       request: { body: '{"jsonrpc":"2.0","id":0,"method":"initialize","params":{}}' },
     }));
   assert.deepEqual(await verdicts(crashes("KeyError: A", "KeyError: A", "KeyError: A")), ["connect"]);

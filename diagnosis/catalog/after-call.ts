@@ -7,7 +7,7 @@ export const AFTER_CALL = {
       meaning: "The model made a sound call, and the client never sent it",
       sign: "A call to a listed tool with no tools/call",
       fix:
-        "If the call waits for an approval, give it, or allow the tool in advance. Otherwise check that the client runs tools on this path.",
+        "If the call waits for an approval, give it, or allow the tool in advance. Otherwise check the client's limit on rounds, and that it runs tools on this path.",
     },
     APPROVAL_DENIED: {
       meaning: "A call needed approval, and did not get it",
