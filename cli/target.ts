@@ -19,6 +19,8 @@ export interface ConnectionFlags {
   header?: string[];
   timeout: number;
   revision?: Revision;
+  /** No flag: `call` sets it at a terminal. */
+  elicit?: ConnectOptions["elicit"];
 }
 
 /** The exit code for each signal, as shells report it. Windows has only the first. */
@@ -139,9 +141,10 @@ export async function withConnectOptions<T>(
     .map(([name, code]) => [name as Deno.Signal, () => interrupt.abort(code)] as const);
   for (const [name, listener] of listeners) Deno.addSignalListener(name, listener);
   try {
-    const { timeout, revision } = flags;
+    const { timeout, revision, elicit } = flags;
     return await work({
       authorize,
+      elicit,
       headers,
       timeoutMs: timeout * 1000,
       revision,

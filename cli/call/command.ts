@@ -32,6 +32,9 @@ export const register: Register = (command, finish) => {
         throw new UserError("Give the tool's name before its arguments. The command `list` shows the names.");
       }
       const pairs = parsePairs(words);
+      if (Deno.stdin.isTerminal() && Deno.stderr.isTerminal() && !flags.json) {
+        flags.elicit = async (form) => await (await import("./form.ts")).fillFormAtTerminal(form);
+      }
       const work = (connection: Connection, secrets: string[] = []): Promise<ExitCode> =>
         call(connection, name, pairs, { json: flags.json, secrets });
       finish(

@@ -7,6 +7,7 @@ import { quote } from "../../base/text.ts";
 import { invalidHeaderAnnotations } from "../header-annotations.ts";
 import { isStateless, META, type Revision } from "../revisions.ts";
 import type { Program } from "./child.ts";
+import { type Elicit, withAnswers } from "./elicitation.ts";
 import { ConnectionError } from "./errors.ts";
 import type { Fetch } from "./http-faults.ts";
 import { openHttp } from "./http.ts";
@@ -27,6 +28,8 @@ export type Authorize = (server: URL, send: Fetch) => Fetch;
 
 export interface ConnectOptions {
   authorize?: Authorize;
+  /** Without it, the client offers no elicitation. */
+  elicit?: Elicit;
   /** How the hints of errors are worded. */
   advice?: Advice;
   /** Gets every HTTP request, and its responses are read as they are. */
@@ -96,6 +99,8 @@ async function connectAsGiven(target: Target, options: ConnectOptions): Promise<
   const transport = "url" in target ? target.transport : undefined;
   options = withHeadersOf(target, options);
   const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
+  const elicit: Elicit | undefined = options.elicit &&
+    ((form) => Promise.race([closed.promise, options.elicit!(form)]));
   signal?.throwIfAborted();
   const open = opener(target, options);
   let link = open();
@@ -128,6 +133,7 @@ async function connectAsGiven(target: Target, options: ConnectOptions): Promise<
     negotiate({
       link: () => link,
       restart: "command" in target ? restart : undefined,
+      elicit,
       timeoutMs,
       revision: options.revision,
       handshakeOnly: transport === "sse",
@@ -177,11 +183,14 @@ async function connectAsGiven(target: Target, options: ConnectOptions): Promise<
     const toolDefinition = { name, inputSchema: asObject(listed.inputSchema) } as Tool;
     const asTask = takesTasks && taskSupportOf(listed) === "required";
     const params = { name, arguments: args, ...meta && { _meta: meta }, ...asTask && { task: {} } };
-    const began = performance.now();
-    let result = await exchange(
-      "tools/call",
-      () => client.callTool(params, { timeout: timeoutMs, toolDefinition }),
-    );
+    let began = 0;
+    let result = await withAnswers(elicit, (answers) => {
+      began = performance.now();
+      return exchange(
+        "tools/call",
+        () => client.callTool({ ...params, ...answers }, { timeout: timeoutMs, toolDefinition }),
+      );
+    });
     const handle = handleIn(result);
     if (handle) {
       result = await awaited.resultOf(handle, began).catch((error) => Promise.reject(forUser(error)));

@@ -17,6 +17,7 @@ import { answers, isUnaddressed, seal } from "./sealed.ts";
 
 /** How an event stream reports on its request, after the fetch itself has returned. */
 interface Reports {
+  listens(): boolean;
   fail(id: string | number, error: ConnectionError): void;
   /** What to blame if the stream ends with no answer. */
   suspect(id: string | number, error: ConnectionError): void;
@@ -26,8 +27,8 @@ interface Reports {
 export function sealingFetch(label: string, fetch: Fetch, reports: Reports): FetchLike {
   return async (url, init) => {
     const request = new Request(url, { ...init, redirect: "manual" });
-    // The client listens for nothing outside its own requests, so only a GET that resumes one is sent.
-    if (request.method === "GET" && !request.headers.has("last-event-id")) {
+    // A client that listens for nothing outside its own requests sends only a GET that resumes one.
+    if (request.method === "GET" && !request.headers.has("last-event-id") && !reports.listens()) {
       return new Response(null, { status: 405 });
     }
     const sent = asObject(typeof init?.body === "string" ? tryParse(init.body) : undefined);

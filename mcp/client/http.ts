@@ -22,6 +22,7 @@ export function openHttp(url: URL, fetch: Fetch, headers: HeadersInit | undefine
     requestInit: { headers: withLogin(url, headers) },
     fetch: sealingFetch(label, fetch, {
       fail,
+      listens: () => link.listens === true,
       suspect: (id, error) => open.has(String(id)) && open.set(String(id), error),
     }),
   });

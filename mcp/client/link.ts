@@ -9,6 +9,8 @@ import { ConnectionError } from "./errors.ts";
 export interface Link extends Transport {
   /** How messages name the server. */
   readonly label: string;
+  /** Whether to open the stream on which an HTTP server asks outside any request. */
+  listens?: boolean;
   /** What to check when the server stays silent. */
   silenceHint: (advice: Advice) => string;
   /** The SDK calls `close` when a handshake fails, but a link may be tried again. Only `end` ends it. */

@@ -1,5 +1,5 @@
 import {
-  Client,
+  type Client,
   type DiscoverResult,
   type JSONRPCMessage,
   ProtocolError,
@@ -9,6 +9,7 @@ import { quote } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { CODE } from "../jsonrpc.ts";
 import { isStateless, META, type Revision, REVISIONS } from "../revisions.ts";
+import { clientWith, type Elicit } from "./elicitation.ts";
 import { ConnectionError, ServerError } from "./errors.ts";
 import { type Link, timedOut, within } from "./link.ts";
 import { answers, explain, unseal } from "./sealed.ts";
@@ -25,6 +26,7 @@ export interface Terms {
   link(): Link;
   /** Replaces a stdio server by a new process. */
   restart?: () => Promise<void>;
+  elicit?: Elicit;
   timeoutMs: number;
   revision?: Revision;
   /** The transport is older than the stateless revisions. */
@@ -42,30 +44,32 @@ const CLIENT_INFO = { name: NAME, version: VERSION };
  * body or silence, waits out the whole timeout on stdio, and starts every stdio server twice.
  */
 export async function negotiate(
-  { link, restart, timeoutMs, revision, handshakeOnly }: Terms,
+  { link, restart, timeoutMs, revision, handshakeOnly, elicit }: Terms,
 ): Promise<Agreement> {
   const deadline = performance.now() + timeoutMs;
   const left = (): number => Math.max(1, deadline - performance.now());
   async function shake(): Promise<Agreement> {
-    const agreement = await within(left(), initialize(link(), timeoutMs, revision));
+    // The old transport has its stream open already.
+    link().listens = elicit !== undefined && !handshakeOnly;
+    const agreement = await within(left(), initialize(link(), timeoutMs, revision, elicit));
     if (!agreement) throw timedOut(link(), "initialize", timeoutMs);
     return agreement;
   }
 
   /** A server that refuses a revision and lists it all the same, as amid an upgrade, is asked once more. */
   function askAgain(error: unknown): Promise<Agreement> | undefined {
-    if (supportedIn(error).includes(NEWEST)) return discover(link(), left(), NEWEST);
+    if (supportedIn(error).includes(NEWEST)) return discover(link(), left(), NEWEST, elicit);
   }
   let unanswered: ConnectionError | undefined;
   const probe = (ms: number): Promise<Agreement | undefined> =>
-    discover(link(), ms, NEWEST).catch((error) => {
+    discover(link(), ms, NEWEST, elicit).catch((error) => {
       if (error instanceof ConnectionError) unanswered = error;
       return askAgain(error);
     });
 
   if (revision ? !isStateless(revision) : handshakeOnly) return await shake();
   if (revision) {
-    return await discover(link(), timeoutMs, revision).catch((error) =>
+    return await discover(link(), timeoutMs, revision, elicit).catch((error) =>
       askAgain(error) ?? Promise.reject(error)
     );
   }
@@ -90,7 +94,7 @@ export async function negotiate(
   }
 }
 
-async function discover(link: Link, ms: number, revision: Revision): Promise<Agreement> {
+async function discover(link: Link, ms: number, revision: Revision, elicit?: Elicit): Promise<Agreement> {
   const method = "server/discover";
   const _meta = {
     [META.version]: revision,
@@ -113,14 +117,14 @@ async function discover(link: Link, ms: number, revision: Revision): Promise<Agr
   if (!asArray(handshake.supportedVersions).includes(revision)) {
     throw otherRevision(link, handshake.supportedVersions, revision);
   }
-  const client = new Client(CLIENT_INFO, { capabilities: WITH_EXTENSION });
+  const client = clientWith(elicit, CLIENT_INFO, { capabilities: WITH_EXTENSION });
   const found: DiscoverResult = { supportedVersions: [revision], capabilities: {} };
   await client.connect(link, { prior: { kind: "modern", discover: found } });
   return { client, revision, handshake };
 }
 
-async function initialize(link: Link, ms: number, pinned: Revision | undefined): Promise<Agreement> {
-  const client = new Client(CLIENT_INFO, pinned && { supportedProtocolVersions: [pinned] });
+async function initialize(link: Link, ms: number, pinned?: Revision, elicit?: Elicit): Promise<Agreement> {
+  const client = clientWith(elicit, CLIENT_INFO, pinned ? { supportedProtocolVersions: [pinned] } : {});
   let handshake: JsonObject | undefined;
   // The SDK keeps this listener beside its own. Its first request has the id 0.
   link.onmessage = (message) => {

@@ -117,7 +117,7 @@ function sealOne(message: JsonObject, sealed: string): JSONRPCMessage {
     return { jsonrpc: "2.0", id, error: { code: 0, message: quote(message.error, 500), data: { sealed } } };
   }
   const { resultType, requestState, inputRequests, protocolVersion } = asObject(message.result);
-  // The client has nobody to put questions to, but the SDK can repeat a request that only hands state back.
+  // Questions are for `withAnswers`, but the SDK can repeat a request that only hands state back.
   const asksNothing = Object.keys(asObject(inputRequests)).length === 0;
   const again = resultType === "input_required" && asksNothing && typeof requestState === "string";
   return {

@@ -5,12 +5,6 @@ import { play } from "./user.ts";
 
 const SCORED = { "2025-11-25": 18, "2026-07-28": 32 };
 
-/** With the reasons. One that passes fails the test too. */
-const EXPECTED_FAILURES = {
-  "elicitation-sep1034-client-defaults": "the client offers no elicitation",
-  "sep-2322-client-request-state": "the client offers no elicitation",
-};
-
 /** Here the client has to stop, and for the right reason. */
 const REFUSALS = {
   "http-invalid-tool-headers": /forbids clients to call/,
@@ -29,7 +23,7 @@ const pooledFetch = fetch;
 globalThis.fetch = (input, init) => pooledFetch(input, { ...init, client: unpooled });
 
 for (const [revision, count] of Object.entries(SCORED)) {
-  Deno.test(`the client passes the ${count} scenarios of ${revision}, apart from the expected failures`, async () => {
+  Deno.test(`the client passes ${count} of ${count} scenarios for ${revision}, with no warning`, async () => {
     const errors = new Map();
     const limit = pLimit(4);
     let started;
@@ -43,7 +37,7 @@ for (const [revision, count] of Object.entries(SCORED)) {
       return new Response(errors.get(scenario), { status: errors.has(scenario) ? 500 : 200 });
     });
     const { report, scenarios } = await runSuite(
-      ["client", "--command", "sh client.sh", "--requirements", revision],
+      ["client", "--command", "sh client.sh", "--requirements", revision, "--timeout", "120000"],
       {
         allow: ["--allow-net", "--allow-run"],
         env: { LAB_CLIENT_URL: `http://127.0.0.1:${user.addr.port}` },
@@ -60,11 +54,7 @@ for (const [revision, count] of Object.entries(SCORED)) {
       }
       return faults.length > 0 ? [[name, faults]] : [];
     }));
-    console.log(`${revision}: ${scored.length - failures.size} of ${scored.length} pass`);
-    const expected = scored.map(({ name }) => name).filter((name) => name in EXPECTED_FAILURES);
-    for (const name of expected) console.log(`  expected to fail, ${name}: ${EXPECTED_FAILURES[name]}`);
+    assert.deepEqual([...failures], []);
     assert.equal(scored.length, count, report);
-    assert.deepEqual([...failures].filter(([name]) => !expected.includes(name)), []);
-    assert.deepEqual([...failures.keys()], expected);
   });
 }

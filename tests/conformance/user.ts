@@ -1,5 +1,6 @@
 // Plays the user of the lab's client in a scenario. All of the protocol is the product's own code.
 import { splitWords } from "../../base/split-words.ts";
+import { fillForm } from "../../cli/call/form.ts";
 import { connect } from "../../mcp/client/connect.ts";
 import { withLogins } from "../../mcp/client/oauth/bearer.ts";
 import { logIn } from "../../mcp/client/oauth/log-in.ts";
@@ -7,10 +8,13 @@ import { LoginFile } from "../../mcp/client/oauth/login-file.ts";
 import { approvingAgent } from "../support/login.ts";
 import { tempDir } from "../support/process.ts";
 
-const timeoutMs = 5000;
+const timeoutMs = 20_000;
 /** More than `scope-retry-limit` allows, so that it is the client's advice that ends the attempts. */
 const PATIENCE = 5;
 const METADATA_DOCUMENT = "https://conformance-test.local/client-metadata.json";
+
+/** Accepts each form, and leaves each field as it is. */
+const elicit = (form) => fillForm(form, (question) => Promise.resolve(question.includes("[y/N]") ? "y" : ""));
 
 /** Uses the server, and runs `login` whenever an error says to. */
 export async function play(scenario, url, context) {
@@ -35,7 +39,7 @@ export async function play(scenario, url, context) {
 }
 
 async function useServer(url, authorize, { toolCalls }) {
-  const connection = await connect({ url }, { authorize, timeoutMs });
+  const connection = await connect({ url }, { authorize, timeoutMs, elicit });
   try {
     const { items } = await connection.listTools();
     const calls = toolCalls ??

@@ -4,11 +4,13 @@ import {
   isStrictScopeSuperset,
   OAuthError,
 } from "@modelcontextprotocol/client";
+import { readCapped } from "../../../base/body.ts";
 import { UserError } from "../../../base/errors.ts";
 import { oneLine, quote } from "../../../base/text.ts";
 import type { Authorize } from "../connect.ts";
 import { ConnectionError } from "../errors.ts";
 import { type Fetch, labelOf, loginCommand } from "../http-faults.ts";
+import { MAX_REPLY_BYTES } from "../link.ts";
 import { type Login, type LoginFile, secretsOf } from "./login-file.ts";
 import { isRenewable, renew } from "./renew.ts";
 import { describeOAuthFailure } from "./requests.ts";
@@ -83,14 +85,19 @@ function bearing(
     let used = early ? await renewed(login) : login;
     let response = await sendWith(used, request.clone());
     if (response.status === 401 && !early && isRenewable(used)) {
-      await response.text().catch(() => {});
+      await drain(response);
       response = await sendWith(used = await renewed(used), request);
     }
     const fault = faultIn(response, server, used);
     if (!fault) return response;
-    await response.body?.cancel().catch(() => {});
+    await drain(response);
     throw fault;
   };
+}
+
+/** A refusal is read to its end, so that a trace holds what it said. */
+async function drain(response: Response): Promise<void> {
+  await readCapped(response, MAX_REPLY_BYTES).catch(() => {});
 }
 
 function isExpiring({ expiresAt = Infinity }: Login): boolean {
