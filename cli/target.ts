@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
 import { hideSecrets, withoutLoginAndQuery } from "../base/credentials.ts";
 import { UserError } from "../base/errors.ts";
-import { statOf } from "../base/file-identity.ts";
 import { printable, quote } from "../base/text.ts";
 import {
   connect,
@@ -12,7 +11,7 @@ import {
 } from "../mcp/client/connect.ts";
 import { type Revision, REVISIONS } from "../mcp/revisions.ts";
 import { collect, KNOWN_SECRETS, positiveSeconds } from "./command.ts";
-import { loginsPath } from "./login/place.ts";
+import { keptLogins } from "./login/kept-logins.ts";
 import { splitWords } from "../base/split-words.ts";
 
 export interface ConnectionFlags {
@@ -135,7 +134,7 @@ export async function withConnectOptions<T>(
     );
   }
   const headers = parseHeaders(flags.header ?? []);
-  const authorize = origins.size > 0 ? await keptLogins(flags.timeout * 1000) : undefined;
+  const authorize = origins.size > 0 ? await keptLogins(flags.timeout * 1000, warn) : undefined;
   const interrupt = new AbortController();
   const listeners = Object.entries(STOP_SIGNALS)
     .map(([name, code]) => [name as Deno.Signal, () => interrupt.abort(code)] as const);
@@ -155,15 +154,6 @@ export async function withConnectOptions<T>(
     for (const [name, listener] of listeners) Deno.removeSignalListener(name, listener);
     if (interrupt.signal.aborted) Deno.exit(interrupt.signal.reason);
   }
-}
-
-/** A user who has never logged in loads none of the code for it. */
-async function keptLogins(timeoutMs: number): Promise<ConnectOptions["authorize"]> {
-  const path = loginsPath();
-  if (!path || !statOf(path)) return undefined;
-  const { LoginFile } = await import("../mcp/client/oauth/login-file.ts");
-  const { withLogins } = await import("../mcp/client/oauth/bearer.ts");
-  return withLogins(new LoginFile(path), timeoutMs, warn);
 }
 
 export function warn(message: string): void {

@@ -54,6 +54,14 @@ for (const revision of ["2025-11-25", "2026-07-28"]) {
   });
 }
 
+Deno.test("a login also serves the old HTTP+SSE transport", async () => {
+  await using user = await setUp({ fault: "expiredToken", call: 1 });
+  user.url.pathname = "/sse";
+  await user.logIn();
+  assert.ok((await user.call()).content);
+  assert.deepEqual(await user.grants(), ["authorization_code", "refresh_token"]);
+});
+
 Deno.test("connections that find the token expired at once share one refresh", async () => {
   await using user = await setUp();
   await user.logIn();
@@ -115,14 +123,16 @@ Deno.test("a denied login is told, and leaves the earlier one", async () => {
 Deno.test("a token goes to its own server alone, and yields to the user's header", async () => {
   await using user = await setUp();
   const { tokens } = await user.logIn();
-  async function sentTo(url, location, headers) {
+  async function sentTo(url, location, { headers, transport } = {}) {
     const seen = new Map();
     const fetch = (request) => {
       seen.set(request.url, request.headers.get("authorization"));
       const moves = location && request.url === String(url);
       return new Response(null, moves ? { status: 307, headers: { location } } : { status: 500 });
     };
-    await assert.rejects(connect({ url }, { fetch, headers, authorize: withLogins(user.file, timeoutMs) }));
+    await assert.rejects(
+      connect({ url, transport }, { fetch, headers, authorize: withLogins(user.file, timeoutMs) }),
+    );
     return [...seen.values()];
   }
   const bearer = `Bearer ${tokens.access_token}`;
@@ -131,7 +141,10 @@ Deno.test("a token goes to its own server alone, and yields to the user's header
   assert.deepEqual(await sentTo(user.url, "http://127.0.0.1:1/mcp"), [bearer]);
   assert.deepEqual(await sentTo(`${user.lab.url}/other/mcp`), [null]);
   assert.deepEqual(await sentTo("http://127.0.0.1:1/mcp"), [null]);
-  assert.deepEqual(await sentTo(user.url, undefined, { authorization: "Bearer own" }), ["Bearer own"]);
+  assert.deepEqual(await sentTo(user.url, undefined, { headers: { authorization: "Bearer own" } }), [
+    "Bearer own",
+  ]);
+  assert.deepEqual(await sentTo(user.url, "/other/sse", { transport: "sse" }), [bearer, null]);
 });
 
 Deno.test("a token that the server quotes is hidden, wherever its reply is split", async () => {

@@ -4,19 +4,17 @@ import { secretsInRequest, withoutEchoes } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject, asString, isObject, type JsonObject, valueAt } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
-import { invalidHeaderAnnotations } from "../header-annotations.ts";
 import { isStateless, META, type Revision } from "../revisions.ts";
 import type { Program } from "./child.ts";
 import { type Elicit, withAnswers } from "./elicitation.ts";
 import { ConnectionError } from "./errors.ts";
 import type { Fetch } from "./http-faults.ts";
-import { openHttp } from "./http.ts";
-import type { Link } from "./link.ts";
+import { refuseInvalidHeaders } from "./invalid-headers.ts";
 import { negotiate } from "./negotiate.ts";
+import { opener } from "./opener.ts";
 import { type Listing, type ListName, readPages } from "./pages.ts";
 import { explain, unseal } from "./sealed.ts";
-import { SseSession } from "./sse.ts";
-import { openStdio, type StdioListener } from "./stdio.ts";
+import type { StdioListener } from "./stdio.ts";
 import { AwaitedTasks } from "../tasks/client.ts";
 import { handleIn, taskSupportOf } from "../tasks/protocol.ts";
 
@@ -217,37 +215,4 @@ async function connectAsGiven(target: Target, options: ConnectOptions): Promise<
     request,
     close,
   };
-}
-
-function refuseInvalidHeaders(label: string, name: string, inputSchema: JsonObject): void {
-  const [invalid] = invalidHeaderAnnotations(inputSchema);
-  if (!invalid) return;
-  const problem = `${label} lists ${
-    quote(name)
-  } in a form that 2026-07-28 forbids clients to call: ${invalid.problem}.`;
-  throw new ConnectionError(
-    "reply",
-    problem,
-    undefined,
-    "Correct the input schema, or speak an older revision.",
-  );
-}
-
-export function opener(target: Target, options: ConnectOptions): () => Link {
-  const { warn, listen } = options;
-  if ("url" in target) return () => openEndpoint(new URL(target.url), target.transport, options);
-  // A restarted server repeats itself.
-  let last: string | undefined;
-  return () => openStdio(target, (message) => message !== last && warn?.(last = message), listen?.());
-}
-
-function openEndpoint(url: URL, transport: "sse" | undefined, options: ConnectOptions): Link {
-  const { fetch: network = fetch, capture, authorize, headers } = options;
-  const sse = transport && new SseSession(url, network);
-  const send = sse?.fetch ?? network;
-  const captured = capture?.(send) ?? send;
-  const link = openHttp(url, authorize?.(url, captured) ?? captured, headers);
-  const { end } = link;
-  if (sse) link.end = (): Promise<void> => end().finally(() => sse.close());
-  return link;
 }

@@ -18,7 +18,8 @@ export class SseSession {
   #endpoint?: URL;
   #ended?: ConnectionError;
 
-  constructor(url: URL, private readonly send: Fetch) {
+  /** Unlike the user's own credentials, the token of a login follows no redirect to another path. */
+  constructor(url: URL, private readonly send: Fetch, private readonly hasOwnCredentials: boolean) {
     this.#label = labelOf(url);
   }
 
@@ -87,7 +88,10 @@ export class SseSession {
     const next = URL.parse(response.headers.get("location") ?? "", url);
     if (![307, 308].includes(response.status) || next?.origin !== url.origin || left === 0) return response;
     await response.body?.cancel();
-    return await this.#follow(next, init, left - 1);
+    const headers = new Headers(init.headers);
+    const isSamePath = next.pathname.replace(/\/$/, "") === url.pathname.replace(/\/$/, "");
+    if (!isSamePath && !this.hasOwnCredentials) headers.delete("authorization");
+    return await this.#follow(next, { ...init, headers }, left - 1);
   }
 
   async #read(body: ReadableStream<Uint8Array>, greet: (address?: string) => void): Promise<void> {
