@@ -74,7 +74,7 @@ Deno.test("a chat over HTTP+SSE is a healthy turn in the client's trace and in t
   for (const trace of [log, lab.url]) {
     const { stdout } = await runCli(["why", trace]);
     assert.match(stdout, /✓ PASS/);
-    assert.doesNotMatch(stdout, /✗|INCONCLUSIVE|warning/i);
+    assert.doesNotMatch(stdout, /✗|INCONCLUSIVE|^ *! /m);
   }
 });
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
-import { startLab } from "../mod.ts";
+import { connect } from "../mcp/client/connect.ts";
+import { readTrace, startLab } from "../mod.ts";
 import { approvingProvider, ECHO, loggedIn, OAUTH_CLIENTS } from "./support/oauth.ts";
 import { ROOT, runCli, tempDir } from "./support/process.ts";
 import { sseServer } from "./support/sse-server.ts";
@@ -168,6 +169,22 @@ Deno.test("a step that could be any server's is refused, with a pointer to run",
   assert.deepEqual([response.status, upstream.peers], [404, []]);
 });
 
+Deno.test("the tap points to run where a provider's pages will name it to a client with a fixed id", async () => {
+  await using lab = await labWith();
+  await using server = before(
+    lab,
+    (url) => url.pathname === "/authorize" ? new Response("Log in") : undefined,
+  );
+  await using tap = await tapOf({ mcp: `${server.url}/mcp`, quiet: false });
+  const [said, { error }] = [[], console];
+  console.error = (...words) => said.push(words.join(" "));
+  await assert.rejects(
+    loggedIn("SDK 1", `${tap.url}/mcp`, approvingProvider({ client: { client_id: "lab-client" } })),
+  )
+    .finally(() => console.error = error);
+  assert.match(said.join("\n"), /did not register through this tap.*`run`/);
+});
+
 Deno.test("a wrong resource still fails through the tap, and is named", async () => {
   await using lab = await labWith({ fault: "wrongResource" });
   await using tap = await tapOf({ mcp: lab.mcpUrl });
@@ -175,6 +192,46 @@ Deno.test("a wrong resource still fails through the tap, and is named", async ()
     await assert.rejects(loggedIn(name, `${tap.url}/mcp`), /other\.invalid.* does not match/);
   }
   assert.match(await verdictOn(tap.rows), /names the resource .*other\.invalid/);
+});
+
+Deno.test("a client without OAuth is not told of a mismatch that the tap has mended", async () => {
+  await using lab = await labWith();
+  await using tap = await tapOf({ mcp: lab.mcpUrl });
+  await assert.rejects(connect({ url: `${tap.url}/mcp` }), /401/);
+  assert.match(await verdictOn(tap.rows), /AUTH_REFUSED/);
+});
+
+Deno.test("a fallback to the old SSE transport through the tap earns no warning", async () => {
+  using server = await sseServer();
+  await using tap = await tapOf({ mcp: server.url });
+  const connection = await connect({ url: `${tap.url}/mcp` });
+  await connection.listTools();
+  await connection.callTool("hello");
+  await connection.close();
+  await tap.close();
+  const verdict = await verdictOn(tap.rows);
+  assert.match(verdict, /✓ connect/);
+  assert.doesNotMatch(verdict, /✗|^ *! /m);
+});
+
+Deno.test("each fault of a login is named through the tap as it is directly", async () => {
+  const ids = (text) => text.match(/OAUTH_\w+|AUTH_REFUSED/g);
+  const faults = ["noRegistration", "wrongAudience", "refusedRefresh", "insufficientScope"];
+  for (const fault of faults) {
+    await using lab = await labWith({ fault });
+    await using tap = await tapOf({ mcp: lab.scope("tapped").mcpUrl });
+    for (const url of [lab.mcpUrl, `${tap.url}/mcp`]) {
+      await assert.rejects(async () => {
+        await using client = await loggedIn("SDK 2", url);
+        await client.call();
+      });
+    }
+    const direct = ids(
+      await verdictOn((await Array.fromAsync(readTrace(lab.url))).filter(({ scope }) => !scope)),
+    );
+    assert.match(direct[0], /^OAUTH_/);
+    assert.deepEqual(ids(await verdictOn(tap.rows)), direct, fault);
+  }
 });
 
 Deno.test("a wrong issuer still fails through the tap", async () => {

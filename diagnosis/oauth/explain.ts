@@ -129,6 +129,7 @@ function behindAnotherName(refusal: LoginRow): Explanation | undefined {
   const named = URL.parse(challengeParameter(challengeIn(refusal), "resource_metadata") ?? "");
   const { url = "", headers = {} } = refusal.timed.row.request ?? {};
   const used = headers["x-forwarded-host"] ?? headers.host;
+  if (refusal.timed.row.rewritten) return;
   if (!named || !used || named.host !== URL.parse(url)?.host) return;
   if (URL.parse(`${named.protocol}//${used}`)?.host === named.host) return;
   return {

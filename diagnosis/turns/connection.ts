@@ -8,6 +8,11 @@ import { isStdio, ServerMessages } from "./server-messages.ts";
 import { noiseFinding, startFailure } from "./stdio-failures.ts";
 
 const MAX_KEPT = 8;
+const BEFORE_FALLBACK: (Finding["id"] | undefined)[] = [
+  "NOT_AN_MCP_ENDPOINT",
+  "WRONG_TRANSPORT",
+  "HANDSHAKE_FAILED",
+];
 
 /** What one client and one server have between them: a session, or an attempt at one. */
 export class Connection {
@@ -136,6 +141,10 @@ export class Connection {
       const failure = refusalOf(timed) ?? handshakeFailure(timed);
       // A client tries discover first, and falls back on initialize.
       return timed.pending || timed.event === "server/discover" ? this.presume(failure) : this.#fail(failure);
+    }
+    // The specification has a client find the older SSE transport, whose receipts are 202, by a POST that fails.
+    if (timed.row.response?.status === 202 && BEFORE_FALLBACK.includes(this.problem?.id)) {
+      this.#presumed = true;
     }
     this.#work(timed);
     this.shookHands = true;

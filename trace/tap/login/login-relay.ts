@@ -7,10 +7,11 @@ import { recordOf } from "../headers.ts";
 import { HttpLog } from "../http-log.ts";
 import { answerWith } from "../refusal.ts";
 import { split } from "../router.ts";
+import { callback, redirectTo } from "./authorize.ts";
 import type { LoginRoute, LoginRoutes } from "./routes.ts";
 import { locationOf, MAX_LOGIN_BYTES, readWhole, sendForMetadata, sendWhole, without } from "./send.ts";
 import type { WholeResponse } from "./send.ts";
-import { callback, planStep, redirectTo } from "./steps.ts";
+import { type LoginStepPlan, planStep } from "./steps.ts";
 import { LoginView } from "./view.ts";
 
 /** Passes the steps of a login. A row has what the upstream got and sent, and lists what the client saw differently. */
@@ -59,7 +60,7 @@ export class LoginRelay {
 
   async #pass(
     { step, scope, server: { upstream: { server } } }: LoginRoute,
-    { request: sent, shown }: ReturnType<typeof planStep>,
+    { request: sent, shown }: LoginStepPlan,
     view: LoginView,
     request: IncomingMessage,
     response: ServerResponse,

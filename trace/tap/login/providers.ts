@@ -29,6 +29,11 @@ export class Provider {
   /** `path` is where it is on the tap. */
   constructor(readonly issuer: string, readonly path: string, readonly isNamed: boolean) {}
 
+  /** Whether its answers to an authorization request have `iss`. */
+  get sendsIssuer(): boolean {
+    return this.metadata?.authorization_response_iss_parameter_supported === true;
+  }
+
   /** Without metadata, clients take the paths of 2025-03-26. */
   endpoint(name: Endpoint): URL | null {
     return URL.parse(asString(this.metadata?.[ENDPOINTS[name]]) ?? `/${name}`, this.issuer);

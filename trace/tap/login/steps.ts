@@ -2,9 +2,10 @@
 import { Buffer } from "node:buffer";
 import { asArray, asObject, asString, isObject, type JsonObject, tryParse } from "../../../base/json.ts";
 import { recordOf } from "../headers.ts";
+import { authorize } from "./authorize.ts";
 import { idOf, type Provider } from "./providers.ts";
 import type { LoginRoute } from "./routes.ts";
-import { documentIn, locationOf, type WholeRequest, type WholeResponse, without } from "./send.ts";
+import { documentIn, type WholeRequest, type WholeResponse, without } from "./send.ts";
 import type { LoginView } from "./view.ts";
 
 export interface LoginStepPlan {
@@ -29,23 +30,6 @@ export function planStep(route: LoginRoute, request: WholeRequest, context: Step
   return (step === "register" ? register : token)(provider, request, context);
 }
 
-/** Passes on the answer that a browser brings back. Undefined where no login waits for it. */
-export function callback(provider: Provider, url: URL, view: LoginView): WholeResponse | undefined {
-  const redirect = provider.redirects.get(url.pathname.split("/").at(-1)!);
-  if (!redirect) return;
-  const to = new URL(redirect);
-  for (const [name, value] of url.searchParams) to.searchParams.append(name, value);
-  return answerClient(provider, to, view, view.callbackFor(provider, redirect));
-}
-
-export function redirectTo(location: string): WholeResponse {
-  return {
-    status: 302,
-    rawHeaders: ["Location", location, "Cache-Control", "no-store"],
-    body: Buffer.alloc(0),
-  };
-}
-
 function metadata(request: WholeRequest, edit: (document: JsonObject) => JsonObject): LoginStepPlan {
   return {
     request,
@@ -57,10 +41,10 @@ function metadata(request: WholeRequest, edit: (document: JsonObject) => JsonObj
 }
 
 /** A provider that names itself in its answer needs the tap's callback, since the client knows another issuer. */
-function register(provider: Provider, request: WholeRequest, { view }: StepContext): LoginStepPlan {
+function register(provider: Provider, request: WholeRequest, { view, cannot }: StepContext): LoginStepPlan {
   const sent = tryParse(String(request.body));
   const own = asArray(asObject(sent).redirect_uris).flatMap((url) => asString(url) ?? []);
-  if (!namesItself(provider) || !isObject(sent) || own.length === 0) {
+  if (!provider.sendsIssuer || !isObject(sent) || own.length === 0) {
     return {
       request,
       shown: (same) => same,
@@ -74,6 +58,7 @@ function register(provider: Provider, request: WholeRequest, { view }: StepConte
     },
     shown(response) {
       const client = documentIn(response);
+      if (response.status === 400) cannot("refused a registration to which the tap had added its callback");
       if (!client) return response;
       const kept = asArray(client.redirect_uris);
       provider.registered.set(String(client.client_id), own.filter((_, at) => kept.includes(added[at])));
@@ -82,35 +67,6 @@ function register(provider: Provider, request: WholeRequest, { view }: StepConte
         ...client,
         redirect_uris: kept.filter((url) => !added.includes(String(url))),
       });
-    },
-  };
-}
-
-/** An answer that comes at once is passed on. A provider's pages work only on its own origin, so the user is sent there. */
-function authorize(provider: Provider, request: WholeRequest, { view, cannot }: StepContext): LoginStepPlan {
-  const params = view.restoreResource(request.url.searchParams);
-  const own = params.get("redirect_uri") ?? "";
-  const hasCallback = URL.canParse(own) &&
-    provider.registered.get(params.get("client_id") ?? "")?.includes(own);
-  if (hasCallback) {
-    provider.redirects.set(idOf(own), own);
-    params.set("redirect_uri", view.callbackFor(provider, own));
-  }
-  const url = Object.assign(new URL(request.url), { search: String(params) });
-  return {
-    request: { ...request, url },
-    shown(response) {
-      const to = locationOf(response, url);
-      const isAnswer = to && placeOf(to) === placeOf(URL.parse(params.get("redirect_uri") ?? ""));
-      if (isAnswer) return hasCallback ? callback(provider, to, view)! : answerClient(provider, to, view);
-      const wantsPage = recordOf(request.rawHeaders).accept?.includes("text/html");
-      if (request.method !== "GET" || (response.status >= 400 && !wantsPage)) return response;
-      if (namesItself(provider) && !hasCallback) {
-        cannot(
-          "will name itself to a client that did not register through this tap, and strict clients refuse that",
-        );
-      }
-      return redirectTo(url.href);
     },
   };
 }
@@ -134,20 +90,6 @@ function token(provider: Provider, request: WholeRequest, { view, cannot }: Step
       return response;
     },
   };
-}
-
-function answerClient(provider: Provider, to: URL, view: LoginView, cameBy?: string): WholeResponse {
-  const code = to.searchParams.get("code");
-  if (code && cameBy) provider.codes.set(idOf(code), cameBy);
-  return redirectTo(view.answer(provider, to));
-}
-
-function namesItself({ metadata }: Provider): boolean {
-  return metadata?.authorization_response_iss_parameter_supported === true;
-}
-
-function placeOf(url: URL | null): string | undefined {
-  return url?.href.replace(/[?#].*/s, "");
 }
 
 function withJson({ status, rawHeaders }: WholeResponse, document: JsonObject): WholeResponse {
