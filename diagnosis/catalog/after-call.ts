@@ -131,7 +131,7 @@ export const AFTER_CALL = {
       meaning: "The client never went back to the model with the result",
       sign: "A result, and no further model request",
       fix:
-        "Make the client loop: send the result to the model as a tool message. Check its limit on rounds, and its log for an error.",
+        "Make the client loop: send the result to the model as a tool message. Check its limit on rounds, whether the tool is set to end the run, and its log for an error.",
     },
     RESULT_MISSING: {
       meaning: "The follow-up lacks the result",

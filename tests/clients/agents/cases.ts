@@ -70,10 +70,11 @@ const SETTINGS = {
     [TIMEOUT, "toolMs", { toolMs: 3000 }, { toolMs: 60_000 }],
     [STOPS, "stopWhen", { steps: 0 }, { steps: 5 }],
   ],
+  // It sends nothing to know it by, so its fixes are the general ones, or those of the MCP SDK.
   langgraph: [
-    [UNATTACHED, "get_tools()", { attached: false }, {}],
+    [UNATTACHED, "Attach the server", { attached: false }, {}],
     [TIMEOUT, "read_timeout_seconds", { timeout: 3 }, { timeout: 60 }],
-    [STOPS, "return_direct", { return_direct: true }, {}],
+    [STOPS, "set to end the run", { return_direct: true }, {}],
   ],
 };
 
