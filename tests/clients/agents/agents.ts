@@ -79,7 +79,6 @@ export const AGENTS = {
         env: Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
         files: {
           "work/opencode.json": {
-            // It writes this line into a file that lacks it.
             $schema: "https://opencode.ai/config.json",
             model: `own/${model}`,
             share: "disabled",
