@@ -25,7 +25,7 @@ const LATE = {
 };
 const UNATTACHED = { name: "not-attached", broke: "offer MCP_PICKER_OFF" };
 const APPROVAL = { name: "approval", broke: "dispatch APPROVAL_DENIED", ...CLOSE };
-/** A framework stops to ask its caller, and nothing on the wires says so. */
+/** The client ends its run for want of an approval, and nothing on the wires says so. */
 const INTERRUPTED = { ...APPROVAL, broke: "dispatch MCP_NOT_CALLED" };
 const TIMEOUT = { name: "timeout", broke: "execute TOOL_TIMEOUT", fault: { fault: "delay", ms: 5000 } };
 const STOPS = { name: "stops-early", broke: "deliver NO_FOLLOW_UP" };
@@ -52,7 +52,7 @@ const SETTINGS = {
   ],
   opencode: [
     [UNATTACHED, "permission", { permission: { "estate_*": "deny" } }, {}],
-    [APPROVAL, '"allow"', { permission: { "estate_*": "ask" } }, { permission: { "estate_*": "allow" } }],
+    [INTERRUPTED, '"allow"', { permission: { "estate_*": "ask" } }, { permission: { "estate_*": "allow" } }],
     [TIMEOUT, "NAME.timeout", { timeout: 3000 }, { timeout: 60_000 }],
   ],
   "openai-agents": [
