@@ -20,6 +20,7 @@ for (const { name, path, expected } of [...CASES, ...casesIn("clients")]) {
       assert.equal(verdict, expected.verdict, detail);
       if (expected.stage || verdict === "PASS") assert.equal(stage, expected.stage ?? null, detail);
       if (expected.antipattern_id) assert.equal(antipattern_id, expected.antipattern_id, detail);
+      if (expected.fix) assert.ok(fix.includes(expected.fix), fix);
       const warned = warnings.map((warning) => warning.antipattern_id);
       if (expected.warnings?.length === 0) assert.deepEqual(warned, []);
       for (const id of expected.warnings ?? []) {

@@ -7,8 +7,12 @@ import { summary } from "../summary.ts";
 
 const FIXTURES = `${ROOT}fixtures/clients`;
 const LONGEST = 300;
-/** Tags, and the signs of a tool that runs code. */
-const STRUCTURE = /<\/?[a-z_-]+>|await tools\.|`[A-Z_]*TOOLS`/g;
+/** Tags, and the signs of code mode, of a tool search and of a request for a title. */
+const STRUCTURE =
+  /<\/?[a-z_-]+>|await tools\.|`[A-Z_]*TOOLS`|`tool_search`|You are a title generator|Generate a brief title|this conversation/g;
+/** The mock model's events on Responses, which its last one repeats. */
+const REPEATED = /^event: response\.(?!completed).*\ndata: .*\n\n/gm;
+const OUR_WORDS = /find_(?:muni|stat|trans)|close_issue|14109|12207|Yokohama|Matsudo|^### `\w+`$/;
 const SCHEMAS = ["parameters", "parametersJsonSchema"];
 
 for (const file of Object.keys(JSON.parse(Deno.readTextFileSync(`${FIXTURES}/agents.expected.json`)))) {
@@ -20,7 +24,7 @@ for (const file of Object.keys(JSON.parse(Deno.readTextFileSync(`${FIXTURES}/age
   );
   if (before !== after) throw new Error(`Trimming turns ${file} from ${before} into ${after}.`);
   const text = kept.map((row) => `${JSON.stringify(row)}\n`).join("");
-  Deno.writeTextFileSync(`${FIXTURES}/${file}`, text.replaceAll(ROOT, "/lab/"));
+  Deno.writeTextFileSync(`${FIXTURES}/${file}`, text);
 }
 
 function trimRow(row, served) {
@@ -29,10 +33,10 @@ function trimRow(row, served) {
   }
   if (row.wire !== "model") return row;
   const trim = (json) => JSON.stringify(JSON.parse(json), (key, value) => trimmed(key, value, served));
-  if (row.user) row.user = trimmed("user", row.user, served);
+  if (row.user?.startsWith("<")) row.user = "…";
   if (row.request?.body) row.request.body = trim(row.request.body);
   if (row.response?.body) {
-    row.response.body = row.response.body.replace(/(?<=^data: )\{.*/gm, trim);
+    row.response.body = row.response.body.replace(REPEATED, "").replace(/(?<=^data: )\{.*/gm, trim);
     delete row.response.chunks;
   }
   return row;
@@ -41,6 +45,9 @@ function trimRow(row, served) {
 function trimmed(key, value, served) {
   // The mock model counted the whole prompt, which would make the cut one look truncated.
   if (key === "usage" || key === "usageMetadata") return undefined;
+  if (key === "client_metadata") return undefined;
+  const isProse = ["description", "definition"].includes(key) && typeof value === "string";
+  if (isProse && !served.includes(value.slice(0, 40)) && !value.match(STRUCTURE)) return "…";
   const schema = SCHEMAS.find((name) => value?.name && value[name]);
   if (schema && !served.includes(`${value.description}`.slice(0, 40))) {
     const properties = Object.fromEntries(
@@ -48,11 +55,11 @@ function trimmed(key, value, served) {
     );
     return { ...value, description: undefined, [schema]: { type: "object", properties } };
   }
-  if (typeof value !== "string" || value.length <= LONGEST || key === "output") return value;
-  const lines = value.split("\n").map((line) =>
-    line.length < LONGEST && /find_|close_issue|14109|12207|Yokohama|Matsudo|^### `\w+`$/.test(line)
-      ? line
-      : line.match(STRUCTURE)?.join(" … ")
-  );
+  if (typeof value !== "string" || key === "output") return value;
+  if (value.length <= LONGEST && !value.startsWith("<")) return value;
+  const lines = value.split("\n").map((line) => {
+    if (OUR_WORDS.test(line)) return line;
+    return /^- "\w+": "/.test(line) ? line.replace(/: ".*/, ': "…"') : line.match(STRUCTURE)?.join(" … ");
+  });
   return [...new Set(lines.filter(Boolean))].join("\n") || "…";
 }
