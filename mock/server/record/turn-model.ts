@@ -6,8 +6,11 @@ import {
   nestsDeeperThan,
   tryParse,
 } from "../../../base/json.ts";
+import { searchToolIn } from "../../../clients/conventions/tool-search.ts";
 import type { Diagnosed } from "../../../diagnosis/diagnoser.ts";
 import { type Call, listedAs, type Step, type Turn } from "../../../diagnosis/turns/turn.ts";
+
+type ScriptedCall = { tool: string; arguments: JsonObject };
 
 /** A script gives text and calls. What is wrong with their envelope takes a quirk of the mock model. */
 const QUIRK_FOR: Record<string, string> = {
@@ -43,8 +46,9 @@ export function scriptOf({ turn, diagnosis }: Diagnosed, user: string | undefine
     const { reply } = step.exchange.round;
     if (!reply || reply.error) continue;
     const calls = step.calls.filter((call) => call.name && isScripted(call, step, diagnosis.antipattern_id))
-      .map((call) => ({ tool: serversName(turn, call.name), arguments: argumentsOf(call) }));
+      .flatMap((call) => directCalls(call, step, turn));
     if (calls.length === 0) {
+      if (step.calls.some((call) => leadsToTools(call, step))) continue;
       // Prompt-based mode answers in a request of its own, even where it picked no tool.
       if (step.prompted && step.calls.length === 0 && step !== turn.steps.at(-1)) continue;
       // The reference client offers tools under the server's names.
@@ -65,6 +69,21 @@ export function scriptOf({ turn, diagnosis }: Diagnosed, user: string | undefine
     afterTool = calls[0]!.tool;
   }
   return replies;
+}
+
+/** Whether a call is of the client's search, dispatcher or program runner, which the reference client lacks. */
+export function leadsToTools({ name, inner, program, sent }: Call, { tools }: Step): boolean {
+  return Boolean(inner ?? program) || (sent.length === 0 && name === searchToolIn(tools)?.tool.name);
+}
+
+function directCalls(call: Call, step: Step, turn: Turn): ScriptedCall[] {
+  const direct = (made: Call): ScriptedCall => ({
+    tool: serversName(turn, made.name),
+    arguments: argumentsOf(made),
+  });
+  if (!leadsToTools(call, step)) return [direct(call)];
+  if (call.inner && call.sent.length === 0) return [direct({ ...call.inner, sent: [] })];
+  return call.sent.map(({ row }) => ({ tool: row.tool ?? call.name, arguments: asObject(row.arguments) }));
 }
 
 /** A call that was written out stays text, unless the client ran it or a quirk will write it. */

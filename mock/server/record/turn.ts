@@ -11,7 +11,7 @@ import { type Reply, replyOf } from "./replies.ts";
 import { withoutSecrets } from "./secrets.ts";
 import { HANDSHAKES } from "./servers.ts";
 import { faultsIn } from "./turn-faults.ts";
-import { quirkFor, scriptOf } from "./turn-model.ts";
+import { leadsToTools, quirkFor, scriptOf } from "./turn-model.ts";
 
 /** A mock file that makes a turn happen again. */
 export interface Reproduction {
@@ -118,7 +118,7 @@ function serverOf({ servers, steps }: Turn, exchanges: { row: Row; reply: Reply 
   const recording = new Recording({ warn() {} });
   const listed = servers.flatMap(({ listing }) => listing?.tools ?? []);
   const isListed = (name: string): boolean => servers.some(({ paired }) => paired.has(name));
-  const called = steps.flatMap(({ calls }) => calls);
+  const called = steps.flatMap((step) => step.calls.filter((call) => !leadsToTools(call, step)));
   // A tool that no captured listing has is known from the offer.
   const offered = (steps[0]?.tools ?? []).filter(({ name }) =>
     !isListed(name) && (listed.length === 0 || called.some((call) => call.name === name))
