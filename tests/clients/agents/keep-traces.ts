@@ -55,7 +55,7 @@ function trimmed(key, value, served) {
     );
     return { ...value, description: undefined, [schema]: { type: "object", properties } };
   }
-  if (typeof value !== "string" || key === "output") return value;
+  if (typeof value !== "string" || key === "input" || key === "output") return value;
   if (value.length <= LONGEST && !value.startsWith("<")) return value;
   const lines = value.split("\n").map((line) => {
     if (OUR_WORDS.test(line)) return line;
