@@ -1,87 +1,20 @@
 import {
   isSecretHeader,
-  MIN_ECHO_LENGTH,
   REDACTED,
   secretsInHeader,
   secretsInUrl,
   withoutEchoes,
 } from "../base/credentials.ts";
-import { backslashesBefore } from "../base/json.ts";
 import { loginStepOf } from "./login-step.ts";
 import { maskAcrossDeltas, type Span } from "./redact-deltas.ts";
 import type { Row } from "./row.ts";
+import { assignedSpans } from "./secret-assignments.ts";
 import { mayHoldSecret } from "./secret-hints.ts";
+import { shapedSpans } from "./secret-shapes.ts";
 
 export { REDACTED };
 
-const SECRET_NAME =
-  String.raw`(?:[\w-]{0,40}?(?:pass(?:word|wd|phrase)|secret|(?:api|access|secret|private)[-_]?key|` +
-  String
-    .raw`(?:access|refresh|auth(?:orization)?|api|bearer|session|bot|github|gh|lab|[-_]id|\bid)[-_]?token)|` +
-  String.raw`authorization|cookie|code_verifier|token)`;
-// Each pattern starts with plain text and only then looks behind it, which is several times faster to scan for.
-const NAME_ENDING = "(?:word|wd|phrase|secret|key|token|ization|cookie|verifier)";
-/** A JSON member with a secret's name and a string value, at any depth of JSON within JSON strings. */
-const SECRET_MEMBER = new RegExp(
-  String.raw`${NAME_ENDING}(?<="(${SECRET_NAME}))(\\{0,31})"\s{0,8}:\s{0,8}\2"`,
-  "gi",
-);
-const SECRET_PARAMETER = new RegExp(
-  String
-    .raw`=(?<=(?:[?&]|\bbody":")(?:${SECRET_NAME}|key|sig|[\w-]{0,20}signature|x-amz-(?:credential|security-token))=)([^&#\s"\\]+)`,
-  "gi",
-);
 const LOGIN_CODE = /(?<=(?:[?&]|"body":"|\\u0026|&amp;)code=|\\"code\\": ?\\")[^&#\s"\\]+/g;
-/** How the name of a variable that holds a credential ends. Keys of tables and cursors of lists hold none. */
-export const SECRET_VARIABLE_ENDING = "(?:_KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS|_PAT)" +
-  "(?<!(?:PRIMARY|FOREIGN|PARTITION|SORT|PUBLIC|PROJECT|ISSUE)_KEY|(?:PAGE|NEXT|CONTINUATION)_TOKEN)";
-/** A double quote at each depth of JSON within JSON. One with an even count of backslashes would end a string. */
-const QUOTES = [0, 1, 3, 7].map((escapes) => String.raw`\\{${escapes}}"`);
-const ASSIGNING = [
-  "='?",
-  "': ?'",
-  ...QUOTES.slice(1).map((q) => `=${q}`),
-  ...QUOTES.map((q) => `${q}: ?${q}`),
-];
-/** A variable as a `.env` file or a dump of the environment has it. */
-const SECRET_ASSIGNMENT = new RegExp(
-  String.raw`${SECRET_VARIABLE_ENDING}(?:${ASSIGNING.join("|")})(?!\[REDACTED\]|\$)([^\s"'\\]{8,})`,
-  "g",
-);
-/** How well-known keys start, and how they go on. */
-const KEY_SHAPES: [start: string, rest: RegExp][] = [
-  ["sk-", /[\w-]{16,}|(?=[\w-]*\d)[\w-]{8,}/],
-  ["gh[pousr]_", /\w{20,}/],
-  ["github_pat_", /\w{20,}/],
-  ["glpat-", /[\w-]{16,}/],
-  ["xox[abprs]-", /[\w-]{10,}/],
-  ["[sr]k_live_", /\w{10,}/],
-  ["hf_", /[A-Za-z0-9]{30,}/],
-  ["ek_", /[A-Za-z0-9]{20,}/],
-  ["gsk_", /\w{30,}/],
-  ["xai-", /\w{30,}/],
-  ["A[KS]IA", /[A-Z0-9]{16}/],
-  ["ABSK", /[\w+/]{40,}=*/],
-  ["bedrock-api-key-", /[\w+/]{40,}=*/],
-  ["AIza", /[\w-]{30,}/],
-  ["eyJ", /[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/],
-];
-/** In each of these the secret is the one group, else the whole match. */
-const SECRET_SHAPES = [
-  SECRET_PARAMETER,
-  // OAuth's one-time code. A short `code` is a place's or an error's.
-  /code=(?<=(?:[?&]|\bbody":")(?:device_)?code=)([^&#\s"\\]{16,})/g,
-  SECRET_ASSIGNMENT,
-  new RegExp(
-    // Not within a word, though a letter may be the tail of an escape such as \n.
-    KEY_SHAPES.map(([start, rest]) => String.raw`${start}(?<=(?:^|[^\w-]|\\[nrt])${start})(?:${rest.source})`)
-      .join("|"),
-    "g",
-  ),
-  /Bearer ((?:[\w.~+/-]{20,}|(?=[\w.~+/-]{0,19}\d)[\w.~+/-]{6,})=*)/g,
-  /:\/\/[^\s/:@"\\]{0,100}:([^\s/@"\\]{1,200})(?=@)/g,
-  /PRIVATE KEY-----((?:[A-Za-z0-9+/=]|\\+[nr]){40,})/g,
-];
 
 /** A row as JSON text with no credential in it. */
 export function redactedLine(row: Row): string {
@@ -145,14 +78,9 @@ function withoutSplitSecrets(row: Row): Row {
   return { ...row, frames: frames.map((frame, i) => frame.text ? { ...frame, text: masked[i] } : frame) };
 }
 
-function secretSpans(json: string): Span[] {
-  const spans = memberSpans(json);
-  for (const pattern of SECRET_SHAPES) {
-    for (const { index, 0: whole, 1: secret = whole } of json.matchAll(pattern)) {
-      spans.push([index + whole.length - secret.length, index + whole.length]);
-    }
-  }
-  return spans.sort((a, b) => a[0] - b[0]);
+/** Where the credentials in JSON text stand, in order. They may overlap. */
+export function secretSpans(json: string): Span[] {
+  return assignedSpans(json).concat(shapedSpans(json)).sort((a, b) => a[0] - b[0]);
 }
 
 /** Keeps the scheme and an empty value, since "Bearer with nothing after it" is a fault worth seeing. */
@@ -166,29 +94,4 @@ function redactHeaders(headers: Record<string, string> | undefined, secrets: str
     (copy ??= { ...headers })[name] = scheme + REDACTED;
   }
   return copy ?? headers;
-}
-
-function memberSpans(json: string): Span[] {
-  const spans: Span[] = [];
-  for (const match of json.matchAll(SECRET_MEMBER)) {
-    const start = match.index + match[0].length;
-    if (match.index < (spans.at(-1)?.[1] ?? 0)) continue;
-    const end = endOfString(json, start, match[2]!.length);
-    // A short `token` is a word or a ticker symbol more often than a credential.
-    const least = match[1]!.toLowerCase() === "token" ? MIN_ECHO_LENGTH : 1;
-    if (
-      end - start < least || /^(?:(?:Bearer|Basic|Token) *)?(?:\[REDACTED\])?$/i.test(json.slice(start, end))
-    ) continue;
-    spans.push([start, end]);
-  }
-  return spans;
-}
-
-/** Where a string ends whose quotes carry so many backslashes, or where a string around it ends first. */
-function endOfString(json: string, start: number, escapes: number): number {
-  for (let at = json.indexOf('"', start); at !== -1; at = json.indexOf('"', at + 1)) {
-    const count = backslashesBefore(json, at);
-    if ((count + 1) % (2 * (escapes + 1)) !== 0) return at - (((count + 1) & -(count + 1)) - 1);
-  }
-  return json.length;
 }

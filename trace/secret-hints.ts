@@ -1,9 +1,9 @@
 /** Patterns that each begin with three plain characters. Every secret that redaction finds has one of them, or an `@`. */
 const HINTS = [
-  ..."pass secret key token(?!s) auth cookie rifier sig bearer code=".split(" "),
-  ..."sk- sk_ ek_ xai- ghp_ gho_ ghu_ ghs_ ghr_ xox k_live hf_ akia asia[a-z0-9]{16} absk x-amz aiza eyj"
+  ..."pass pwd credential secret key token(?!s) auth cookie rifier sig bearer code=".split(" "),
+  ..."sk- sk_ ek_ xai- ghp_ gho_ ghu_ ghs_ ghr_ xox k_live hf_ npm_ akia asia[a-z0-9]{16} absk x-amz aiza eyj"
     .split(" "),
-  String.raw`pat[-_=\\"']`,
+  String.raw`pat[-_=:\\"' ]`,
 ];
 const HINT = new RegExp(HINTS.join("|"), "iy");
 const AT_SIGN = 0x40;
