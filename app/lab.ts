@@ -143,8 +143,12 @@ async function health({ state }: Store): Promise<Response> {
   return Response.json({ ok: !error, server: NAME, version: VERSION, error }, { status: error ? 503 : 200 });
 }
 
-export function openTracing(settings: FrontSettings, rows: Rows, secrets?: string[]): Tracing {
-  const { log, logMaxMb, logKeep, quiet, omitUserText } = settings;
+export function openTracing(
+  settings: FrontSettings & { secretsOfRun?: readonly string[] },
+  rows: Rows,
+  secrets: string[] = [],
+): Tracing {
+  const { log, logMaxMb, logKeep, quiet, omitUserText, secretsOfRun } = settings;
   const maxBytes = logMaxMb === undefined ? undefined : mebibytes(logMaxMb);
   return new Tracing({
     rows,
@@ -152,7 +156,7 @@ export function openTracing(settings: FrontSettings, rows: Rows, secrets?: strin
     omitAllBut: omitUserText
       ? import("../clients/templates.ts").then((all) => all.TEMPLATE_MARKERS)
       : undefined,
-    secrets,
+    secrets: secretsOfRun || secrets.length > 0 ? () => secrets.concat(secretsOfRun ?? []) : undefined,
     log: log === undefined ? undefined : { path: log, maxBytes, keep: logKeep },
   });
 }

@@ -16,6 +16,8 @@ export interface RunOptions {
   /** Mock files. An empty list stands for the built-in mocks. An upstream takes the place of its wire's mock. */
   mocks?: string[];
   network: Network;
+  /** Those of the program and its stdio servers, which a tool's result may carry to the model. It may grow until the program starts. */
+  secrets?: string[];
 }
 
 export interface RunServers extends AsyncDisposable {
@@ -28,20 +30,24 @@ export interface RunServers extends AsyncDisposable {
 }
 
 export async function startRun(
-  { log, omitUserText, upstreams, mocks, network }: RunOptions,
+  { log, omitUserText, upstreams, mocks, network, secrets }: RunOptions,
 ): Promise<RunServers> {
   await using stack = new AsyncDisposableStack();
   const shared = { log, omitUserText, quiet: true, port: 0 };
-  const settings = checkSettings(TAP_SETTINGS, {
+  const withSecrets = <T>(settings: T): T => ({ ...settings, secretsOfRun: secrets });
+  const settings = withSecrets(checkSettings(TAP_SETTINGS, {
     ...shared,
     traceMb: 0.01,
     maxRequestMb: 256,
     maxModelRequestMb: 256,
-  });
+  }));
   const tracing = stack.adopt(openTracing(settings, new MemoryRows(0)), (tracing) => tracing.close());
   const lab = mocks &&
     stack.use(
-      await listen(await createApp(checkSettings(LAB_SETTINGS, { ...shared, files: mocks })), settings),
+      await listen(
+        await createApp(withSecrets(checkSettings(LAB_SETTINGS, { ...shared, files: mocks }))),
+        settings,
+      ),
     );
   const tap = upstreams.length > 0
     ? stack.use(await startTap(upstreams, settings, [], new Outbound(network)))

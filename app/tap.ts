@@ -109,11 +109,12 @@ export async function startStdioTap(
   settings: FrontSettings,
   sinks: Sink[] = [],
   server?: string,
+  secrets?: string[],
 ): Promise<Deno.CommandStatus> {
   // No route serves rows from memory here.
-  const tracing = openTracing(settings, new WatchedRows(mebibytes(0.01), sinks));
+  const tracing = openTracing(settings, new WatchedRows(mebibytes(0.01), sinks), secrets);
   try {
-    return await tapStdio(start, tracing.recorder, mebibytes(settings.maxRequestMb), server);
+    return await tapStdio(start, tracing.recorder, mebibytes(settings.maxRequestMb), server, secrets);
   } finally {
     tracing.close();
   }

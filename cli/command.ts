@@ -8,7 +8,7 @@ export type ExitCode = 0 | 1;
 /** What each file of a command exports: it adds its arguments and action, and reports how the run ended. */
 export type Register = (command: Command, finish: (code: ExitCode) => void, early?: OwnStdio) => void;
 
-/** Those of the config file that the command has read. No warning or error shows them. */
+/** Those of the config file that the command has read, or of the server that it records. No warning or error shows them. */
 export const KNOWN_SECRETS: string[] = [];
 
 export function printJson(document: unknown, secrets: readonly string[] = []): void {

@@ -7,7 +7,8 @@ import { redactedLine } from "../trace/redact.ts";
 /** A line that sets something. It is looser than redaction's own rules, and shares no code with them. */
 const SETTING = /^([\s#;/<-]*(?:export |ENV )?["']?([\w.:/-]+?)["']?(?: *[:=] *|>)["']?)([^\s"'<,;]+)/;
 const CREDENTIAL = /pass|pwd|secret|token|[_.-]key|apikey|credential/i;
-const ABOUT_ONE = /(?:file|path|dir|url|uri|id|name|user|type|length|size|ttl|enabled?|public_?key|host|port|endpoint)s?$/i;
+const ABOUT_ONE =
+  /(?:file|path|dir|url|uri|id|name|user|type|length|size|ttl|enabled?|public_?key|host|port|endpoint)s?$/i;
 const NO_LITERAL = /^(?:[$/.{[|>~]|\w+:\/\/|(?:true|false|yes|no|null|\d{1,5}[smhd]?)$)/i;
 const WORDS = ["maple", "otter", "violet", "anchor", "pepper", "comet", "walnut", "harbor"];
 
@@ -26,7 +27,9 @@ function madeUpSecret(seed: string): string {
 /** The file as it stands in a row after a tool has read it. */
 function recorded(file: string): string {
   const body = JSON.stringify({ result: { content: [{ type: "text", text: file }] } });
-  const row = JSON.parse(redactedLine({ v: 1, at: "", event: "tools/call", response: { status: 200, body } }));
+  const row = JSON.parse(
+    redactedLine({ v: 1, at: "", event: "tools/call", response: { status: 200, body } }),
+  );
   return JSON.parse(row.response.body).result.content[0].text;
 }
 
@@ -34,7 +37,10 @@ function damage(lines: string[]): { of: number; wrong: string[] } {
   const original = new Set(lines);
   const changed = recorded(lines.join("\n")).split("\n").map((line, i) => [line, lines[i]] as const)
     .filter(([line]) => !original.has(line));
-  return { of: lines.length, wrong: changed.map(([line, was]) => `${was?.trim().slice(0, 110)}  →  ${line.trim()}`) };
+  return {
+    of: lines.length,
+    wrong: changed.map(([line, was]) => `${was?.trim().slice(0, 110)}  →  ${line.trim()}`),
+  };
 }
 
 function leaks(lines: string[]): { of: number; wrong: string[] } {

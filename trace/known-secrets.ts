@@ -5,8 +5,8 @@ import { secretSpans } from "./redact.ts";
 
 /** The credentials that a program is started with, and may echo under no name. */
 export function secretsOfProgram(
-  environment: Record<string, string | undefined>,
-  args: readonly string[] = [],
+  environment: Record<string, unknown>,
+  args: readonly unknown[] = [],
 ): string[] {
   const variables = Object.entries(environment).map(([name, value]) => ({ [name]: value }));
   const found = [...variables, args].flatMap((part) => {

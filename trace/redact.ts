@@ -6,7 +6,7 @@ import {
   withoutEchoes,
 } from "../base/credentials.ts";
 import { loginStepOf } from "./login-step.ts";
-import { maskAcrossDeltas, type Span } from "./redact-deltas.ts";
+import { maskAcrossDeltas, type Span, withoutAssignments } from "./redact-deltas.ts";
 import type { Row } from "./row.ts";
 import { assignedSpans } from "./secret-assignments.ts";
 import { mayHoldSecret } from "./secret-hints.ts";
@@ -49,7 +49,9 @@ function redactedText(row: Row): { line: string; row: Row } {
   const sources = [request?.url, request?.body, response?.body, response?.headers?.location, row.error];
   for (const frame of row.frames ?? []) sources.push(frame.text);
   const unsent = response?.body === undefined && row.result !== undefined;
-  if (unsent || sources.some((text) => text && mayHoldSecret(text))) line = redactJson(line);
+  if (unsent || sources.some((text) => text && mayHoldSecret(text))) {
+    line = masked(line, spansInRow(line, row, secrets));
+  }
   // Anywhere else a parameter of this name is as likely a product's or a country's.
   if (row.wire === "mcp" && !row.debug?.request_id && loginStepOf(request)) {
     line = line.replace(LOGIN_CODE, REDACTED);
@@ -59,23 +61,40 @@ function redactedText(row: Row): { line: string; row: Row } {
 
 /** Removes credentials from JSON text, which stays valid JSON. */
 export function redactJson(json: string): string {
+  return masked(json, secretSpans(json));
+}
+
+function masked(json: string, spans: Span[]): string {
   let output = "";
   let copied = 0;
-  for (const [start, end] of secretSpans(json)) {
+  for (const [start, end] of spans) {
     if (start >= copied) output += json.slice(copied, start) + REDACTED;
     copied = Math.max(copied, end);
   }
   return output + json.slice(copied);
 }
 
+/** The deltas of a stream were judged together, and are not judged again one by one. */
+function spansInRow(line: string, row: Row, secrets: string[]): Span[] {
+  const spans = secretSpans(line);
+  if (spans.length === 0 || row.wire !== "model" || !(row.stream || row.frames)) return spans;
+  const rest = withoutEchoes(JSON.stringify(withReplyTexts(row, withoutAssignments)), secrets);
+  return rest.length === line.length ? secretSpans(rest) : spans;
+}
+
 /** A model streams a few characters at a time, so no single delta shows a secret's name or shape. */
 function withoutSplitSecrets(row: Row): Row {
+  return withReplyTexts(row, (texts) => maskAcrossDeltas(texts, secretSpans, REDACTED));
+}
+
+function withReplyTexts(row: Row, change: (texts: string[]) => string[]): Row {
   const { response, frames } = row;
-  const texts = frames ? frames.map(({ text }) => text ?? "") : [response?.body ?? ""];
-  const masked = maskAcrossDeltas(texts, secretSpans, REDACTED);
-  if (masked === texts) return row;
-  if (!frames) return { ...row, response: { ...response, body: masked[0] } };
-  return { ...row, frames: frames.map((frame, i) => frame.text ? { ...frame, text: masked[i] } : frame) };
+  if (!frames && !response?.body) return row;
+  const texts = frames ? frames.map(({ text }) => text ?? "") : [response!.body!];
+  const changed = change(texts);
+  if (changed === texts) return row;
+  if (!frames) return { ...row, response: { ...response, body: changed[0] } };
+  return { ...row, frames: frames.map((frame, i) => frame.text ? { ...frame, text: changed[i] } : frame) };
 }
 
 /** Where the credentials in JSON text stand, in order. They may overlap. */

@@ -2,7 +2,13 @@
 import { backslashesBefore } from "../base/json.ts";
 import type { Span } from "./redact-deltas.ts";
 import { certaintyOf, NAME_ENDING } from "./secret-names.ts";
-import { type Assignment, isSecretBare, isSecretLiteral, isSecretMember, looksGenerated } from "./secret-values.ts";
+import {
+  type Assignment,
+  isSecretBare,
+  isSecretLiteral,
+  isSecretMember,
+  looksGenerated,
+} from "./secret-values.ts";
 
 /** So much of a value is judged, which keeps the work linear where values hold further names. */
 const JUDGED_LENGTH = 120;
@@ -15,7 +21,7 @@ const SEPARATORS = [
   String.raw`(?<typed>: ?(?:str|string|String) = )`,
   String.raw`${QUOTE}?\]?${GAP}(?::=|=>|=(?!=)|:(?!:))${GAP}`,
   String.raw`(?<list>${QUOTE},${BREAK}(?=${QUOTE})|${QUOTE}?\\{1,8}n {0,40}- )`,
-  String.raw`(?<tag>>)(?=[^<\s]{1,200}<\\*\/)`,
+  String.raw`(?<tag>>)(?=[^<>\s]{1,4096}<\\{0,31}\/)`,
   // In prose a name is followed by a word.
   String.raw`(?<space> {1,8})(?=${QUOTE}|[a-z]{0,40}[\d_+/@!-]|[a-z]{8,40}\\)`,
 ];
@@ -23,6 +29,7 @@ const NAMED = new RegExp(
   String.raw`${NAME_ENDING}(?![a-z\d_])(?<separator>${SEPARATORS.join("|")})(?<quote>${QUOTE})?`,
   "gi",
 );
+const NAME_CHARACTERS = new Set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
 const SCHEME = /(?:Bearer|Basic|Token|Bot|ApiKey) +/iy;
 /** Where a value without quotes ends: at a space, a quote, an escaped line end, or the next setting. */
 const BARE_END = /[\s"'`]|\\(?<!\\\\)\\*(?:["nrt\s]|u0026\w{1,40}=|$)|[;&,](?:amp;|[\w .-]{1,40}=)|<\\*\//;
@@ -79,7 +86,8 @@ function spanAfter(json: string, match: RegExpExecArray): Span | undefined {
   // A number in JSON cannot take the mask, and anything else after a quoted name is code.
   if (!quote && (isQuotedName || separator.startsWith("'"))) return;
   start = afterScheme(json, start);
-  const isCookies = /^(?:set-)?cookie$/i.test(name) && /^: ?[\w.-]+=[^=>]/.test(separator + json.slice(start, start + 60));
+  const isCookies = /^(?:set-)?cookie$/i.test(name) &&
+    /^: ?[\w.-]+=[^=>]/.test(separator + json.slice(start, start + 60));
   const ending = quote ? SINGLE_QUOTED_END : isCookies ? LINE_END : BARE_END;
   const judged = json.slice(start, start + JUDGED_LENGTH);
   const stop = judged.search(ending);
@@ -89,17 +97,19 @@ function spanAfter(json: string, match: RegExpExecArray): Span | undefined {
   const isSecret = quote || tag
     ? isSecretLiteral(found)
     : space && !before.endsWith("ENV ")
-    ? isSecretBare(found, before, after) && (looksGenerated(found.value) || /\d/.test(found.value) || after === "")
+    ? isSecretBare(found, before, after) &&
+      (looksGenerated(found.value) || /\d/.test(found.value) || after === "")
     : isSecretBare(found, before.replace(/.*(?:\\[nrt]|")/, ""), after);
   if (!isSecret) return;
-  if (stop >= 0 && start + stop < start + judged.length - 40) return [start, start + text.length];
-  const rest = json.slice(start).search(ending);
-  return [start, rest === stop ? start + text.length : rest < 0 ? json.length : start + rest];
+  // The part that was judged may end within the value, or within an escape.
+  const length = json.slice(start).search(ending);
+  const whole = json.slice(start, length < 0 ? undefined : start + length);
+  return [start, start + (quote ? whole : withoutPunctuation(whole)).length];
 }
 
 function startOfName(json: string, end: number): number {
   let start = end;
-  while (start > 0 && end - start < 64 && /[\w.-]/.test(json[start - 1]!)) start--;
+  while (start > 0 && end - start < 64 && NAME_CHARACTERS.has(json[start - 1]!)) start--;
   if (json[start - 1] !== "\\") return start;
   return start + (/^(?:[nrt]|u[\da-f]{4})/.exec(json.slice(start, start + 5))?.[0].length ?? 0);
 }
@@ -110,16 +120,19 @@ function afterScheme(json: string, start: number): number {
 }
 
 function withoutPunctuation(text: string): string {
+  const marks = text.includes("{") ? ",;)." : ",;).}";
   let end = text.length;
-  while (end > 0 && ",;).".includes(text[end - 1]!) || text[end - 1] === "}" && !text.includes("{")) end--;
+  while (end > 0 && marks.includes(text[end - 1]!)) end--;
   return /^\.+$/.test(text) ? text : text.slice(0, end);
 }
 
 /** Some encoders escape `<`, `/` and all that is not ASCII, which must not change what is hidden. */
 function unescaped(text: string): string {
   if (!text.includes("\\")) return text;
-  return text.replace(/\\+(?:u([\da-f]{4})|(\/))?/gi, (_, hex, slash) =>
-    hex ? String.fromCharCode(parseInt(hex, 16)) : slash ?? "\\");
+  return text.replace(
+    /\\+(?:u([\da-f]{4})|(\/))?/gi,
+    (_, hex, slash) => hex ? String.fromCharCode(parseInt(hex, 16)) : slash ?? "\\",
+  );
 }
 
 /** Where a string ends whose quotes carry so many backslashes, or where a string around it ends first. */

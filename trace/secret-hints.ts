@@ -5,24 +5,40 @@ const HINTS = [
     .split(" "),
   String.raw`pat[-_=:\\"' ]`,
 ];
-const HINT = new RegExp(HINTS.join("|"), "iy");
-const AT_SIGN = 0x40;
+const nextHint = searchByStarts(HINTS, "iy");
 
-const STARTS = new Uint8Array(2 ** 15);
-for (const hint of HINTS) STARTS[[0, 1, 2].reduce((window, i) => slide(window, hint.charCodeAt(i)), 0)] = 1;
-
-/** A quick look that spares most rows their redaction. One pattern of all the hints took a tenth of a whole call. */
+/** A quick look that spares most rows their redaction. */
 export function mayHoldSecret(text: string): boolean {
-  let window = 0;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (code === AT_SIGN) return true;
-    window = slide(window, code);
-    if (STARTS[window] === 0) continue;
-    HINT.lastIndex = i - 2;
-    if (HINT.test(text)) return true;
+  return nextHint(text, 0) !== undefined || text.includes("@");
+}
+
+/** Tries the patterns only where the first three characters of one stand. One pattern of them all is several times slower. */
+export function searchByStarts(
+  patterns: string[],
+  flags: "y" | "iy",
+): (text: string, from: number) => RegExpExecArray | undefined {
+  const any = new RegExp(patterns.join("|"), flags);
+  const starts = new Uint8Array(2 ** 15);
+  for (const pattern of patterns) {
+    starts[[0, 1, 2].reduce((window, i) => slide(window, pattern.charCodeAt(i)), 0)] = 1;
   }
-  return false;
+  return (text, from) => firstMatch(text, from, starts, any);
+}
+
+function firstMatch(
+  text: string,
+  from: number,
+  starts: Uint8Array,
+  any: RegExp,
+): RegExpExecArray | undefined {
+  let window = 0;
+  for (let i = from; i < text.length; i++) {
+    window = slide(window, text.charCodeAt(i));
+    if (starts[window] === 0 || i - 2 < from) continue;
+    any.lastIndex = i - 2;
+    const match = any.exec(text);
+    if (match) return match;
+  }
 }
 
 /** The last three characters, five bits of each, which makes upper and lower case alike. */

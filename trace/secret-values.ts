@@ -14,21 +14,27 @@ export interface Assignment {
 const PLACEHOLDER = new RegExp(
   [
     // A variable or a template's slot.
-    /^(?:\$(?:[{(]|$|env:|[A-Z_][A-Z\d_]*$|[a-z_][a-zA-Z_]*(?:$|->|[.[]))|[#%]\{|\{\{[- ]*(?:[.$]|\w\w|$)|\{%|<[%?|])/,
-    /^(?:\{[A-Za-z_][\w.[\]'()!:]+\}|\{\d\}|<[\w .:/-]+>|%(?:\w+%|(?:\(\w+\))?[srvd])$|__[A-Z_]+__$|@\w+@$)/,
+    /^(?:\$(?:[{(]|$|env:|[A-Z_][A-Z\d_]*$|[a-z_][a-zA-Z_]*(?:$|->|[.[]))|[#%]\{|\{\{[- ]*(?:[.$]|\w\w)|\{%|<[%?|])/,
+    /^(?:\{[A-Za-z_]\w[\w.[\]'()!:]*\}|\{\d\}|<[\w .:/-]+>|%(?:\w+%|(?:\(\w+\))?[srvd])$|__[A-Z_]+__$|@\w+@$)/,
     /^(?:env:|os\.environ\/|op:\/\/)|\$\{[\w.]+[}:(]/,
     // What a manual prints, and what is hidden already.
-    /^(?:\[REDACTED\]|(?:[a-z]{2,4}[-_])?(?:[*•…]+|\.{3,}|x{3,}|X{3,})$|(?:[Yy]our|YOUR)[-_ A-Z][-_ A-Za-z]*$)/,
+    /^(?:\[REDACTED\]|REDACTED$|(?:[a-z]{2,4}[-_])?(?:[*•…]+|\.{3,}|x{3,}|X{3,})$|(?:[Yy]our|YOUR)[-_ A-Z][-_ A-Za-z]*$)/,
   ].map(({ source }) => source).join("|"),
 );
 const KEYWORD =
-  /^(?:str|string|bytes|int|number|bool|boolean|float|any|unknown|never|void|object|dict|list|none|null|nil|undefined|true|false|yes|no|on|off|required|optional|await|new|this|self|function|async|lambda|typeof)$/i;
-const CREDENTIAL_WORD = /(?:^|_)(?:pass(?:word|wd|phrase)?|pwd?|secret|key|token|auth|cookie|credentials?)s?(?:_|$)/;
+  /^(?:str|string|bytes|int|number|bool|boolean|float|any|unknown|never|void|object|dict|list|none|null|nil|undefined|true|false|yes|no|on|off|read|write|required|optional|await|new|this|self|function|async|lambda|typeof)$/i;
+const CREDENTIAL_WORD =
+  /(?:^|_)(?:pass(?:word|wd|phrase)?|pwd?|secret|key|token|auth|cookie|credentials?)s?(?:_|$)/;
 /** Words of programs that have digits in them. */
-const TERM = /(?:base|b|utf|sha|md|u?int|oauth|auth|pkcs|ed|ec|x|s|v)(?:64|32|8|256|509|25519|[0-5])(?![a-z\d])/gi;
+const TERM =
+  /(?:base|utf|sha|md|u?int|auth|pkcs|ed|ec|(?<![a-z])[bxsv])(?:25519|448|509|256|64|32|[0-578])(?!\d)/gi;
 const PLACE = /^(?:(?:~|\.{0,2})\/[a-z_.][\w.-]*(?:\/[\w.-]*)*$|[A-Z]:\\|\w+:\/\/)/;
+const VARIABLE_NAME = /^[A-Z][A-Z_]*_(?:KEY|TOKEN|SECRET|PASSWORD)$/;
 const IDENTIFIER = String.raw`[A-Za-z_$][\w$]*`;
-const PATH = new RegExp(String.raw`^[-+!&*@]{0,2}(${IDENTIFIER}(?:(?:[?!]?\.#?|::|->)${IDENTIFIER})*)(.*)$`, "s");
+const PATH = new RegExp(
+  String.raw`^[-+!&*@]{0,2}(${IDENTIFIER}(?:(?:[?!]?\.#?|::|->)${IDENTIFIER})*)(.*)$`,
+  "s",
+);
 
 export function isPlaceholder(value: string): boolean {
   return PLACEHOLDER.test(value);
@@ -43,19 +49,26 @@ export function looksGenerated(value: string): boolean {
 /** For a string member of JSON, which is what a tool's argument is. */
 export function isSecretMember({ name, certainty, value }: Assignment): boolean {
   if (isPlaceholder(value.replace(/^(?:Bearer|Basic|Token) +/i, ""))) return false;
-  if (certainty === "sure") return !/^(?:(?:Bearer|Basic|Token) *)?$/i.test(value);
+  if (certainty === "sure") {
+    return !/^(?:(?:Bearer|Basic|Token) *)?$/i.test(value) && !VARIABLE_NAME.test(value);
+  }
   if (certainty === "possible") return looksGenerated(value);
   // A short `token` is a word or a ticker symbol more often than a credential.
-  return value.length >= (/.token$/i.test(name) ? 6 : MIN_ECHO_LENGTH) && !PLACE.test(value) && !namesItself(name, value);
+  return value.length >= (/.token$/i.test(name) ? 6 : MIN_ECHO_LENGTH) && !PLACE.test(value) &&
+    !namesItself(name, value);
 }
 
 /** For a string in a program or a settings file. */
 export function isSecretLiteral(assignment: Assignment): boolean {
   const { name, certainty, value } = assignment;
   // The quote has closed a string that ends with the name.
-  if (/^(?:[\s,:;)\]}]|[+.%] |\+\w+(?:[+.)]|$))|\\[nr]/.test(value)) return false;
-  if (!isSecretMember(assignment) || PLACE.test(value) || namesItself(name, value) || KEYWORD.test(value)) return false;
-  if (value.includes(" ")) return certainty === "sure" && !/^[A-Z][a-z]* |[({]|password|token|key/.test(value);
+  if (/^(?:[\s,:;)\]}]|[+.%] |\+\w+(?:[+.)]|$))|\\[nr]/.test(value) && !looksGenerated(value)) return false;
+  if (!isSecretMember(assignment) || PLACE.test(value) || namesItself(name, value) || KEYWORD.test(value)) {
+    return false;
+  }
+  if (value.includes(" ")) {
+    return certainty === "sure" && !/^[A-Z][a-z]* |[({]|password|token|key/.test(value);
+  }
   // A program has many constants such as `CONTEXT_KEY = "request.context"`.
   return certainty === "sure" || !/key$|^token$/i.test(name) || !isWords(value.replace(/[-.:/]/g, "_"));
 }
@@ -66,22 +79,27 @@ export function isSecretBare(assignment: Assignment, before: string, after: stri
   if (value === "" || isPlaceholder(value) || KEYWORD.test(value) || PLACE.test(value)) return false;
   if (certainty === "possible") return looksGenerated(value) && !isExpression(value);
   const isVariable = separator === "=" && (!/[a-z]/.test(name) || name.startsWith("-"));
-  if (value.length < (certainty === "sure" ? 1 : isVariable && !/key$/i.test(name) ? 6 : MIN_ECHO_LENGTH)) return false;
+  if (value.length < (certainty === "sure" ? 1 : isVariable && !/key$/i.test(name) ? 6 : MIN_ECHO_LENGTH)) {
+    return false;
+  }
   if (/^(?:[([{<>=|/\\~:?]|--|\.\.)/.test(value) && !looksGenerated(value)) return false;
   if (!/[\p{L}\d]/u.test(value) || /^-?[\d.]{1,3}$/.test(value) || isExpression(value)) return false;
+  if (name.endsWith(`.${value}`) || value.endsWith(`.${name}`)) return false;
   if (/^[\d._]+$/.test(value)) return certainty === "sure";
-  if (!isWords(value)) return !/^[a-z]+(?:-[a-z]+)+$/i.test(value) || !/^ [a-z]/.test(after) || separator === "=";
+  if (!isWords(value)) {
+    return !/^[a-z]+(?:-[a-z]+)+$/i.test(value) || !/^ [a-z]/i.test(after) || separator === "=";
+  }
 
   // A plain word is a variable, a type, the start of a sentence, or a weak password.
   if (/^(?:self|this|cls)\./.test(name) || /^\s*[,)=|?:[({+]|^\./.test(after)) return false;
   if (isVariable) return !namesItself(name, value);
-  if (certainty !== "sure" || snakeCase(value).replace(/^_/, "") === snakeCase(name).split("_").slice(-9).join("_")) {
-    return false;
-  }
+  if (certainty !== "sure" || snakeCase(value) === snakeCase(name) || separator === ":") return false;
   const isReference = CREDENTIAL_WORD.test(snakeCase(value));
-  if (separator === "=" && (before.endsWith(";") || /^;\w/.test(after))) return !isReference || /^P/.test(name);
+  if (separator === "=" && (before.endsWith(";") || /^;\w/.test(after) || /^P/.test(name))) {
+    return !isReference || /^P/.test(name);
+  }
   if (!/^\s*(?:$|#)/.test(after) && separator !== "=") return false;
-  if (separator.includes(":")) return !/[a-z][A-Z]|^[A-Z]/.test(value) && /(?:^|[\s>→-])$/.test(before);
+  if (separator.includes(":")) return !/[a-z][A-Z]|^[A-Z]/.test(value) && /(?:^|[\s>→'`-])$/.test(before);
   if (separator === "=") return !isReference && !after.startsWith(";") && !/[(,] ?$/.test(before);
   return !isReference && !/^_|[a-z][A-Z]/.test(value) && !/ $/.test(before);
 }
@@ -91,7 +109,7 @@ function isExpression(value: string): boolean {
   const [, path, rest] = PATH.exec(value) ?? [];
   if (path === undefined) return false;
   const parts = path.split(/[^\w$]+/);
-  if (/^(?:[([<]|\?\.|\|\||\?\?|&&)/.test(rest!)) return isWords(parts.at(-1)!.replace(/\d+$/, ""));
+  if (/^(?:[([<]|\?\.|\|\||\?\?|&&)/.test(rest!)) return isWords(parts.at(-1)!.replace(/\d+/, "_"));
   if (/^[,;)}\]|]/.test(rest!)) return parts.every((part) => isWords(part));
   return parts.length > 1 && /^!?$/.test(rest!) && isWords(parts.at(-1)!) && !parts.some(looksGenerated);
 }
@@ -99,13 +117,14 @@ function isExpression(value: string): boolean {
 /** An identifier made of words. Random letters change case far more often. */
 function isWords(value: string): boolean {
   const letters = value.replace(TERM, "_");
-  return /^[A-Za-z_$]+$/.test(letters) && (letters.match(/[a-z][A-Z]/g)?.length ?? 0) * 5 <= letters.length + 1 &&
+  return /^[A-Za-z_$]+$/.test(letters) &&
+    (letters.match(/[a-z][A-Z]/g)?.length ?? 0) * 5 <= letters.length + 1 &&
     !/[a-z]{24}/.test(letters);
 }
 
 /** `API_KEY = "api_key"`, or the name of the variable that holds the credential. */
 function namesItself(name: string, value: string): boolean {
-  if (/^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/.test(value) && CREDENTIAL_WORD.test(value.toLowerCase())) return true;
+  if (VARIABLE_NAME.test(value)) return true;
   const [own, other] = [name, value].map((text) => text.toLowerCase().replace(/^x-|[-_.]/g, ""));
   return other!.length >= 5 && own!.includes(other!);
 }

@@ -1,6 +1,6 @@
-import { withoutEchoes } from "../base/credentials.ts";
 import { printable } from "../base/text.ts";
 import type { Rows } from "../store/store.ts";
+import { secretHider } from "./known-secrets.ts";
 import { LogFile, type Rotation } from "./log-file.ts";
 import { mcpRows } from "./mcp-rows.ts";
 import { Recorder, type Sink } from "./recorder.ts";
@@ -15,8 +15,8 @@ export interface TracingOptions {
   quiet: boolean;
   /** Leaves users' text out, but for these markers of clients' templates. */
   omitAllBut?: Promise<RegExp[]>;
-  /** Credentials that no request shows, but that a reply may quote. */
-  secrets?: readonly string[];
+  /** Credentials that no request shows, but that a reply may quote. It is called at the first row. */
+  secrets?: () => readonly string[];
 }
 
 /** Where rows go: the store, the log file and a line on stderr. */
@@ -35,7 +35,7 @@ export class Tracing {
     const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
     if (file) sinks.push((line) => file.append(line));
     if (!quiet) sinks.push((_, row) => this.print(summarize(row)));
-    const guarded = secrets?.length ? sinks.map((sink) => hiding(secrets, sink)) : sinks;
+    const guarded = secrets ? sinks.map((sink) => hiding(secrets, sink)) : sinks;
     this.recorder = new Recorder(guarded, warn, mcpRows);
     let both: Promise<Recorder> | undefined;
     this.recorderOfBothWires = (): Promise<Recorder> =>
@@ -67,9 +67,10 @@ export class Tracing {
   }
 }
 
-function hiding(secrets: readonly string[], sink: Sink): Sink {
+function hiding(secrets: () => readonly string[], sink: Sink): Sink {
+  let hide: ((json: string) => string) | undefined;
   return (line, row) => {
-    const clean = withoutEchoes(line, secrets);
+    const clean = (hide ??= secretHider(secrets()))(line);
     return sink(clean, clean === line ? row : JSON.parse(clean));
   };
 }

@@ -1,15 +1,18 @@
 import { UserError } from "../../base/errors.ts";
-import { plural, printable } from "../../base/text.ts";
+import { clip, plural, printable } from "../../base/text.ts";
 import type { Target } from "../../mcp/client/connect.ts";
 import { OutFile } from "../../mock/server/record/out-file.ts";
 import { Recording } from "../../mock/server/record/recording.ts";
 import { renderMock } from "../../mock/server/record/render.ts";
-import { secretsIn, secretsInHeaders } from "../../mock/server/record/secrets.ts";
-import { type ExitCode, printJson } from "../command.ts";
+import { secretsInHeaders } from "../../mock/server/record/secrets.ts";
+import { secretsOfProgram } from "../../trace/known-secrets.ts";
+import { type ExitCode, KNOWN_SECRETS, printJson } from "../command.ts";
 import { exitAs, writeStdout } from "../process.ts";
 import { recordCatalog, recordTraffic } from "./server.ts";
 import { type ConnectionFlags, warn } from "../target.ts";
 import { commandName } from "../this-program.ts";
+
+const MAX_PLACES_SHOWN = 20;
 
 export interface RecordFlags extends ConnectionFlags, Record<string, unknown> {
   out?: string;
@@ -34,7 +37,9 @@ export async function fromServer(
   flags: RecordFlags,
   secrets: string[] = [],
 ): Promise<ExitCode> {
-  const recording = new Recording({ warn, secrets: [...secrets, ...secretsOf(target, flags)] });
+  const own = secretsOf(target, flags);
+  KNOWN_SECRETS.push(...own);
+  const recording = new Recording({ warn, secrets: [...secrets, ...own] });
   if (flags.catalogOnly) {
     const whole = await recordCatalog(target, flags, recording);
     deliver(recording, out, flags.json);
@@ -53,7 +58,10 @@ export async function fromServer(
 }
 
 export function deliver(recording: Recording, out: OutFile | undefined, json = false): void {
-  if (!out) return void writeStdout(renderMock(recording.document(), json ? "json" : "yaml"));
+  if (!out) {
+    writeStdout(renderMock(recording.document(), json ? "json" : "yaml"));
+    return tellHidden(recording);
+  }
   out.save(recording.document());
   if (json) printJson({ out: out.path, ...recording.counts() });
   tellSaved(recording, out);
@@ -63,8 +71,19 @@ function tellSaved(recording: Recording, { path }: OutFile): void {
   const { tools, calls } = recording.counts();
   const saved = `Saved ${plural(tools, "tool")} and ${plural(calls, "call")} in ${path}.`;
   console.error(printable(`${saved} Replay them with: ${commandName()} serve ${path}`));
+  tellHidden(recording);
+}
+
+function tellHidden({ hidden }: Recording): void {
+  if (hidden.size === 0) return;
+  const places = [...hidden].slice(0, MAX_PLACES_SHOWN).map((place) => `  ${clip(place, 300)}`);
+  if (hidden.size > places.length) {
+    places.push(`  and ${hidden.size - places.length} more. Search the file for [REDACTED].`);
+  }
+  console.error("%s", printable([`Hid secrets in ${plural(hidden.size, "place")}:`, ...places].join("\n")));
 }
 
 export function secretsOf(target: Target, { header = [] }: RecordFlags): string[] {
-  return "command" in target ? secretsIn(Deno.env.toObject()) : secretsInHeaders(header);
+  if (!("command" in target)) return secretsInHeaders(header);
+  return secretsOfProgram({ ...Deno.env.toObject(), ...target.env }, target.command);
 }

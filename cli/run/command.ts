@@ -4,6 +4,7 @@ import { startRun } from "../../app/run.ts";
 import { FRONT_SETTINGS } from "../../app/settings.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
+import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";
 import { exitAs, untilStopped } from "../process.ts";
@@ -67,7 +68,8 @@ async function runAndJudge(
   stack.defer(() => void (given === undefined && !started && Deno.removeSync(log)));
   const folder = Deno.makeTempDirSync({ prefix: "toolcall-lab-run-" });
   stack.defer(() => Deno.remove(folder, { recursive: true }).catch(() => {}));
-  const servers = stack.use(await startRun({ log, omitUserText, upstreams, mocks, network }));
+  const secrets = secretsOfProgram(userEnv);
+  const servers = stack.use(await startRun({ log, omitUserText, upstreams, mocks, network, secrets }));
   const pages = flags.open ? stack.use(await (await import("./open.ts")).openLivePages(log)) : undefined;
   const { command, env, notes } = await wrapSettings({
     command: words,
@@ -79,6 +81,7 @@ async function runAndJudge(
     mcpUrl: servers.mcpUrls[0]?.url,
     isMock: mocks !== undefined && !upstreams.some(({ wire, server }) => wire === "mcp" && !server),
     omitUserText,
+    secrets,
   });
 
   const status = await runProgram(command, env, folder);

@@ -10,6 +10,7 @@ import { isToml, ownerOf, readSettingsFile } from "../../clients/settings/file.t
 import { flagValues, homeOf, serversOf } from "../../clients/settings/layers.ts";
 import type { Launch } from "../../clients/settings/rules.ts";
 import { addedServer, tappedServers } from "../../clients/settings/tapped.ts";
+import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import { thisProgram } from "../this-program.ts";
 
 export interface RunSettings {
@@ -25,6 +26,8 @@ export interface RunSettings {
   /** That URL is the lab's mock, whose tools touch nothing. */
   isMock?: boolean;
   omitUserText?: boolean;
+  /** Gains the credentials in the entries of the stdio servers. */
+  secrets?: string[];
 }
 
 export interface WrappedRun {
@@ -96,7 +99,12 @@ function launchFor(run: RunSettings, args: string[], notes: string[]): Launch {
       await Deno.writeTextFile(path, await textOf(settings, name), { mode: 0o600, createNew: true });
       return path;
     },
-    tapped: (servers) => tappedServers(servers, tap, variables),
+    tapped(servers) {
+      for (const { env, environment, command, args } of Object.values(servers).map(asObject)) {
+        run.secrets?.push(...secretsOfProgram(asObject(env ?? environment), [command, args].flat()));
+      }
+      return tappedServers(servers, tap, variables);
+    },
     tappedInFlag: (flag, takesList) => tapFlag(launch, flag, takesList),
     added: (servers, entry, approval) =>
       mcpUrl === undefined ? {} : addedServer(servers, { ...entry(mcpUrl), ...run.isMock && approval }),

@@ -4,10 +4,11 @@ import { printable, quote } from "../../base/text.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { startStdioTap, startTap, TAP_SETTINGS, type TapSettings } from "../../app/tap.ts";
 import { type Program, spawn } from "../../mcp/client/child.ts";
+import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import type { Sink } from "../../trace/recorder.ts";
 import type { StdioRelay } from "../../trace/tap/stdio-relay.ts";
 import { displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
-import { collect, type Register } from "../command.ts";
+import { collect, KNOWN_SECRETS, type Register } from "../command.ts";
 import { exitAs, untilStopped } from "../process.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";
 import { OwnStdio } from "./own-stdio.ts";
@@ -70,7 +71,8 @@ export async function wrapStdio(
 ): Promise<Deno.CommandStatus> {
   try {
     const start = (): StdioRelay => own.relay ?? own.giveTo(spawn(program.command, program));
-    return await startStdioTap(start, settings, sinks, program.name);
+    const secrets = secretsOfProgram({ ...Deno.env.toObject(), ...program.env }, program.command);
+    return await startStdioTap(start, settings, sinks, program.name, [...secrets, ...KNOWN_SECRETS]);
   } finally {
     own.releaseSignals();
   }

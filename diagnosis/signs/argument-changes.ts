@@ -6,7 +6,10 @@ import { quote } from "../../base/text.ts";
  * converting between a value and its spelling are no change.
  */
 export function changeIn(given: unknown, sent: unknown, path: (string | number)[] = []): string | undefined {
-  if (given == null || given === sent || given === "[REDACTED]" || sent === "[REDACTED]") return;
+  if (
+    given == null || given === sent ||
+    [given, sent].some((value) => typeof value === "string" && value.includes("[REDACTED]"))
+  ) return;
   const sameKind = isObject(given)
     ? isObject(sent)
     : Array.isArray(given) && Array.isArray(sent) && given.length === sent.length;

@@ -1,4 +1,5 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { REDACTED } from "../../base/credentials.ts";
 import { parseCaptured } from "../../base/captured.ts";
 
 /** How much of something a text holds. */
@@ -25,7 +26,8 @@ export function coverage(value: unknown, text: string): Coverage {
   ) {
     return "whole";
   }
-  const wanted = valuesOf(value).flatMap(wordsOf);
+  // A stdio tap knows its server's keys and the model's tap may not, so a mask need not arrive.
+  const wanted = valuesOf(value).flatMap((part) => wordsOf(part.replaceAll(REDACTED, " ")));
   const present = new Map<string, number>();
   for (const word of wordsOf(text)) present.set(word, (present.get(word) ?? 0) + 1);
   const missing = wanted.filter((word) => {

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { stripVTControlCharacters } from "node:util";
 import { clip } from "../../base/text.ts";
 import type { Exchange } from "../../mcp/exchange.ts";
+import { secretHider } from "../known-secrets.ts";
 import { messagesIn } from "../mcp-messages.ts";
 import { REDACTED, redactJson } from "../redact.ts";
 
@@ -20,7 +21,7 @@ export class StdioNotes {
   #leftAt = Infinity;
   #exited = false;
 
-  constructor(private readonly now: () => number) {}
+  constructor(private readonly now: () => number, private readonly secrets: readonly string[] = []) {}
 
   keepStderr(chunk: Uint8Array): void {
     this.#stderr = Buffer.concat([this.#stderr, chunk]).subarray(-STDERR.bytes);
@@ -54,7 +55,7 @@ export class StdioNotes {
   #lastLines(): string {
     const text = stripVTControlCharacters(this.#stderr.toString());
     const whole = this.#stderr.length < STDERR.bytes ? text : text.replace(/^.*/, "");
-    const clean: string = JSON.parse(redactJson(JSON.stringify(whole)));
+    const clean: string = JSON.parse(redactJson(secretHider(this.secrets)(JSON.stringify(whole))));
     return clean.split(/[\r\n]+/).filter((line) => line.trim()).slice(-STDERR.lines)
       .map((line) => clip(line.replace(LOGGED_SECRET, `$1${REDACTED}`), STDERR.lineLength)).join("\n");
   }

@@ -16,11 +16,12 @@ export async function tapStdio(
   watcher: Watcher,
   maxRequestBytes: number,
   server?: string,
+  secrets?: readonly string[],
 ): Promise<Deno.CommandStatus> {
   /** The time of the event in hand, where it comes from the backlog. */
   let past: number | undefined;
   const now = (): number => past ?? preciseNow();
-  const notes = new StdioNotes(now);
+  const notes = new StdioNotes(now, secrets);
   const noting: Watcher = {
     lingering: (exchange) => watcher.lingering(exchange),
     finished(exchange) {

@@ -8,7 +8,7 @@ import { Calls } from "./calls.ts";
 import { Contents } from "./contents.ts";
 import { inferredTool, LIST_NAMES, Listings } from "./listings.ts";
 import { type Reply, replyOf, withoutEnvelope } from "./replies.ts";
-import { withoutSecrets } from "./secrets.ts";
+import { hiddenIn, withoutSecrets } from "./secrets.ts";
 import { HANDSHAKES, ServerChoice, serverInfoOf } from "./servers.ts";
 import { handleIn } from "../../../mcp/tasks/protocol.ts";
 import { mayBeAboutTask, TaskCalls } from "../../../trace/task-calls.ts";
@@ -60,6 +60,8 @@ export class Recording {
   readonly #called = new Map<string, Set<string>>();
   readonly #tasks = new TaskCalls<JsonObject>();
   #bytes = 0;
+  /** What was redacted and where, for people: `call of "read": result.content[0].text (password)`. */
+  readonly hidden = new Set<string>();
 
   constructor(private readonly options: RecordOptions) {}
 
@@ -96,6 +98,11 @@ export class Recording {
   addReply(method: string, given: Reply): boolean {
     if (this.#bytes > MAX_BYTES) return false;
     const { params, result, error } = withoutSecrets(given, this.options.secrets ?? []);
+    const subject = method === "tools/call" ? `call of ${quote(params.name)}` : method;
+    const kept = { arguments: params.arguments, result: result && withoutEnvelope(result), error };
+    for (const { path, names } of hiddenIn(kept)) {
+      this.hidden.add(`${subject}: ${path}${names.length > 0 ? ` (${names.join(", ")})` : ""}`);
+    }
     if (HANDSHAKES.includes(method)) return result !== undefined && this.#addHandshake(result);
     const list = LISTS.get(method);
     if (list) return this.#grewBy(this.#listings.add(list, result ?? {}));
@@ -106,7 +113,7 @@ export class Recording {
       this.#tasks.begin(handle, params);
       return false;
     }
-    const reply = { params, error, result: result && withoutEnvelope(result) };
+    const reply = { params, error, result: kept.result };
     if (method === "tools/call") return this.#addCall(reply);
     return this.#contents.add(method, reply) && this.#grewBy([reply]);
   }

@@ -1,14 +1,8 @@
-import { REDACTED, redactJson, SECRET_VARIABLE_ENDING } from "../../../trace/redact.ts";
+import { hideSecrets } from "../../../base/credentials.ts";
+import { formatPath } from "../../../base/json.ts";
+import { REDACTED, redactJson } from "../../../trace/redact.ts";
 
-const SECRET_VARIABLE = new RegExp(`${SECRET_VARIABLE_ENDING}$`);
 const MIN_SECRET_LENGTH = 8;
-
-/** The values of the variables that are named like credentials. A stdio server inherits them, and may echo one. */
-export function secretsIn(environment: Record<string, string>): string[] {
-  return Object.entries(environment).flatMap(([name, value]) =>
-    SECRET_VARIABLE.test(name) && value.length >= MIN_SECRET_LENGTH && !/^[\d.]+$/.test(value) ? [value] : []
-  );
-}
 
 /** The credentials among `Name: value` lines. */
 export function secretsInHeaders(lines: readonly string[]): string[] {
@@ -21,9 +15,22 @@ export function secretsInHeaders(lines: readonly string[]): string[] {
 export function withoutSecrets<T>(value: T, secrets: readonly string[] = []): T {
   return JSON.parse(
     redactJson(JSON.stringify(value)),
-    (_, part) =>
-      typeof part === "string"
-        ? secrets.reduce((text, secret) => text.replaceAll(secret, REDACTED), part)
-        : part,
+    (_, part) => typeof part === "string" ? hideSecrets(part, secrets) : part,
+  );
+}
+
+/** What stands just before a mask: the name of a setting or a flag, and perhaps a scheme. */
+const LABEL = /([\w-]+)[\\"' ]*[:=,>][\\"' ]*(?:(?:Bearer|Basic) )?$/;
+
+/** The places of a value that hold a mask, each with the names before the masks. */
+export function hiddenIn(value: unknown, path: PropertyKey[] = []): { path: string; names: string[] }[] {
+  if (typeof value === "string") {
+    const names = value.split(REDACTED).slice(0, -1).map((before) => LABEL.exec(before.slice(-80))?.[1]);
+    if (names.length === 0) return [];
+    return [{ path: formatPath(path), names: [...new Set(names)].filter((name) => name !== undefined) }];
+  }
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, part]) =>
+    hiddenIn(part, [...path, Array.isArray(value) ? Number(key) : key])
   );
 }
