@@ -23,7 +23,7 @@ const SEPARATORS = [
   String.raw`(?<list>${QUOTE},${BREAK}(?=${QUOTE})|${QUOTE}?\\{1,8}n {0,40}- )`,
   String.raw`(?<tag>>)(?=[^<>\s]{1,4096}<\\{0,31}\/)`,
   // In prose a name is followed by a word.
-  String.raw`(?<space> {1,8})(?=${QUOTE}|[a-z]{0,40}[\d_+/@!-]|[a-z]{8,40}\\)`,
+  String.raw`(?<space> {1,8})(?=${QUOTE}|[a-z]{0,40}[\d_+/@!-]|[a-z]{8,40}(?:["\\]|$))`,
 ];
 const NAMED = new RegExp(
   String.raw`${NAME_ENDING}(?![a-z\d_])(?<separator>${SEPARATORS.join("|")})(?<quote>${QUOTE})?`,
@@ -62,12 +62,16 @@ function spanAfter(json: string, match: RegExpExecArray): Span | undefined {
   if (pair && !/(?:name|key)\\*"?[:=] ?\\*["']?$/i.test(before)) return;
   if (tag && !before.endsWith("<")) return;
   // Only a flag, `.netrc`, a Dockerfile and PHP's `define` surely have a value next.
-  if ((list || space) && !isFlag && !/(?:\b|\\n)(?:ENV |login \S+ |define\( ?\\*["'])$/.test(before)) {
-    certainty = "possible";
-  }
+  const isStatement = (list || space) && /(?:\b|\\n)(?:ENV |login \S+ |define\( ?\\*["'])$/.test(before);
+  if ((list || space) && !isFlag && !isStatement) certainty = "possible";
   const assignment = (end: number): Assignment => {
     const value = unescaped(json.slice(start, Math.min(end, start + JUDGED_LENGTH)));
-    return { name, certainty, separator: separator.replace(/^\\*["']/, ""), value };
+    return {
+      name,
+      certainty,
+      separator: isStatement || list ? "=" : separator.replace(/^\\*["']/, ""),
+      value,
+    };
   };
   if (isFlag && (list || space) && json[start] === "-") return;
 
@@ -94,13 +98,8 @@ function spanAfter(json: string, match: RegExpExecArray): Span | undefined {
   const text = stop < 0 ? judged : quote ? judged.slice(0, stop) : withoutPunctuation(judged.slice(0, stop));
   const found = assignment(start + text.length);
   const after = judged.slice(text.length).split(LINE_END, 1)[0]!;
-  const isSecret = quote || tag
-    ? isSecretLiteral(found)
-    : space && !before.endsWith("ENV ")
-    ? isSecretBare(found, before, after) &&
-      (looksGenerated(found.value) || /\d/.test(found.value) || after === "")
-    : isSecretBare(found, before.replace(/.*(?:\\[nrt]|")/, ""), after);
-  if (!isSecret) return;
+  const line = before.replace(/.*(?:\\[nrt]|")/, "");
+  if (!(quote || tag ? isSecretLiteral(found) : isSecretBare(found, line, after))) return;
   // The part that was judged may end within the value, or within an escape.
   const length = json.slice(start).search(ending);
   const whole = json.slice(start, length < 0 ? undefined : start + length);

@@ -9,7 +9,7 @@ const nextHint = searchByStarts(HINTS, "iy");
 
 /** A quick look that spares most rows their redaction. */
 export function mayHoldSecret(text: string): boolean {
-  return nextHint(text, 0) !== undefined || text.includes("@");
+  return text.includes("@") || nextHint(text, 0) !== undefined;
 }
 
 /** Tries the patterns only where the first three characters of one stand. One pattern of them all is several times slower. */

@@ -57,7 +57,7 @@ function judged(name: string): Certainty | undefined {
   if (OPEN.test(snake)) return;
   if (SURE.test(snake) || name === "Pwd") return "sure";
   if (LIKELY.test(snake) || /_(?:KEY|CREDENTIAL)$/.test(name)) return "likely";
-  if (POSSIBLE.test(snake)) return "possible";
+  if (POSSIBLE.test(snake) || name === "--key" || name === "KEY") return "possible";
 }
 
 export function snakeCase(name: string): string {
