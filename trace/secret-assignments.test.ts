@@ -47,6 +47,7 @@ const VALUES = [
   "swordfish",
   "wJalrXUtnFEMI/K7MDENG+bPxRfi==",
   "Tr0ub4dor!x",
+  "ZnJLudUGfVdRRUFigmbo",
   "correct-horse-battery",
 ];
 
@@ -87,7 +88,8 @@ Deno.test("code, prose, placeholders and cursors are kept", () => {
     "const apiKey = process.env.API_KEY;",
     'SECRET_KEY = os.environ["SECRET_KEY"]',
     "token = b64encode(login).decode()",
-    "{ password: userPassword }",
+    "{ password: userPassword, apiKey: myApiKey }",
+    'headers["Authorization"] = "Bearer {0}".format(token)',
     "if password == other:",
     'input("Password: ") + "x"',
     'url = "/v1?api_key=" + key + "&a=1"',

@@ -63,7 +63,10 @@ export function isSecretLiteral(assignment: Assignment): boolean {
   const { name, certainty, value } = assignment;
   // The quote has closed a string that ends with the name.
   if (/^(?:[\s,:;)\]}]|[+.%] |\+\w+(?:[+.)]|$))|\\[nr]/.test(value) && !looksGenerated(value)) return false;
-  if (!isSecretMember(assignment) || PLACE.test(value) || namesItself(name, value) || KEYWORD.test(value)) {
+  if (
+    value === "{}" || !isSecretMember(assignment) || PLACE.test(value) || namesItself(name, value) ||
+    KEYWORD.test(value)
+  ) {
     return false;
   }
   if (value.includes(" ")) {
@@ -117,9 +120,11 @@ function isExpression(value: string): boolean {
 /** An identifier made of words. Random letters change case far more often. */
 function isWords(value: string): boolean {
   const letters = value.replace(TERM, "_");
-  return /^[A-Za-z_$]+$/.test(letters) &&
-    (letters.match(/[a-z][A-Z]/g)?.length ?? 0) * 5 <= letters.length + 1 &&
-    !/[a-z]{24}/.test(letters);
+  if (!/^[A-Za-z_$]+$/.test(letters) || /[a-z]{24}/.test(letters)) return false;
+  if (CREDENTIAL_WORD.test(snakeCase(letters))) return true;
+  const count = (pattern: RegExp): number => letters.match(pattern)?.length ?? 0;
+  const changes = count(/[a-z][A-Z]/g);
+  return changes < 2 || (changes * 4 <= letters.length && count(/[A-Z]/g) * 3 <= letters.length);
 }
 
 /** `API_KEY = "api_key"`, or the name of the variable that holds the credential. */
