@@ -104,6 +104,10 @@ Deno.test("code, prose, placeholders and cursors are kept", () => {
     '{"max_tokens":"12345678","pageToken":"a1b2c3d4e5","progressToken":"a1b2c3d4e5","nextToken":"a1b2c3d4e5"}',
     '{"eos_token":"endoftext","password":12345678,"flag":"--token","other":1}',
     "PWD=/home/me",
+    "make({ apiKey: token }, { secret: !0 })",
+    "#cached: (token: CachedX509Token) => void",
+    '_HEX_PAT = "[0-9a-f]{1,4}"',
+    "sk-ssh-ed25519@openssh.com",
   ];
   for (const text of kept) for (const layers of [0, 1, 2]) assert.equal(recorded(text, layers), text);
 });

@@ -4,7 +4,7 @@ import { isPlaceholder } from "./secret-values.ts";
 
 /** How well-known keys start, and how they go on. */
 const KEYS: [starts: string, rest: RegExp][] = [
-  ["sk-", /[\w-]{16,}|(?=[\w-]*\d)[\w-]{8,}/],
+  ["sk-", /(?!ssh-|ecdsa-)(?:[\w-]{16,}|(?=[\w-]*\d)[\w-]{8,})/],
   ["ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", /\w{20,}/],
   ["glpat-", /[\w-]{16,}/],
   ["xoxa- xoxb- xoxp- xoxr- xoxs-", /[\w-]{10,}/],

@@ -18,7 +18,7 @@ const PLACEHOLDER = new RegExp(
     /^(?:\{[A-Za-z_]\w[\w.[\]'()!:]*\}|\{\d\}|<[\w .:/-]+>|%(?:\w+%|(?:\(\w+\))?[srvd])$|__[A-Z_]+__$|@\w+@$)/,
     /^(?:env:|os\.environ\/|op:\/\/)|\$\{[\w.]+[}:(]/,
     // What a manual prints, and what is hidden already.
-    /^(?:\[REDACTED\]|REDACTED$|(?:[a-z]{2,4}[-_])?(?:[*•…]+|\.{3,}|x{3,}|X{3,})$|(?:[Yy]our|YOUR)[-_ A-Z][-_ A-Za-z]*$)/,
+    /^(?:\[REDACTED\]|\[redacted\]|REDACTED$|(?:[a-z]{2,4}[-_])?(?:[*•…]+|\.{3,}|x{3,}|X{3,})$|(?:[Yy]our|YOUR)[-_ A-Z][-_ A-Za-z]*$)/,
   ].map(({ source }) => source).join("|"),
 );
 const KEYWORD =
@@ -72,6 +72,7 @@ export function isSecretLiteral(assignment: Assignment): boolean {
   if (value.includes(" ")) {
     return certainty === "sure" && !/^[A-Z][a-z]* |[({]|password|token|key/.test(value);
   }
+  if (name.endsWith("_PAT") && /[[(\\]/.test(value)) return false;
   // A program has many constants such as `CONTEXT_KEY = "request.context"`.
   return certainty === "sure" || !/key$|^token$/i.test(name) || !isWords(value.replace(/[-.:/]/g, "_"));
 }
@@ -86,7 +87,7 @@ export function isSecretBare(assignment: Assignment, before: string, after: stri
     return false;
   }
   if (/^(?:[([{<>=|/\\~:?]|--|\.\.)/.test(value) && !looksGenerated(value)) return false;
-  if (!/[\p{L}\d]/u.test(value) || /^-?[\d.]{1,3}$/.test(value) || isExpression(value)) return false;
+  if (!/[\p{L}\d]/u.test(value) || /^[-!]?[\d.]{1,3}$/.test(value) || isExpression(value)) return false;
   if (name.endsWith(`.${value}`) || value.endsWith(`.${name}`)) return false;
   if (/^[\d._]+$/.test(value)) return certainty === "sure";
   if (!isWords(value)) {
@@ -94,7 +95,7 @@ export function isSecretBare(assignment: Assignment, before: string, after: stri
   }
 
   // A plain word is a variable, a type, the start of a sentence, or a weak password.
-  if (/^(?:self|this|cls)\./.test(name) || /^\s*[,)=|?:[({+]|^\./.test(after)) return false;
+  if (/^(?:self|this|cls)\./.test(name) || /^\s*[,)}=|?:[({+]|^\./.test(after)) return false;
   if (isVariable) return !namesItself(name, value);
   if (certainty !== "sure" || snakeCase(value) === snakeCase(name) || separator === ":") return false;
   const isReference = CREDENTIAL_WORD.test(snakeCase(value));
@@ -119,6 +120,7 @@ function isExpression(value: string): boolean {
 
 /** An identifier made of words. Random letters change case far more often. */
 function isWords(value: string): boolean {
+  if (/^_?[A-Z][A-Za-z\d]*(?:Key|Token)$/.test(value)) return true;
   const letters = value.replace(TERM, "_");
   if (!/^[A-Za-z_$]+$/.test(letters) || /[a-z]{24}/.test(letters)) return false;
   if (CREDENTIAL_WORD.test(snakeCase(letters))) return true;
@@ -129,7 +131,7 @@ function isWords(value: string): boolean {
 
 /** `API_KEY = "api_key"`, or the name of the variable that holds the credential. */
 function namesItself(name: string, value: string): boolean {
-  if (VARIABLE_NAME.test(value)) return true;
+  if (VARIABLE_NAME.test(value) || value.endsWith(`.${name}`)) return true;
   const [own, other] = [name, value].map((text) => text.toLowerCase().replace(/^x-|[-_.]/g, ""));
   return other!.length >= 5 && own!.includes(other!);
 }
