@@ -2,13 +2,7 @@
 import { backslashesBefore } from "../base/json.ts";
 import type { Span } from "./redact-deltas.ts";
 import { certaintyOf, NAME_ENDING } from "./secret-names.ts";
-import {
-  type Assignment,
-  isSecretBare,
-  isSecretLiteral,
-  isSecretMember,
-  looksGenerated,
-} from "./secret-values.ts";
+import { type Assignment, isSecretBare, isSecretLiteral, isSecretMember } from "./secret-values.ts";
 
 /** So much of a value is judged, which keeps the work linear where values hold further names. */
 const JUDGED_LENGTH = 120;
