@@ -3,7 +3,8 @@ import type { Row } from "../trace/row.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 import { examine } from "./examine.ts";
 import type { Finding } from "./finding.ts";
-import { Cutter, type Patience } from "./turns/cutter.ts";
+import { Cutter } from "./turns/cutter.ts";
+import type { Patience } from "./turns/patience.ts";
 import { openingOf, type Turn } from "./turns/turn.ts";
 import { verdictOn } from "./verdict.ts";
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { sleep } from "../../../../base/sleep.ts";
 import { Diagnoser } from "../../../../diagnosis/diagnoser.ts";
-import type { Patience } from "../../../../diagnosis/turns/cutter.ts";
+import type { Patience } from "../../../../diagnosis/turns/patience.ts";
 import { timedRowOf } from "../../../../diagnosis/turns/timed-row.ts";
 import type { Turn } from "../../../../diagnosis/turns/turn.ts";
 import { Asides } from "./asides.ts";
