@@ -34,7 +34,7 @@ export const BEFORE_MODEL = {
     WRONG_TRANSPORT: {
       meaning: "The client and the server speak different transports",
       sign:
-        "A GET with no session and never an initialize; or a refused POST where a GET gives an endpoint event",
+        "A GET with no session and never an initialize; or a refused POST where a GET gives an endpoint event, or a 405 at /sse",
       fix:
         "Set the client's transport to the server's: Streamable HTTP, unless the server has only the older SSE transport.",
     },

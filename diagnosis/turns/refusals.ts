@@ -100,6 +100,10 @@ export function handshakeFailure(timed: TimedRow): Finding {
   const detail = pending
     ? `${event} has had no answer.`
     : `${event} to ${cite(row.request?.url ?? "stdio")} failed: ${cite(row.error)}.`;
+  if (event === "initialize" && status === 405 && /\/sse\/?(?:\?|$)/.test(row.request?.url ?? "")) {
+    const sign = "A path that ends in /sse and takes no POST is that of the older SSE transport.";
+    return { id: "WRONG_TRANSPORT", detail: `${detail} ${sign}`, places: [place] };
+  }
   return {
     id: isElsewhere ? "NOT_AN_MCP_ENDPOINT" : "HANDSHAKE_FAILED",
     detail,
