@@ -2,7 +2,7 @@
 import { MemoryRows } from "../store/memory-rows.ts";
 import { type Network, Outbound } from "../trace/proxy/outbound.ts";
 import { type RunningProxy, startProxy } from "../trace/proxy/proxy.ts";
-import type { Upstream } from "../trace/tap/upstreams.ts";
+import { clientPath, type Upstream } from "../trace/tap/upstreams.ts";
 import { listen } from "../web/listen.ts";
 import { sdkUrls } from "../wires/sdk-urls.ts";
 import { createApp, openTracing } from "./lab.ts";
@@ -57,9 +57,9 @@ export async function startRun(
   const own = [lab, tap].flatMap((server) => server?.url ?? []);
   const watcher = await tracing.recorderOfBothWires();
   const proxy = stack.adopt(await startProxy({ watcher, network, own, mockModel }), (proxy) => proxy.close());
-  const tapped = upstreams.filter(({ wire }) => wire === "mcp").map(({ server, mount }) => ({
-    server,
-    url: tap!.url + mount,
+  const tapped = upstreams.filter(({ wire }) => wire === "mcp").map((upstream) => ({
+    server: upstream.server,
+    url: tap!.url + clientPath(upstream),
   }));
   const main = tapped.find(({ server }) => !server) ?? (lab && { url: `${lab.url}/mcp` });
   const running = stack.move();

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { connect } from "../mcp/client/connect.ts";
 import { readTrace, startLab } from "../mod.ts";
+import { clientPath, parseUpstreams } from "../trace/tap/upstreams.ts";
 import { approvingProvider, ECHO, loggedIn, OAUTH_CLIENTS } from "./support/oauth.ts";
 import { ROOT, runCli, tempDir } from "./support/process.ts";
 import { sseServer } from "./support/sse-server.ts";
@@ -281,4 +283,27 @@ Deno.test("both official clients log in under run, by its proxy and by its tap",
   assert.equal(rows.filter(({ request }) => request.url.endsWith("/token")).length, 4);
   for (const secret of stdout.trim().split("\n")) assert.ok(!trace.includes(secret), secret);
   assert.doesNotMatch(stderr, /✗/);
+});
+
+Deno.test("the tap's URL for a server at /sse ends in /sse, and leads to that server", async () => {
+  await using lab = await startLab({ mock: ECHO });
+  const mcp = [`${lab.url}/sse`, `old=${lab.url}/sse`, `new=${lab.mcpUrl}`];
+  const paths = parseUpstreams(mcp).map(clientPath);
+  assert.deepEqual(paths, ["/mcp/sse", "/servers/old/mcp/sse", "/servers/new/mcp"]);
+  await using tap = await tapOf({ mcp });
+  for (const path of paths.slice(0, 2)) {
+    const client = new Client({ name: "test", version: "1" });
+    await client.connect(new SSEClientTransport(new URL(tap.url + path)));
+    assert.equal((await client.listTools()).tools.length, ECHO.tools.length);
+    await client.close();
+  }
+});
+
+Deno.test("a client that only posts to /sse has the wrong transport", async () => {
+  await using lab = await startLab({ mock: ECHO });
+  await using tap = await tapOf({ mcp: `${lab.url}/sse` });
+  const transport = new StreamableHTTPClientTransport(new URL(`${tap.url}/mcp`));
+  await assert.rejects(new Client({ name: "test", version: "1" }).connect(transport));
+  await tap.close();
+  assert.match(await verdictOn(tap.rows), /connect · WRONG_TRANSPORT/);
 });

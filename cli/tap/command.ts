@@ -7,7 +7,7 @@ import { type Program, spawn } from "../../mcp/client/child.ts";
 import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import type { Sink } from "../../trace/recorder.ts";
 import type { StdioRelay } from "../../trace/tap/stdio-relay.ts";
-import { displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
+import { clientPath, displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
 import { collect, KNOWN_SECRETS, type Register } from "../command.ts";
 import { exitAs, untilStopped } from "../process.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";
@@ -103,9 +103,11 @@ function checkUsage(command: Command, words: string[], { mcp, model, stdio, serv
 function addresses(upstreams: Upstream[], url: string): object {
   const unnamed = (wanted: Upstream["wire"]): string | undefined => {
     const upstream = upstreams.find(({ wire, server }) => wire === wanted && server === undefined);
-    return upstream && url + upstream.mount;
+    return upstream && url + clientPath(upstream);
   };
-  const named = upstreams.flatMap(({ server, mount }) => server === undefined ? [] : [[server, url + mount]]);
+  const named = upstreams.flatMap((upstream) =>
+    upstream.server === undefined ? [] : [[upstream.server, url + clientPath(upstream)]]
+  );
   return {
     url,
     mcp_url: unnamed("mcp"),
@@ -117,13 +119,13 @@ function addresses(upstreams: Upstream[], url: string): object {
 
 async function banner(upstreams: Upstream[], { log, token }: TapSettings, url: string): Promise<string> {
   const { describeSdkUrls } = await import("../../wires/sdk-urls.ts");
-  const width = Math.max(...upstreams.map(({ mount }) => mount.length));
+  const width = Math.max(...upstreams.map((upstream) => clientPath(upstream).length));
   return [
     `${NAME} ${VERSION} is tapping at ${url}`,
     "Point your client at:",
     ...upstreams.map((upstream) => {
       const label = upstream.wire === "mcp" ? "MCP  " : "Model";
-      return `  ${label}  ${url}${upstream.mount.padEnd(width)}  in place of ${displayUrl(upstream)}`;
+      return `  ${label}  ${url}${clientPath(upstream).padEnd(width)}  in place of ${displayUrl(upstream)}`;
     }),
     ...upstreams.flatMap(({ wire, mount }) => wire === "model" ? describeSdkUrls(url, mount) : []),
     ...token ? ["Have it send the token in the header X-Lab-Token. Its own keys stay as they are."] : [],

@@ -5,7 +5,7 @@ import { isModelList } from "../../wires/detect.ts";
 import { rootOf } from "../../wires/sdk-urls.ts";
 import { WIRES } from "../../wires/wires.ts";
 import type { Channel } from "./channel.ts";
-import type { Upstream } from "./upstreams.ts";
+import { clientPath, type Upstream } from "./upstreams.ts";
 
 /** Where a request goes. A target is a path with its query, as the request line has it. */
 export interface Destination {
@@ -90,7 +90,7 @@ export class Router {
       return { status: 400, message: `The path ${quote(path)} has a "." or ".." segment.` };
     }
     if (server) {
-      const rest = wanted.slice(server.mount.length);
+      const rest = wanted === clientPath(server) ? "" : wanted.slice(server.mount.length);
       const own = rest ? baseOf(server) + rest : server.url.pathname;
       return {
         upstream: server,

@@ -9,7 +9,7 @@ export interface Upstream {
   /** The name of one MCP server among several. */
   server?: string;
   url: URL;
-  /** The path on the tap that a client is pointed at. */
+  /** The path on the tap that leads to it. */
   mount: string;
 }
 
@@ -34,6 +34,11 @@ export function parseUpstreams(mcp: string[], model: string | undefined): Upstre
 /** Without the query, which may hold a key. */
 export function displayUrl({ url }: Upstream): string {
   return url.origin + url.pathname;
+}
+
+/** The path that a client is pointed at. It keeps a final `/sse`, by which clients such as FastMCP choose the transport. */
+export function clientPath({ wire, url, mount }: Upstream): string {
+  return wire === "mcp" && /\/sse\/?$/.test(url.pathname) ? `${mount}/sse` : mount;
 }
 
 function mcpUpstream(given: string): Upstream {
