@@ -31,6 +31,7 @@ export class Connections {
   /** Those with a problem that no turn has accounted for, oldest first. */
   readonly troubled = new Set<Connection>();
 
+  #lastListing?: { body?: string; id?: string; reply?: JsonObject };
   readonly #logins = new Logins();
   readonly #near = (timed: TimedRow): Connection[] => this.near(timed);
 
@@ -56,10 +57,11 @@ export class Connections {
   /** Those that a step of the model wire may rely on, newest first. */
   near(timed: TimedRow): Connection[] {
     const own = timed.chat === undefined ? [] : this.#byChat.get(timed.chat) ?? [];
-    const recent = new Set([...own, ...[...this.#byServer.values()].flat()]);
-    return [...recent].filter((connection) => mayMeet(connection, timed)).sort((a, b) =>
-      b.start - a.start || 0
-    );
+    const recent = new Set(own.filter((connection) => mayMeet(connection, timed)));
+    this.#byServer.forEach((connections) => {
+      for (const connection of connections) if (mayMeet(connection, timed)) recent.add(connection);
+    });
+    return [...recent].sort((a, b) => b.start - a.start || 0);
   }
 
   #takeRequest(timed: TimedRow): Connection {
@@ -80,7 +82,7 @@ export class Connections {
         this.#add(timed);
     connection.client ??= opens || connection.opened ? client : clientNameIn(timed);
     if (key) this.#bySession.set(key, connection);
-    connection.take(timed, timed.event === "tools/call" ? undefined : this.replyTo(timed));
+    connection.take(timed, timed.event === "tools/call" ? undefined : this.#readReply(timed));
     for (const attempt of connection.opened ? attempts : []) {
       if (attempt === connection || isAnotherTurn(attempt.opening, connection.opening)) continue;
       // A process that ran beside this one, or has another name, is another server.
@@ -90,6 +92,16 @@ export class Connections {
       if (!attempt.trouble) this.troubled.delete(attempt);
     }
     return connection;
+  }
+
+  /** A server gives each session the same listing, which is the longest body on this wire. */
+  #readReply(timed: TimedRow): JsonObject | undefined {
+    if (timed.event !== "tools/list") return this.replyTo(timed);
+    const [body, id] = [timed.row.response?.body, timed.row.debug?.request_id];
+    const last = this.#lastListing;
+    if (last?.reply && last.body === body && last.id === id) return last.reply;
+    this.#lastListing = { body, id, reply: replyOf(timed) };
+    return this.#lastListing.reply ?? this.replyTo(timed);
   }
 
   /** The failures that a new handshake may be the answer to. */

@@ -96,7 +96,8 @@ export class Cutter {
   }
 
   #roots(): Turn[] {
-    return this.#open.all.filter((turn) => !this.#open.origins.has(turn));
+    const { all, origins } = this.#open;
+    return origins.size === 0 ? all.slice() : all.filter((turn) => !origins.has(turn));
   }
 
   #leftovers(before: number): Turn[] {

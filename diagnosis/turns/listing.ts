@@ -20,6 +20,7 @@ const knownLists = new LRUCache<string, ListedTool[]>({
   maxSize: 16 * 2 ** 20,
   sizeCalculation: (_, text) => text.length + 1000,
 });
+const readLists = new WeakMap<unknown[], ListedTool[]>();
 
 /** Also true where the reply is on another stream, or was not kept. */
 export function worked(timed: TimedRow): boolean {
@@ -45,7 +46,8 @@ export function readPage(
       : `failed: ${cite(timed.row.error)}`;
     return { id: "LIST_FAILED", detail: `tools/list ${why}.`, places, waited: waitedFor(timed) };
   }
-  const page = toolsIn(tools);
+  const page = readLists.get(tools) ?? toolsIn(tools);
+  readLists.set(tools, page);
   const all = listing.tools = listing.tools ? [...listing.tools, ...page] : page;
   if (asString(nextCursor)) {
     const detail = `The server had more than ${

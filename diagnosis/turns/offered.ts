@@ -10,15 +10,21 @@ const SEARCHES_TOOLS = /(?:^|_)(?:tool_search|search_tools)(?:_|$)/;
 
 /** Every tool of a turn: also those that a search found later, and unseen ones that a call gave away. */
 export function toolsOfTurn({ steps, hosted = [] }: Turn): OfferedTool[] {
-  const unseen = steps.flatMap(({ exchange, calls }) => exchange.round.toolsUnseen ? calls : []);
-  const inner = steps.flatMap(({ calls }) => calls).flatMap(({ inner, program }) =>
-    inner ?? program?.sites.filter(({ name }) =>
-      !program.inText && (!program.hasTools || isMarkedMcp({ name }))
-    ) ?? []
-  );
-  const called = [...unseen, ...hosted, ...inner].map(({ name }) => ({ name }));
-  const all = [...steps.flatMap(({ tools }) => tools), ...called];
-  return [...Map.groupBy(all, ({ name }) => name).values()].map(([first]) => first!);
+  const byName = new Map<string, OfferedTool>();
+  const add = (tool: OfferedTool): unknown => byName.has(tool.name) || byName.set(tool.name, tool);
+  const addCalled = ({ name }: { name: string }): unknown => add({ name });
+  for (const { tools } of steps) tools.forEach(add);
+  for (const { exchange, calls } of steps) if (exchange.round.toolsUnseen) calls.forEach(addCalled);
+  hosted.forEach(addCalled);
+  for (const { calls } of steps) {
+    for (const { inner, program } of calls) {
+      if (inner) addCalled(inner);
+      else if (program && !program.inText) {
+        program.sites.filter(({ name }) => !program.hasTools || isMarkedMcp({ name })).forEach(addCalled);
+      }
+    }
+  }
+  return [...byName.values()];
 }
 
 /** Whether a listed tool that the request lacks may be within the model's reach all the same. */

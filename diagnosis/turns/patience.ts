@@ -28,7 +28,6 @@ export function isSettled(turn: Turn, open: OpenTurns): boolean {
 
 export function isOver(turn: Turn, now: Moment): boolean {
   const { clock, patience, open, pool } = now;
-  if (open.startedBy(turn).some(([loop]) => !isOver(loop, now))) return false;
   const last = turn.steps.at(-1)!;
   const { waitingMs } = patience;
   const settledMs = Math.min(
@@ -37,10 +36,11 @@ export function isOver(turn: Turn, now: Moment): boolean {
   );
   const idle = clock - last.exchange.end;
   // A client's own request may come before the turn that shows it to be one.
-  const mayPrecede = turn.steps.length === 1 && last.tools.length === 0 &&
+  const mayPrecede = !awaitsMore(turn) && turn.steps.length === 1 && last.tools.length === 0 &&
     last.exchange.round.messages[0]?.role === "system";
   const patienceMs = awaitsMore(turn) ? waitingMs : Math.max(settledMs, mayPrecede ? NEXT_REQUEST_MS : 0);
   if (!(idle > patienceMs) || last.exchange.pending) return false;
+  if (open.startedBy(turn).some(([loop]) => !isOver(loop, now))) return false;
   return last.calls.length === 0 ||
     pool.fitting(turn, last).every((sent) => !sent.pending && clock - quietSince(sent) > waitingMs);
 }

@@ -66,8 +66,13 @@ export function serverAt(url: string | undefined): string | undefined {
   return url?.replace(/[?#].*/s, "").replace(/\/(?:(?:sse|messages?)\/?)?$/, "");
 }
 
+/** Several readers ask for the parameters of one row in turn. */
+let lastParams: { body?: string; params: JsonObject } = { params: {} };
+
 export function paramsOf({ row }: TimedRow): JsonObject {
-  return asObject(messagesIn(row.request?.body)[0]?.params);
+  const body = row.request?.body;
+  if (body !== lastParams.body) lastParams = { body, params: asObject(messagesIn(body)[0]?.params) };
+  return lastParams.params;
 }
 
 /** The JSON-RPC reply within an exchange's own response. */

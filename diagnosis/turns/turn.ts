@@ -41,6 +41,8 @@ export interface Step {
   calls: Call[];
   /** The loop of a sub-agent or a later agent that it is in. Absent in the loop that the turn began with. */
   loop?: Turn;
+  /** Whether another request may follow. It is kept, since every open turn is asked at each tick. */
+  awaitsMore?: boolean;
 }
 
 /** A call that the model made, or wrote out. */
