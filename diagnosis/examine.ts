@@ -1,5 +1,5 @@
 import { ANTIPATTERNS } from "./catalog/antipatterns.ts";
-import { checkAnswer, checkLoop } from "./checks/answer.ts";
+import { checkAnswer, checkEmptyTry, checkLoop } from "./checks/answer.ts";
 import { checkArguments } from "./checks/arguments.ts";
 import { checkChoice, checkExpected } from "./checks/choose.ts";
 import { checkDelivery } from "./checks/deliver.ts";
@@ -17,6 +17,7 @@ import { checkServers } from "./checks/servers.ts";
 import { type Stage, STAGES } from "./diagnosis.ts";
 import type { Finding } from "./finding.ts";
 import { wraps } from "./signs/names.ts";
+import { lastRunOf } from "./turns/reruns.ts";
 import { followUpOf, type Turn } from "./turns/turn.ts";
 import { checkDirectCall } from "./checks/direct-call.ts";
 import { isMarkedMcp } from "../clients/conventions/own-tools.ts";
@@ -49,14 +50,17 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
   if (turn.steps.length === 0) rounds.push(await checkDirectCall(turn));
   else opening.push(...checkOffer(turn, trackedCalls, expectTool), ...checkHandoff(turn, trackedCalls));
   for (const index of turn.steps.keys()) rounds.push(await examineStep(turn, byStep, index, exam));
+  const lastRun = lastRunOf(turn);
+  // The client gave the earlier runs up, so the last one decides.
+  for (const finding of rounds.slice(0, lastRun).flat()) finding.coped = true;
   rounds[0]!.unshift(...opening);
 
   const [first, last] = [turn.steps[0], turn.steps.at(-1)];
   if (first && last) {
-    const loop = checkLoop(turn.steps);
+    const loop = checkLoop(turn.steps.slice(lastRun));
     // The last calls of a loop go unanswered because the client has had enough.
     if (loop && !loop.coped) rounds.pop();
-    const answer = endsOnOutput(turn) ? [] : checkAnswer(last, last === first);
+    const answer = endsOnOutput(turn) ? [] : checkAnswer(last, last === turn.steps[lastRun]);
     if (!answer) exam.unseen.add("answer");
     rounds.at(-1)!.push(...loop ? [loop] : [], ...answer ?? []);
     const hadTools = first.tools.length > 0 || first.exchange.round.hostedServers ||
@@ -81,10 +85,12 @@ async function examineStep(
   const watched = trackedCalls.some(({ listed, sent }) => listed ?? sent);
   // It gave the answer through an output tool, or ran code that needed no tool.
   const callsNoTool = step.calls.length > 0 && trackedCalls.length === 0;
-  const isFirst = turn.steps.find(({ loop }) => loop === step.loop) === step;
-  const endsAgent = index < turn.steps.length - 1 && !followUpOf(turn, index);
+  const isFirst = step.rerun || turn.steps.find(({ loop }) => loop === step.loop) === step;
+  const next = followUpOf(turn, index);
+  const endsRun = index < turn.steps.length - 1 && (!next || next.rerun);
   const findings = [
-    ...endsAgent && checkAnswer(step, isFirst) || [],
+    ...endsRun && checkAnswer(step, isFirst) || [],
+    ...checkEmptyTry(step, isFirst),
     ...checkEndpoint(step, isFirst),
     ...callsNoTool ? [] : checkChoice(step, trackedCalls, earlier, later),
     ...callsNoTool ? [] : checkEmission(step, trackedCalls, watched, isFirst),

@@ -217,3 +217,41 @@ Deno.test("a healthy turn of 400 rounds passes, though its requests exceed the l
   const turn = await only(...rows());
   assert.deepEqual([turn.verdict, turn.calls.filter(({ delivered }) => delivered).length], ["PASS", 400]);
 });
+
+/** A lookup whose follow-up gets each of these replies in turn. */
+function attempt(id, ...replies) {
+  const call = calls("find_parcel", { id: 41 }, id);
+  const history = [user(PROMPT), call, result(call, "Bergen")];
+  return [
+    model("You track parcels.", ["find_parcel"], [user(PROMPT)], call),
+    ran({ id: 41 }, "Bergen"),
+    ...replies.map((text) => model("You track parcels.", ["find_parcel"], history, said(text))),
+  ];
+}
+const idsOf = ({ antipattern_id, warnings }) => [antipattern_id, warnings.map((one) => one.antipattern_id)];
+
+Deno.test("a result that is sent again after an empty reply stays in its turn", async () => {
+  const turn = await only(HANDSHAKE, LISTING, ...attempt("a", "", ANSWER));
+  assert.deepEqual(idsOf(turn), [null, ["EMPTY_ANSWER"]]);
+});
+
+Deno.test("a client that runs a failed task again makes one turn, which its last run decides", async () => {
+  const failed = [HANDSHAKE, LISTING, ...attempt("a", "", ""), ...attempt("b", "", "")];
+  const broken = await only(...failed, ...attempt("c", "", ""));
+  assert.deepEqual([broken.antipattern_id, broken.calls.length], ["EMPTY_ANSWER", 3]);
+  const mended = await only(...failed, ...attempt("c", ANSWER));
+  assert.deepEqual([mended.verdict, mended.agents], ["PASS", undefined]);
+  assert.deepEqual(idsOf(mended), [null, ["EMPTY_ANSWER"]]);
+});
+
+Deno.test("a user who asks the same thing again makes another turn", async () => {
+  const again = attempt("b", ANSWER);
+  assert.deepEqual(await stagesOf(HANDSHAKE, LISTING, ...attempt("a", ""), ...again), ["answer", "PASS"]);
+  assert.deepEqual(await stagesOf(HANDSHAKE, LISTING, ...attempt("a", "", ANSWER), ...again), [
+    "PASS",
+    "PASS",
+  ]);
+  const later = again.map((row, at) => rowAt(6 + at / 10, row));
+  const turns = await diagnose([...timed([HANDSHAKE, LISTING, ...attempt("a", "", "")]), ...later]);
+  assert.deepEqual(turns.map(({ stage }) => stage), ["answer", null]);
+});

@@ -71,6 +71,12 @@ export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolea
   ];
 }
 
+/** An empty reply after which the client sent the request again. */
+export function checkEmptyTry(step: Step, isFirst: boolean): Finding[] {
+  return step.tries.flatMap((exchange) => checkAnswer({ ...step, exchange, calls: [] }, isFirst) ?? [])
+    .filter(({ id }) => id === "EMPTY_ANSWER").slice(0, 1).map((finding) => ({ ...finding, coped: true }));
+}
+
 /** The same calls round after round. Polling that comes to an answer is only a warning. */
 export function checkLoop(steps: Step[]): Finding | undefined {
   const calling = steps.filter(({ calls }) => calls.length > 0);

@@ -15,6 +15,7 @@ import { OpenTurns } from "./open-turns.ts";
 import { isOver, isSettled, type Patience } from "./patience.ts";
 import { Pool } from "./pool.ts";
 import { describedIn, reliedOn } from "./reliance.ts";
+import { rerunOf } from "./reruns.ts";
 import { paramsOf, type TimedRow, timedRowOf } from "./timed-row.ts";
 import type { Step, Turn } from "./turn.ts";
 import { Tasks } from "./tasks.ts";
@@ -132,9 +133,11 @@ export class Cutter {
     const near = this.#open.near(exchange);
     if (this.#replacePending(near, step)) return;
     const awaiting = near.filter(awaitsMore).reverse();
-    const link = linkOf(exchange, isResent(exchange) ? near.toReversed() : awaiting, this.#pool);
+    const link = linkOf(exchange, isResent(exchange) ? near.toReversed() : awaiting, this.#pool) ??
+      rerunOf(exchange, near);
     if (link) {
       const { turn, retry } = link;
+      if ("rerun" in link && link.rerun) step.rerun = true;
       const failed = retry ? turn.steps.at(-1) : undefined;
       if (failed) step.tries = [...failed.tries, failed.exchange];
       this.#open.put(turn, step, turn.steps.length - Number(retry));

@@ -41,6 +41,8 @@ export interface Step {
   calls: Call[];
   /** The loop of a sub-agent or a later agent that it is in. Absent in the loop that the turn began with. */
   loop?: Turn;
+  /** The client began the task afresh with it, after the steps before had failed. */
+  rerun?: boolean;
   /** Whether another request may follow. It is kept, since every open turn is asked at each tick. */
   awaitsMore?: boolean;
 }
