@@ -138,7 +138,7 @@ test("a tap asks for its token, and then shows its turns", async (page) => {
   await page.getByText("No turns yet").waitFor();
   const headers = { "x-lab-token": "open-sesame" };
   await sendDirect({ mcp: `${tap.url}/mcp`, headers, tool: "find_stations", arguments: {} });
-  await openTurn(page, "MCP_ERROR");
+  await openTurn(page, "ARGUMENTS_BREAK_SCHEMA");
   await assertAccessible(page);
 });
 

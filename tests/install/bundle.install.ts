@@ -24,6 +24,8 @@ Deno.test.beforeAll(async () => {
   });
   const env = {
     DENO_DIR: `${dir.path}/cache`,
+    XDG_CONFIG_HOME: `${dir.path}/config`,
+    SECRET: "lab-secret",
     NPM_CONFIG_REGISTRY: `http://127.0.0.1:${registry.addr.port}/`,
   };
   offline = { cwd, env, registry, requests: 0 };
@@ -56,6 +58,7 @@ Deno.test("every command runs from the bundle", async () => {
     "--model",
     `${server.url}/v1`,
   );
+  await using guarded = await serve("serve", "--port", "0", "--oauth");
   const [mcp, model] = [`${tap.url}/mcp`, `${tap.url}/v1`];
   Deno.writeTextFileSync(`${cwd}/expect.yaml`, "expect:\n  - { called: find_municipalities }\n");
   const runs = [
@@ -82,6 +85,16 @@ Deno.test("every command runs from the bundle", async () => {
       "find_municipalities",
       "query=Yokohama",
     ], /14109/],
+    [[
+      "login",
+      `${guarded.url}/mcp`,
+      "--client-credentials",
+      "--client-id",
+      "lab-client",
+      "--client-secret-env",
+      "SECRET",
+    ], /Logged in/],
+    [["logout", `${guarded.url}/mcp`], /Logged out/],
     [["config", "claude-desktop"], /toolcall-lab\.js/],
   ];
   assert.deepEqual(["serve", "tap", ...runs.map(([[name]]) => name)].sort(), Object.keys(NEEDS).sort());

@@ -55,7 +55,9 @@ function cluesOf(finding: Finding, row: Row, exchange: ModelExchange | undefined
     request: request ? orLine(request) : isModel && failed ? either(namedByError, blamedTool) : undefined,
     reply: inReply.length > 0 || isUnexplained ? orLine(all(...inReply)) : undefined,
   };
-  return (["request", "reply"] as const).map((side) => ({
+  // A sound request is not shown as at fault for its reply, nor the other way round.
+  const sides = (["request", "reply"] as const).filter((side) => locators[side]);
+  return (sides.length > 0 ? sides : ["reply" as const]).map((side) => ({
     tone: coped ? "warn" : "bad",
     id,
     side,
