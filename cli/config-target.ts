@@ -6,7 +6,7 @@ import { UserError } from "../base/errors.ts";
 import { statOf } from "../base/file-identity.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import type { NamedServer, ServerOutcome, ServerSet } from "../clients/settings/servers.ts";
-import type { ConnectOptions, Target } from "../mcp/client/connect.ts";
+import type { ConnectOptions, Target } from "../mcp/client/connection.ts";
 import { KNOWN_SECRETS } from "./command.ts";
 import { type ConnectionFlags, warn, withConnectOptions } from "./target.ts";
 

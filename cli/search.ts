@@ -2,7 +2,7 @@ import { type Command } from "commander";
 import { UserError } from "../base/errors.ts";
 import { asObject, asString } from "../base/json.ts";
 import { oneLine, plural, quote } from "../base/text.ts";
-import type { Target } from "../mcp/client/connect.ts";
+import type { Target } from "../mcp/client/connection.ts";
 import { checkSettings, LAB_SETTINGS } from "../app/settings.ts";
 import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from "../tools/search/budget.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "../tools/search/names.ts";

@@ -2,13 +2,8 @@ import { type Command, Option } from "commander";
 import { hideSecrets, withoutLoginAndQuery } from "../base/credentials.ts";
 import { UserError } from "../base/errors.ts";
 import { printable, quote } from "../base/text.ts";
-import {
-  connect,
-  type Connection,
-  type ConnectOptions,
-  DEFAULT_TIMEOUT_MS,
-  type Target,
-} from "../mcp/client/connect.ts";
+import { connect, DEFAULT_TIMEOUT_MS } from "../mcp/client/connect.ts";
+import type { Connection, ConnectOptions, Target } from "../mcp/client/connection.ts";
 import { type Revision, REVISIONS } from "../mcp/revisions.ts";
 import { collect, KNOWN_SECRETS, positiveSeconds } from "./command.ts";
 import { keptLogins } from "./login/kept-logins.ts";

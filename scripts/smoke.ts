@@ -4,7 +4,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { reasonOf } from "../base/errors.ts";
 import { readLines } from "../base/lines.ts";
-import { connect, type Target } from "../mcp/client/connect.ts";
+import { connect } from "../mcp/client/connect.ts";
+import type { Target } from "../mcp/client/connection.ts";
 import type { Revision } from "../mcp/revisions.ts";
 
 const LIMIT_MS = 180_000;

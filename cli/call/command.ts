@@ -2,7 +2,7 @@ import { hideSecrets } from "../../base/credentials.ts";
 import { UserError } from "../../base/errors.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
 import { didYouMean, formatBytes, printable, quote } from "../../base/text.ts";
-import type { Connection } from "../../mcp/client/connect.ts";
+import type { Connection } from "../../mcp/client/connection.ts";
 import { contentProblem } from "../../mcp/client/content-problem.ts";
 import { ServerError } from "../../mcp/client/errors.ts";
 import { withExactNumbers } from "../../mcp/client/sealed.ts";

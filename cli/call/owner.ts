@@ -2,7 +2,8 @@ import { UserError } from "../../base/errors.ts";
 import { asObject, asString } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import type { NamedServer } from "../../clients/settings/servers.ts";
-import { connect, type Connection } from "../../mcp/client/connect.ts";
+import { connect } from "../../mcp/client/connect.ts";
+import type { Connection } from "../../mcp/client/connection.ts";
 import { type ConfigTarget, refuseNoAnswer, warnOfFailures, withEachServer } from "../config-target.ts";
 import { type ConnectionFlags, withConnection } from "../target.ts";
 

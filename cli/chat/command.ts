@@ -1,7 +1,7 @@
 import { type Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { mintId } from "../../base/ids.ts";
-import type { Connection, Target } from "../../mcp/client/connect.ts";
+import type { Connection, Target } from "../../mcp/client/connection.ts";
 import { ChatClient } from "../../mock/chat/client.ts";
 import { openModel } from "../../wires/client/model.ts";
 import { joinServers } from "../../mock/chat/join-servers.ts";

@@ -1,6 +1,6 @@
 import { spelled } from "../../base/json.ts";
 import { oneLine, plural, printable, quote } from "../../base/text.ts";
-import type { Connection } from "../../mcp/client/connect.ts";
+import type { Connection } from "../../mcp/client/connection.ts";
 import type { ChatClient } from "../../mock/chat/client.ts";
 import type { ChatTurn, Hop } from "../../mock/chat/types.ts";
 

@@ -1,5 +1,5 @@
 import { statOf } from "../../base/file-identity.ts";
-import type { Authorize } from "../../mcp/client/connect.ts";
+import type { Authorize } from "../../mcp/client/connection.ts";
 import { loginsPath } from "./place.ts";
 
 /** A user who has never logged in loads none of the code for it. */

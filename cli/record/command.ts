@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
-import type { Target } from "../../mcp/client/connect.ts";
+import type { Target } from "../../mcp/client/connection.ts";
 import { OutFile } from "../../mock/server/record/out-file.ts";
 import { recordRows } from "../../mock/server/record/recording.ts";
 import { FRONT_SETTINGS } from "../../app/settings.ts";

@@ -1,6 +1,6 @@
 import { UserError } from "../../base/errors.ts";
 import { clip, plural, printable } from "../../base/text.ts";
-import type { Target } from "../../mcp/client/connect.ts";
+import type { Target } from "../../mcp/client/connection.ts";
 import { OutFile } from "../../mock/server/record/out-file.ts";
 import { Recording } from "../../mock/server/record/recording.ts";
 import { renderMock } from "../../mock/server/record/render.ts";

@@ -1,5 +1,5 @@
 import { reasonOf, UserError } from "../../base/errors.ts";
-import type { Connection, Target } from "../../mcp/client/connect.ts";
+import type { Connection, Target } from "../../mcp/client/connection.ts";
 import { ConnectionError, ServerError } from "../../mcp/client/errors.ts";
 import { LIST_METHODS } from "../../mcp/client/pages.ts";
 import { CODE } from "../../mcp/jsonrpc.ts";

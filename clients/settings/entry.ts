@@ -7,7 +7,7 @@ import { asArray, formatPath, isObject, type JsonObject, valueAt } from "../../b
 import { splitWords } from "../../base/split-words.ts";
 import { statOf } from "../../base/file-identity.ts";
 import { quote } from "../../base/text.ts";
-import type { Target } from "../../mcp/client/connect.ts";
+import type { Target } from "../../mcp/client/connection.ts";
 import { homeOf } from "./layers.ts";
 import { ClientOnlyValue, fillReferences, referenceIn, type ReferenceScope } from "./references.ts";
 import { secretsInValue } from "./secrets.ts";

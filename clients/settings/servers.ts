@@ -3,7 +3,7 @@ import type { DataFile } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
 import { asArray, asObject, type JsonObject, valueAt } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
-import type { Target } from "../../mcp/client/connect.ts";
+import type { Target } from "../../mcp/client/connection.ts";
 import type { Client } from "../client.ts";
 import { CONNECTION_KEYS, EntryReader } from "./entry.ts";
 import { ownerOf, readSettingsFile } from "./file.ts";

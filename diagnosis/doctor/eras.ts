@@ -2,7 +2,7 @@ import type { JSONRPCRequest } from "@modelcontextprotocol/client";
 import { asObject } from "../../base/json.ts";
 import { NAME, VERSION } from "../../base/version.ts";
 import { quote } from "../../base/text.ts";
-import type { ConnectOptions, Target } from "../../mcp/client/connect.ts";
+import type { ConnectOptions, Target } from "../../mcp/client/connection.ts";
 import { opener } from "../../mcp/client/opener.ts";
 import { ConnectionError, describeRpcError, ServerError } from "../../mcp/client/errors.ts";
 import { within } from "../../mcp/client/link.ts";

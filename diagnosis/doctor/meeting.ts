@@ -1,5 +1,6 @@
 import { asString, type JsonObject, spelled } from "../../base/json.ts";
-import { connect, type Connection, type ConnectOptions, type Target } from "../../mcp/client/connect.ts";
+import { connect } from "../../mcp/client/connect.ts";
+import type { Connection, ConnectOptions, Target } from "../../mcp/client/connection.ts";
 import { ConnectionError, ServerError } from "../../mcp/client/errors.ts";
 import type { Listing } from "../../mcp/client/pages.ts";
 import type { StdioListener } from "../../mcp/client/stdio.ts";

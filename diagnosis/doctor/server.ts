@@ -1,6 +1,7 @@
 import { asObject, asString } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
-import { type Target, withHeadersOf } from "../../mcp/client/connect.ts";
+import { withHeadersOf } from "../../mcp/client/connect.ts";
+import type { Target } from "../../mcp/client/connection.ts";
 import { ServerError } from "../../mcp/client/errors.ts";
 import { labelOf } from "../../mcp/client/http-faults.ts";
 import { isStateless } from "../../mcp/revisions.ts";

@@ -1,4 +1,4 @@
-import type { ConnectOptions, Target } from "./connect.ts";
+import type { ConnectOptions, Target } from "./connection.ts";
 import { openHttp } from "./http.ts";
 import type { Link } from "./link.ts";
 import { SseSession } from "./sse.ts";

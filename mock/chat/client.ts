@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { asObject, asString } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
-import { connect, type Connection, type ConnectOptions, type Target } from "../../mcp/client/connect.ts";
+import { connect } from "../../mcp/client/connect.ts";
+import type { Connection, ConnectOptions, Target } from "../../mcp/client/connection.ts";
 import type { Listing } from "../../mcp/client/pages.ts";
 import { isForModel } from "../../mcp/visibility.ts";
 import type { ToolSource } from "./join-servers.ts";

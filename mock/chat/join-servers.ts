@@ -1,5 +1,5 @@
 import { asObject, asString } from "../../base/json.ts";
-import type { Connection } from "../../mcp/client/connect.ts";
+import type { Connection } from "../../mcp/client/connection.ts";
 import type { Listing } from "../../mcp/client/pages.ts";
 import { isForModel } from "../../mcp/visibility.ts";
 

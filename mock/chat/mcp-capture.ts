@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { mintId } from "../../base/ids.ts";
 import { asObject, spelled, tryParse } from "../../base/json.ts";
-import type { ConnectOptions } from "../../mcp/client/connect.ts";
+import type { ConnectOptions } from "../../mcp/client/connection.ts";
 import type { StdioListener } from "../../mcp/client/stdio.ts";
 import { keepChunk } from "../../mcp/exchange.ts";
 import { Capture, capturing, type Fetch } from "../../mcp/capture.ts";

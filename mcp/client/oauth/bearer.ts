@@ -7,7 +7,7 @@ import {
 import { readCapped } from "../../../base/body.ts";
 import { UserError } from "../../../base/errors.ts";
 import { oneLine, quote } from "../../../base/text.ts";
-import type { Authorize } from "../connect.ts";
+import type { Authorize } from "../connection.ts";
 import { ConnectionError } from "../errors.ts";
 import { type Fetch, labelOf, loginCommand } from "../http-faults.ts";
 import { MAX_REPLY_BYTES } from "../link.ts";

@@ -8,7 +8,8 @@ import {
   validateAuthorizationResponseIssuer,
 } from "@modelcontextprotocol/client";
 import { UserError } from "../../../base/errors.ts";
-import { connect, type ConnectOptions } from "../connect.ts";
+import { connect } from "../connect.ts";
+import type { ConnectOptions } from "../connection.ts";
 import { ConnectionError, ServerError } from "../errors.ts";
 import { labelOf } from "../http-faults.ts";
 import { withLogins } from "./bearer.ts";
