@@ -158,16 +158,14 @@ function parameterNames(schema: JsonObject | undefined): string[] {
 /** Only some servers' counts have been seen to show this, so another's give a warning. */
 function dropped({ exchange: { round, row, place } }: Step): Finding | undefined {
   const counted = round.reply?.usage?.input ?? 0;
-  const toolsLength = loadedLength(round);
   // A server may rightly keep the tools out of the prompt where the request forbids calls.
-  if (
-    round.toolChoice === "none" || round.tools.every(({ deferred }) => deferred) ||
-    counted * MOST_CHARS_A_TOKEN > toolsLength + lengthOf(round)
-  ) return;
+  if (round.toolChoice === "none" || round.tools.every(({ deferred }) => deferred)) return;
   const forMessages = lengthOf(round) / 4;
   if (counted < forMessages + TEMPLATE_TOKENS.least || counted > forMessages * 1.5 + TEMPLATE_TOKENS.most) {
     return;
   }
+  const toolsLength = loadedLength(round);
+  if (counted * MOST_CHARS_A_TOKEN > toolsLength + lengthOf(round)) return;
   const detail = `The endpoint counted ${counted} input tokens, and the ${
     plural(round.tools.length, "tool")
   } alone take about ${Math.round(toolsLength / 4)}.`;

@@ -69,9 +69,7 @@ export class Cutter {
     if (time > this.#clock) this.#clock = time;
     const turns: Turn[] = [];
     while (this.#open.all.length > MAX_OPEN || this.#open.length > MAX_OPEN_LENGTH) {
-      // Closing a turn that awaits more would blame it for what is still to come.
-      const roots = this.#roots();
-      const oldest = roots.slice(0, -1).find((turn) => isSettled(turn, this.#open)) ?? (roots[1] && roots[0]);
+      const oldest = this.#firstToClose();
       if (!oldest) break;
       turns.push(...this.#closer.close(oldest));
     }
@@ -79,7 +77,7 @@ export class Cutter {
     if (ticked) {
       this.#exchanges.drain(since).forEach((exchange) => this.#addExchange(exchange));
       const now = { clock: this.#clock, patience: this.patience, open: this.#open, pool: this.#pool };
-      for (const turn of this.#roots().filter((turn) => isOver(turn, now))) {
+      for (const turn of this.#open.rootsIdleSince(since).filter((turn) => isOver(turn, now))) {
         turns.push(...this.#closer.close(turn));
       }
     }
@@ -90,15 +88,19 @@ export class Cutter {
 
   end(): Turn[] {
     this.#exchanges.drain(Infinity).forEach((exchange) => this.#addExchange(exchange));
-    const turns = this.#roots().flatMap((turn) => this.#closer.close(turn));
+    const turns = this.#open.rootsIdleSince(Infinity).flatMap((turn) => this.#closer.close(turn));
     turns.push(...this.#leftovers(Infinity));
     const idle = this.#lastConnection;
     return turns.length > 0 || this.#cutAny || !idle?.opened ? turns : [turnOn(idle)];
   }
 
-  #roots(): Turn[] {
-    const { all, origins } = this.#open;
-    return origins.size === 0 ? all.slice() : all.filter((turn) => !origins.has(turn));
+  /** Closing a turn that awaits more would blame it for what is still to come. The newest is never closed early. */
+  #firstToClose(): Turn | undefined {
+    const open = this.#open;
+    const isRoot = (turn: Turn): boolean => !open.origins.has(turn);
+    const first = open.rootsIdleSince(-Infinity).find((turn) => isSettled(turn, open));
+    const newest = open.all.findLast(isRoot);
+    return [first, open.all.find(isRoot)].find((turn) => turn && turn !== newest);
   }
 
   #leftovers(before: number): Turn[] {

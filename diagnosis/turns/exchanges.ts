@@ -39,10 +39,9 @@ export class ExchangeReader {
   read(timed: TimedRow): ModelExchange[] {
     // This is how a server tells a client to use HTTP in place of a WebSocket, and the turn follows there.
     if (timed.row.response?.status === 426 && timed.row.request?.headers?.upgrade) return [];
-    return this.#read(timed).map((exchange) => ({
-      ...exchange,
-      round: withPlainHistory(withDistinctNames(exchange.round)),
-    }));
+    const exchanges = this.#read(timed);
+    for (const exchange of exchanges) exchange.round = withPlainHistory(withDistinctNames(exchange.round));
+    return exchanges;
   }
 
   #read(timed: TimedRow): ModelExchange[] {

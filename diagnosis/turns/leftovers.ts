@@ -22,6 +22,9 @@ export const RETRY_MS = 30_000;
 /** Makes a turn of its own of whatever ended before a time, and is still unclaimed. */
 export function takeLeftovers({ calls, troubled, observations }: Unclaimed, before: number): Turn[] {
   const turns: Turn[] = [];
+  if (before === -Infinity && Math.max(calls.size, troubled.size, observations.size) <= MAX_UNCLAIMED) {
+    return turns;
+  }
   // What waits for a person to log in must not hold up the rest.
   const endOf = (end: number, refusal?: Finding): number =>
     end < before && end + timeToLogIn(refusal) >= before ? Infinity : end;

@@ -50,11 +50,7 @@ export function linkOf(
 
 /** Whether a turn's last request may still be followed by another. */
 export function awaitsMore({ steps }: Turn): boolean {
-  const last = steps.at(-1)!;
-  return last.awaitsMore ??= mayBeFollowed(last);
-}
-
-function mayBeFollowed({ exchange, calls, prompted }: Step): boolean {
+  const { exchange, calls, prompted } = steps.at(-1)!;
   return exchange.pending || exchange.blind || calls.length > 0 || prompted || mayBeRetried(exchange) ||
     exchange.socket !== undefined || awaitsClient(exchange.round) ||
     demandsForm(exchange.round);

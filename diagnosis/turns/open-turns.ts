@@ -1,4 +1,5 @@
 import type { Origin } from "./agents.ts";
+import { awaitsMore } from "./link.ts";
 import { lengthOf, shrink } from "./shrink.ts";
 import { mayMeet, type TimedRow } from "./timed-row.ts";
 import type { Step, Turn } from "./turn.ts";
@@ -14,6 +15,8 @@ export class OpenTurns {
   length = 0;
   /** Of those that are a further agent's loop, and are closed with the turn that they came of. */
   readonly origins = new Map<Turn, Origin>();
+  /** For each of `all`, since when it has awaited more. Each tick asks, and the turns are slow to look into. */
+  readonly #awaitingSince: number[] = [];
   readonly #sizes = new Map<Turn, { length: number; shrunk: number }>();
   readonly #chatOf = new Map<Turn, string | undefined>();
   readonly #byChat = new Map<string | undefined, Turn[]>();
@@ -21,6 +24,7 @@ export class OpenTurns {
   add(turn: Turn): void {
     const { chat } = turn.steps[0]!.exchange;
     this.all.push(turn);
+    this.#awaitingSince.push(awaitingSince(turn));
     this.#sizes.set(turn, { length: 0, shrunk: 0 });
     this.#grow(turn, lengthOf(turn.steps[0]!));
     this.#chatOf.set(turn, chat);
@@ -32,6 +36,7 @@ export class OpenTurns {
     const { steps } = turn;
     this.#grow(turn, lengthOf(step) - (steps[at] ? lengthOf(steps[at]) : 0));
     steps[at] = step;
+    this.#awaitingSince[this.all.lastIndexOf(turn)] = awaitingSince(turn);
     const size = this.#sizes.get(turn)!;
     while ((size.shrunk > 0 || size.length > MAX_WHOLE_LENGTH) && size.shrunk < steps.length - 3) {
       const old = steps[++size.shrunk]!;
@@ -39,6 +44,12 @@ export class OpenTurns {
       shrink(old, steps[size.shrunk - 1]!);
       this.#grow(turn, lengthOf(old) - whole);
     }
+  }
+
+  /** Those that came of no other, and that await nothing or have waited since a time. Oldest first. */
+  rootsIdleSince(time: number): Turn[] {
+    const since = this.#awaitingSince;
+    return this.all.filter((turn, at) => !(since[at]! > time) && !this.origins.has(turn));
   }
 
   /** The loops that came of one, oldest first. */
@@ -56,7 +67,9 @@ export class OpenTurns {
     this.#sizes.delete(turn);
     this.origins.delete(turn);
     const chat = this.#chatOf.get(turn);
-    this.all.splice(this.all.indexOf(turn), 1);
+    const at = this.all.indexOf(turn);
+    this.all.splice(at, 1);
+    this.#awaitingSince.splice(at, 1);
     this.#chatOf.delete(turn);
     const others = this.#byChat.get(chat)!.filter((other) => other !== turn);
     if (others.length > 0) this.#byChat.set(chat, others);
@@ -69,4 +82,8 @@ export class OpenTurns {
     const candidates = allNamed ? this.#byChat.get(timed.chat) ?? [] : this.all;
     return candidates.filter(({ steps }) => mayMeet(steps[0]!.exchange, timed));
   }
+}
+
+function awaitingSince(turn: Turn): number {
+  return awaitsMore(turn) ? turn.steps.at(-1)!.exchange.end : -Infinity;
 }

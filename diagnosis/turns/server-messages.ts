@@ -35,8 +35,9 @@ export class ServerMessages {
       if (row.cut === "server_closed") this.exit = timed;
       if (row.error?.startsWith("The server sent what is not JSON-RPC")) return this.#takeNoise(timed);
     }
-    if (!OF_INTEREST.test(row.response?.body ?? "")) return;
-    for (const message of messagesIn(row.response?.body)) this.#takeMessage(message, timed);
+    const body = row.response?.body ?? "";
+    if (!body.includes("method") || !OF_INTEREST.test(body)) return;
+    for (const message of messagesIn(body)) this.#takeMessage(message, timed);
   }
 
   #takeNoise(timed: TimedRow): void {

@@ -32,7 +32,6 @@ export function stepOf(exchange: ModelExchange, described: OfferedTool[] = []): 
     tools,
     prompted: inPrompt !== undefined,
     calls: made.length > 0 ? made : written(exchange, tools, !!inPrompt),
-    awaitsMore: undefined,
   };
 }
 

@@ -43,8 +43,6 @@ export interface Step {
   loop?: Turn;
   /** The client began the task afresh with it, after the steps before had failed. */
   rerun?: boolean;
-  /** Whether another request may follow. It is kept, since every open turn is asked at each tick. */
-  awaitsMore?: boolean;
 }
 
 /** A call that the model made, or wrote out. */
