@@ -93,6 +93,8 @@ export class Connection {
     else if (row.outcome === "error") this.#fail(refusalOf(timed) ?? this.#failedNotice(timed));
     else if (!timed.pending && event.includes("/")) this.#work(timed);
     if (isStdio(timed)) this.#weighProcess();
+    // Thousands of connections are remembered, and only a process is judged by its handshake's row later.
+    else if (timed === this.#handshake) this.#handshake = undefined;
   }
 
   /** What comes of these says nothing of whether the connection works. */
