@@ -200,7 +200,7 @@ Deno.test("a failed handshake says what to check, and keeps the URL's secrets", 
       [status(307, { location: "/api" }), /in a loop/],
       [
         (r) => r.method === "GET" ? events("event: endpoint\ndata: /m\n\n") : status(405)(),
-        /ended its event stream/,
+        /endpoint event \(\/m\) answered with HTTP 405/,
       ],
       [() => events("event: endpoint\ndata: /m\n\n"), /ended its event stream/],
       [

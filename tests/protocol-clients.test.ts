@@ -125,7 +125,10 @@ for (const wire of ["HTTP", "stdio"]) {
 Deno.test("the lab's client gives the advice about a missing token once", async () => {
   await using lab = await protocolLab({ token: "secret" });
   await assert.rejects(connect({ url: lab.mcpUrl }), ({ message }) => {
-    assert.match(message, /HTTP 401 \(.*"Authorization: Bearer TOKEN"\)\. Add that header with -H\.$/);
+    assert.match(
+      message,
+      /HTTP 401 \(.*"Authorization: Bearer TOKEN"\)\. Add that header with -H\. If [^`]*`[^`]* login \S+`\.$/,
+    );
     return true;
   });
 });

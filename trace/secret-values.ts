@@ -22,7 +22,7 @@ const PLACEHOLDER = new RegExp(
   ].map(({ source }) => source).join("|"),
 );
 const KEYWORD =
-  /^(?:str|string|bytes|int|number|bool|boolean|float|any|unknown|never|void|object|dict|list|none|null|nil|undefined|true|false|yes|no|on|off|read|write|required|optional|await|new|this|self|function|async|lambda|typeof)$/i;
+  /^(?:str|string|bytes|int|number|bool|boolean|float|any|unknown|never|void|object|dict|list|none|null|nil|undefined|true|false|yes|no|on|off|read|write|required|optional|missing|unset|empty|invalid|expired|await|new|this|self|function|async|lambda|typeof)$/i;
 const CREDENTIAL_WORD =
   /(?:^|_)(?:pass(?:word|wd|phrase)?|pwd?|secret|key|token|auth|cookie|credentials?)s?(?:_|$)/;
 /** Words of programs that have digits in them. */

@@ -46,8 +46,19 @@ export class SseSession {
     } finally {
       if (!receipt?.ok) this.#finish(String(id));
     }
-    if (!receipt.ok) return receipt;
+    const isLost = sent.method === "initialize" && [404, 405].includes(receipt.status);
+    if (!receipt.ok && !isLost) return receipt;
     receipt.body?.cancel().catch(() => {});
+    if (isLost) {
+      throw new ConnectionError(
+        "status",
+        `${this.#label} speaks the old HTTP+SSE transport, and the address in its endpoint event ` +
+          `(${
+            oneLine(endpoint.pathname, 200)
+          }) answered with HTTP ${receipt.status}. Behind a proxy, that path needs ` +
+          "the proxy's prefix, and has to reach the instance that holds the stream.",
+      );
+    }
     return new Response(replies, { status: 202, headers: { "content-type": "text/event-stream" } });
   };
 
