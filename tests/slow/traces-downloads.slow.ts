@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { QUIRKS } from "../mock/model/quirks.ts";
-import { FAULT_KINDS } from "../mock/server/faults/kinds.ts";
-import { createHandler, diagnose, sendViaChat, startLab } from "../mod.ts";
-import { readTrace } from "../trace/read/read-trace.ts";
-import { FileRows } from "../web/pages/traces/file-rows.ts";
-import { jsonLines, ROOT, runCli, tempDir } from "./support/process.ts";
-import { decoded, linksIn, marksIn, outcome, pagesOver, stored, verdictsIn } from "./support/trace-pages.ts";
+import { QUIRKS } from "../../mock/model/quirks.ts";
+import { FAULT_KINDS } from "../../mock/server/faults/kinds.ts";
+import { createHandler, diagnose, sendViaChat, startLab } from "../../mod.ts";
+import { readTrace } from "../../trace/read/read-trace.ts";
+import { FileRows } from "../../web/pages/traces/file-rows.ts";
+import { jsonLines, ROOT, runCli, tempDir } from "../support/process.ts";
+import { decoded, linksIn, marksIn, outcome, pagesOver, stored, verdictsIn } from "../support/trace-pages.ts";
 
 const PROMPT = "Find municipalities named Yokohama";
 

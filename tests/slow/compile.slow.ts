@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { NEEDS } from "../cli/permissions.ts";
-import { ROOT, tempDir } from "./support/process.ts";
+import { NEEDS } from "../../cli/permissions.ts";
+import { ROOT, tempDir } from "../support/process.ts";
 
 async function deno(args, env) {
   const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd: ROOT, env })
