@@ -34,7 +34,7 @@ export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise
     () => import("./judge/command.ts"),
   ],
   report: ["Write a static site about the lab and its runs", () => import("./report/command.ts")],
-  trace: ["List, show and search traces", () => import("./trace/command.ts")],
+  trace: ["List, show, search and export traces", () => import("./trace/command.ts")],
 };
 
 const PROGRAM_WORDS = ["help", "-h", "--help", "-V", "--version"];

@@ -12,6 +12,7 @@ import { timeline } from "../../trace/read/timeline.ts";
 import type { Row } from "../../trace/row.ts";
 import { type ExitCode, printJson, type Register } from "../command.ts";
 import { entryInFull } from "./detail.ts";
+import { addExport } from "./export.ts";
 import { entryJson, entryLine, printItems } from "./output.ts";
 import { addTraceSources, readTraceSources, type TraceSources } from "./sources.ts";
 
@@ -28,6 +29,7 @@ Examples:
   toolcall-lab trace ls --errors trace.jsonl
   toolcall-lab trace show 12 trace.jsonl
   toolcall-lab trace find http://localhost:3000/c/0b1f6c1e-52d4-4c0b-9d53-7a2f4e8c9a10 http://127.0.0.1:8000
+  toolcall-lab trace export compact.jsonl --out whole.jsonl
   docker compose logs --timestamps | toolcall-lab trace timeline trace.jsonl -`;
 
 export const register: Register = (command, finish) => {
@@ -54,6 +56,7 @@ export const register: Register = (command, finish) => {
       const render = flags.json ? entryJson : entryLine(sources);
       await printItems(timeline(sources, render, options), (line) => line, flags);
     });
+  addExport(command);
   command.command("kinds").description("List the kinds of id that find knows")
     .option("--json", "print one JSON document")
     .action(printKinds);
