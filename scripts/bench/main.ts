@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { reasonOf } from "../../base/errors.ts";
 import { calls } from "./calls.ts";
 import { catalog } from "./catalog.ts";
+import { long } from "./long.ts";
 import { sessions, soak } from "./memory.ts";
 import { reading } from "./reading.ts";
 import { printSection, type Section } from "./report.ts";
@@ -25,6 +26,7 @@ const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   "tap-memory": tapMemory,
   reading,
   why,
+  long,
   rules,
   catalog,
   search,

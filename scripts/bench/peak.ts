@@ -16,13 +16,7 @@ export async function peakOf(
   args: string[],
   expected: { code: number; lines: number },
 ): Promise<number> {
-  const program = `${scratch}/measured.js`;
-  await Deno.writeTextFile(program, MEASURED);
-  const child = new Deno.Command(Deno.execPath(), {
-    args: ["run", "-A", "--config", CONFIG, program, ...args],
-    stdout: "piped",
-    stderr: "piped",
-  }).spawn();
+  const child = spawnMeasured(scratch, args);
   const stderr = new Response(child.stderr).text();
   let lines = 0;
   for await (const chunk of child.stdout) {
@@ -34,4 +28,28 @@ export async function peakOf(
     throw new Error(`${args.join(" ")} printed ${lines} lines, not ${expected.lines}: ${report}`);
   }
   return JSON.parse(report).peak;
+}
+
+/** What a command prints, and its peak resident memory. */
+export async function measured(scratch: string, args: string[]): Promise<{ stdout: string; peak: number }> {
+  const output = await spawnMeasured(scratch, args).output();
+  const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
+  const report = /^\{"code":[01],"peak":(\d+)\}$/m.exec(stderr!);
+  if (!report) throw new Error(`${args.join(" ")} failed: ${stderr}`);
+  return { stdout: stdout!, peak: Number(report[1]) };
+}
+
+/** The peak resident memory of a running process. It needs Linux. */
+export function peakOfProcess(pid: number): number {
+  return Number(/VmHWM:\s*(\d+)/.exec(Deno.readTextFileSync(`/proc/${pid}/status`))![1]) * 1024;
+}
+
+function spawnMeasured(scratch: string, args: string[]): Deno.ChildProcess {
+  const program = `${scratch}/measured.js`;
+  Deno.writeTextFileSync(program, MEASURED);
+  return new Deno.Command(Deno.execPath(), {
+    args: ["run", "-A", "--config", CONFIG, program, ...args],
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
 }

@@ -21,6 +21,7 @@ export interface Figures {
 
 export interface Running extends AsyncDisposable {
   port: number;
+  pid: number;
   spawnedAt: number;
   figures(collect?: boolean): Promise<Figures>;
 }
@@ -60,6 +61,7 @@ export async function start({ name, runtime, args }: Contender, probed = true): 
   const lines = readLines(child.stdout, 2 ** 20);
   return {
     port,
+    pid: child.pid,
     spawnedAt,
     async figures(collect = false): Promise<Figures> {
       child.kill(collect ? "SIGHUP" : "SIGUSR2");
