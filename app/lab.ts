@@ -35,6 +35,7 @@ export interface App extends Service {
   server: McpServer;
   tracing: Tracing;
   admin: Admin;
+  model: ModelSettings;
   /** The mock files as they were at the start. */
   mock?: Mock;
 }
@@ -114,6 +115,7 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
     server,
     tracing,
     admin,
+    model,
     mock: live?.mock,
     handler,
     async close() {

@@ -5,8 +5,8 @@ import { type RunningProxy, startProxy } from "../trace/proxy/proxy.ts";
 import { clientPath, type Upstream } from "../trace/tap/upstreams.ts";
 import { listen } from "../web/listen.ts";
 import { sdkUrls } from "../wires/sdk-urls.ts";
-import { createApp, openTracing } from "./lab.ts";
-import { checkSettings, LAB_SETTINGS } from "./settings.ts";
+import { type App, createApp, openTracing } from "./lab.ts";
+import { checkSettings, LAB_SETTINGS, type LabOptions } from "./settings.ts";
 import { startTap, TAP_SETTINGS } from "./tap.ts";
 
 export interface RunOptions {
@@ -15,6 +15,8 @@ export interface RunOptions {
   upstreams: Upstream[];
   /** Mock files. An empty list stands for the built-in mocks. An upstream takes the place of its wire's mock. */
   mocks?: string[];
+  /** Further settings of the mocks. */
+  labOptions?: LabOptions;
   network: Network;
   /** Those of the program and its stdio servers, which a tool's result may carry to the model. It may grow until the program starts. */
   secrets?: string[];
@@ -22,6 +24,8 @@ export interface RunOptions {
 
 export interface RunServers extends AsyncDisposable {
   proxy: RunningProxy;
+  /** The mocks, where there are any. */
+  app?: App;
   /** By the variable that each SDK reads, where the model is. */
   modelUrls: Record<string, string>;
   mocksModel: boolean;
@@ -30,7 +34,7 @@ export interface RunServers extends AsyncDisposable {
 }
 
 export async function startRun(
-  { log, omitUserText, upstreams, mocks, network, secrets }: RunOptions,
+  { log, omitUserText, upstreams, mocks, labOptions, network, secrets }: RunOptions,
 ): Promise<RunServers> {
   await using stack = new AsyncDisposableStack();
   const shared = { log, omitUserText, quiet: true, port: 0 };
@@ -42,13 +46,9 @@ export async function startRun(
     maxModelRequestMb: 256,
   }));
   const tracing = stack.adopt(openTracing(settings, new MemoryRows(0)), (tracing) => tracing.close());
-  const lab = mocks &&
-    stack.use(
-      await listen(
-        await createApp(withSecrets(checkSettings(LAB_SETTINGS, { ...shared, files: mocks }))),
-        settings,
-      ),
-    );
+  const app = mocks &&
+    await createApp(withSecrets(checkSettings(LAB_SETTINGS, { ...shared, ...labOptions, files: mocks })));
+  const lab = app && stack.use(await listen(app, settings));
   const tap = upstreams.length > 0
     ? stack.use(await startTap(upstreams, settings, [], new Outbound(network)))
     : undefined;
@@ -65,6 +65,7 @@ export async function startRun(
   const running = stack.move();
   return {
     proxy,
+    app,
     modelUrls: model ? sdkUrls(tap!.url, model.mount) : mockModel ? sdkUrls(mockModel) : {},
     mocksModel: mockModel !== undefined,
     mcpUrls: [...main ? [main] : [], ...tapped.filter(({ server }) => server)],

@@ -1,7 +1,7 @@
 import type { TraceEntry } from "../trace/read/read-trace.ts";
 import type { Row } from "../trace/row.ts";
 import type { Diagnosis } from "./diagnosis.ts";
-import { examine } from "./examine.ts";
+import { type Examination, examine } from "./examine.ts";
 import type { Finding } from "./finding.ts";
 import { Cutter } from "./turns/cutter.ts";
 import type { Patience } from "./turns/patience.ts";
@@ -19,6 +19,7 @@ export interface Diagnosed {
   turn: Turn;
   /** What the verdict and its warnings were made from. */
   findings: Finding[];
+  exam: Examination;
 }
 
 /** A person may take minutes to approve a call, and a browser's observation comes after the answer. */
@@ -76,6 +77,6 @@ export class Diagnoser {
 
   async judge(turn: Turn): Promise<Diagnosed> {
     const exam = await examine(turn, this.options.expectTool);
-    return { diagnosis: verdictOn(turn, exam, this.#severalSources), turn, findings: exam.findings };
+    return { diagnosis: verdictOn(turn, exam, this.#severalSources), turn, findings: exam.findings, exam };
   }
 }

@@ -4,7 +4,7 @@ import { sdkKeyVariables } from "../../wires/sdk-urls.ts";
 import { BUNDLE_VARIABLES, type Environment, EXTRA_VARIABLES, type UserNetwork } from "./network.ts";
 import { NODE_PRELOAD } from "./node-preload.ts";
 
-const DUMMY_KEY = "toolcall-lab-mock-key";
+export const DUMMY_KEY = "toolcall-lab-mock-key";
 
 /** The user's environment, with what leads the program to this run's servers. It writes the files that it names. */
 export function programEnvironment(

@@ -26,6 +26,8 @@ export interface RunSettings {
   /** That URL is the lab's mock, whose tools touch nothing. */
   isMock?: boolean;
   omitUserText?: boolean;
+  /** The command that takes the place of each stdio server's own. */
+  standIn?: string[];
   /** Gains the credentials in the entries of the stdio servers. */
   secrets?: string[];
 }
@@ -103,7 +105,12 @@ function launchFor(run: RunSettings, args: string[], notes: string[]): Launch {
       for (const { env, environment, command, args } of Object.values(servers).map(asObject)) {
         run.secrets?.push(...secretsOfProgram(asObject(env ?? environment), [command, args].flat()));
       }
-      return tappedServers(servers, tap, variables);
+      // References in a command stay, for the client to fill in.
+      return tappedServers(
+        servers,
+        (name, own) => run.standIn ?? [...tap, `--server=${name}`, "--", ...own],
+        variables,
+      );
     },
     tappedInFlag: (flag, takesList) => tapFlag(launch, flag, takesList),
     added: (servers, entry, approval) =>

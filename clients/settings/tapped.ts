@@ -2,10 +2,10 @@ import { asArray, asObject, type JsonObject } from "../../base/json.ts";
 import { SERVER_NAME } from "../config.ts";
 import { isTurnedOff } from "./servers.ts";
 
-/** The enabled stdio servers, each started by `tap` and with these variables. References stay, for the client to fill in. */
+/** The enabled stdio servers, each with the command that `start` makes of its own, and with these variables. */
 export function tappedServers(
   servers: JsonObject,
-  tap: string[],
+  start: (name: string, command: unknown[]) => unknown[],
   variables: Record<string, string>,
 ): Record<string, JsonObject> {
   return Object.fromEntries(
@@ -13,7 +13,7 @@ export function tappedServers(
       const entry = asObject(value);
       const isRemote = entry.type !== "stdio" && (entry.url || entry.httpUrl);
       if (!entry.command || isRemote || isTurnedOff(entry)) return [];
-      const words = [...tap, `--server=${name}`, "--", ...[entry.command].flat(), ...asArray(entry.args)];
+      const words = start(name, [...[entry.command].flat(), ...asArray(entry.args)]);
       const inOneList = Array.isArray(entry.command);
       const envKey = inOneList ? "environment" : "env";
       return [[name, {

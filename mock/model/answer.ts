@@ -6,7 +6,7 @@ import { dataOf, isFailure, type Result } from "./turn.ts";
 const MAX_RESULT_CHARS = 4000;
 const MAX_LISTED = 20;
 /** What clients send in place of a result that they lost. */
-const PLACEHOLDER = /^(\(no (response|output|content)\)|null|none|undefined|""|\[object Object\])?$/i;
+export const PLACEHOLDER = /^(\(no (response|output|content)\)|null|none|undefined|""|\[object Object\])?$/i;
 
 /** An answer that holds nothing but what the results say, so that a lost result shows. */
 export function answerFrom(results: readonly Result[]): string {

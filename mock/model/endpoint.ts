@@ -11,9 +11,16 @@ import type { Wire } from "../../wires/wire.ts";
 import { brainOf, type BrainSettings } from "./brain.ts";
 import type { Script } from "./script.ts";
 
+/** Stands before each reply. `serve` answers the request, with this quirk if given, as often as it is called. */
+export type ModelInterceptor = (
+  serve: (quirk?: string) => Promise<ApiResponse>,
+  wire: Wire,
+) => Promise<ApiResponse>;
+
 export interface ModelSettings extends Omit<BrainSettings, "script"> {
   /** Asked for each request, since mock files reload and tests add replies. */
   script?(scope: string): Script | Promise<Script>;
+  intercept?: ModelInterceptor;
   maxRequestBytes: number;
   maxDepth: number;
 }
@@ -74,10 +81,12 @@ async function answer(
   const body = method === "POST" ? await readBody(incoming, settings) : undefined;
   const params = route.path.exec(path)!.slice(1).map((part) => percentDecoded(part ?? ""));
   const script = await settings.script?.(incoming.scope);
-  return await route.serve(
-    { url, headers, params, body },
-    brainOf({ ...settings, script }, wire, incoming.scope),
-  );
+  const serve = async (forced?: string): Promise<ApiResponse> =>
+    await route.serve(
+      { url, headers, params, body },
+      brainOf({ ...settings, script, forced }, wire, incoming.scope),
+    );
+  return await (settings.intercept && method === "POST" ? settings.intercept(serve, wire) : serve());
 }
 
 async function readBody(

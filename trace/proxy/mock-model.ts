@@ -4,17 +4,15 @@ import { WIRES } from "../../wires/wires.ts";
 import { isWebSocket } from "../tap/dial.ts";
 import { headOf } from "../tap/node-server.ts";
 import { type Destination, split } from "../tap/router.ts";
-import { isLocal } from "./user-proxy.ts";
 
 const MODEL_LIST = /\/v\d\w*\/models$/;
 
-/** The mock model's place for a request to a model on another machine. `mock` is its origin. */
+/** The mock model's place for a request to a model. `mock` is its origin. */
 export function toMockModel(
   request: IncomingMessage,
-  { upstream, target }: Destination,
+  { target }: Destination,
   mock: string,
 ): Destination | undefined {
-  if (isLocal(upstream.url)) return undefined;
   const [path, query] = split(target);
   const asksReply = request.method === "POST" || isWebSocket(request);
   const wire = asksReply ? WIRES.find((wire) => wire.path.test(path)) : undefined;

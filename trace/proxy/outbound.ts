@@ -15,6 +15,8 @@ export interface Network {
   proxies: UserProxies;
   /** The trusted certificates, in PEM. */
   roots: string[];
+  /** Only the run's own servers are reached, and the mocks answer for all other models and MCP servers. */
+  sealed?: boolean;
 }
 
 /** Reaches upstreams through the user's own proxy, and checks their certificates against the user's own roots. */
@@ -23,7 +25,8 @@ export class Outbound extends Dialer {
   protected override readonly ownHeaders = ["host"];
   #context?: SecureContext;
 
-  constructor(private readonly network: Network) {
+  /** `admits` is asked before each connection. */
+  constructor(private readonly network: Network, private readonly admits = (_: URL): boolean => true) {
     super();
     for (const [agent, scheme] of [[this.plain, "http"], [this.tls, "https"]] as const) {
       agent.createConnection = ({ host, port }, done): undefined => {
@@ -40,6 +43,7 @@ export class Outbound extends Dialer {
 
   /** A connection that carries bytes to the URL's host and port. A direct one may still be connecting. */
   async reach(url: URL): Promise<Socket> {
+    if (!this.admits(url)) throw new Error("this run reaches only its mocks");
     const proxy = proxyFor(url, this.network.proxies);
     if (!proxy) return connect({ ...addressOf(url), noDelay: true, autoSelectFamily: true });
     try {

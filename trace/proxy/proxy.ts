@@ -9,11 +9,12 @@ import { endRelays, type Limit, Relay } from "../tap/relay.ts";
 import type { Destination } from "../tap/router.ts";
 import { createAuthority } from "./authority.ts";
 import { toMockModel } from "./mock-model.ts";
+import { toMockServer } from "./mock-server.ts";
 import { type Network, Outbound } from "./outbound.ts";
 import { SortedLog } from "./sorted-log.ts";
 import { Sorter } from "./sorter.ts";
 import { Tunnels } from "./tunnels.ts";
-import { loginOf } from "./user-proxy.ts";
+import { isLocal, loginOf } from "./user-proxy.ts";
 
 const HOST = "127.0.0.1";
 const GRACE_MS = 1000;
@@ -47,7 +48,8 @@ export async function startProxy({ watcher, network, own, mockModel }: ProxyOpti
   const authority = await createAuthority();
   const ownHosts = own.map((origin) => new URL(origin).host);
   const exceptions = [...network.proxies.exceptions, ...ownHosts];
-  const outbound = new Outbound({ ...network, proxies: { ...network.proxies, exceptions } });
+  const proxies = { ...!network.sealed && network.proxies, exceptions };
+  const outbound = new Outbound({ ...network, proxies }, admits);
   const sorter = new Sorter();
   const running = new Set<Relay>();
   const tunnelled = new WeakMap<Socket, URL>();
@@ -59,6 +61,20 @@ export async function startProxy({ watcher, network, own, mockModel }: ProxyOpti
   const isLoggedIn = ({ headers }: IncomingMessage): boolean =>
     sameSecret(loginOf(login)!, (headers["proxy-authorization"] ?? "").replace(/^basic +/i, "Basic "));
 
+  function admits({ host }: URL): boolean {
+    if (!network.sealed || ownHosts.includes(host)) return true;
+    note(`A connection to ${host} was refused, since this run reaches only its mocks.`);
+    return false;
+  }
+
+  function mocked(request: IncomingMessage, asked: Destination): Destination | undefined {
+    if (!mockModel || own.includes(asked.upstream.url.origin)) return undefined;
+    if (network.sealed) {
+      return toMockServer(request, asked, mockModel) ?? toMockModel(request, asked, mockModel);
+    }
+    return isLocal(asked.upstream.url) ? undefined : toMockModel(request, asked, mockModel);
+  }
+
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const tunnel = tunnelled.get(request.socket);
     if (!tunnel && !isLoggedIn(request)) {
@@ -66,7 +82,10 @@ export async function startProxy({ watcher, network, own, mockModel }: ProxyOpti
     }
     const asked = destinationOf(request, tunnel);
     if (!asked) return void response.writeHead(400).end("A request to a proxy names a whole URL.\n");
-    const destination = (mockModel && toMockModel(request, asked, mockModel)) || asked;
+    const destination = mocked(request, asked) ?? asked;
+    if (!admits(destination.upstream.url)) {
+      return void response.writeHead(403).end("This run reaches only its mocks.\n");
+    }
     const { origin } = destination.upstream.url;
     const url = origin + destination.target;
     const log = new SortedLog(watcher, request, {
