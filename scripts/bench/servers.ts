@@ -11,6 +11,8 @@ export interface Contender {
   /** The script and its arguments. The port follows them. */
   args: string[];
   stateless?: boolean;
+  /** Pins the process, with all its threads, to this core. */
+  core?: number;
 }
 
 export interface Figures {
@@ -35,19 +37,21 @@ export function peer(name: string, file: string, more: Partial<Contender> = {}):
 }
 
 /** Starts a server in a fresh process, and waits for its port. */
-export async function start({ name, runtime, args }: Contender, probed = true): Promise<Running> {
+export async function start({ name, runtime, args, core }: Contender, probed = true): Promise<Running> {
   const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   const { port } = listener.addr;
   listener.close();
   const probe = runtime === "deno" ? ["--v8-flags=--expose-gc", "--preload"] : ["--expose-gc", "--import"];
   const spawnedAt = performance.now();
-  const child = new Deno.Command(runtime === "deno" ? Deno.execPath() : "node", {
-    args: [
-      ...runtime === "deno" ? ["run", "-A"] : [],
-      ...probed ? [...probe, `${PEERS}probe.mjs`] : [],
-      ...args,
-      `${port}`,
-    ],
+  const [program, ...words] = [
+    ...core === undefined ? [] : ["taskset", "--cpu-list", `${core}`],
+    ...runtime === "deno" ? [Deno.execPath(), "run", "-A"] : ["node"],
+    ...probed ? [...probe, `${PEERS}probe.mjs`] : [],
+    ...args,
+    `${port}`,
+  ];
+  const child = new Deno.Command(program!, {
+    args: words,
     stdin: "null",
     stdout: "piped",
     stderr: "null",

@@ -1,51 +1,103 @@
 import { MAIN } from "../lab-command.ts";
-import { prepare, type Workload } from "./load.ts";
-import { interleaved, median, mib, quantile, type Section } from "./report.ts";
-import { type Contender, type Figures, lab, start } from "./servers.ts";
+import { agentRequests } from "./agent-history.ts";
+import { prepare } from "./load.ts";
+import { median, mib, quantile, type Section } from "./report.ts";
+import { type Contender, type Figures, lab, peer, PEERS, type Running, start } from "./servers.ts";
 
-const CALLS_A_ROUND = 25;
-const WARM_ROUNDS = 40;
-const ROUNDS = 120;
 const STEP_MIB = 256;
 
-interface Ask extends Omit<Workload, "port"> {
+interface Work {
   name: string;
+  target: number;
+  upstream: Running;
   path: string;
+  headers: Record<string, string>;
+  /** The requests of one round, which each way gets in turn. */
+  bodies(round: number): BodyInit[];
   /** What a right answer holds. */
   expected: string;
+  warmRounds: number;
+  rounds: number;
 }
 
-/** What the tap, with its log, adds to a request to the lab: one at a time, direct and tapped in turns. */
+/** How long a request takes through the tap with its log, against a relay that does nothing else. */
 export async function tapLatency(scratch: string): Promise<Section> {
-  await using upstream = await start(lab("lab", ["--quiet"]));
-  await using tapped = await start(tap(upstream.port, ["--log", `${scratch}/tap.jsonl`]));
-  const asks = [
-    { ...await prepare(upstream.port), name: "tools/call", path: "/mcp", expected: "Kanagawa" },
-    completion("chat completion", false),
-    completion("chat completion, streamed", true),
-  ];
-  const table: Section["table"] = [];
-  const added: number[] = [];
-  for (const ask of asks) {
-    const samples = await interleaved(
-      [upstream.port, tapped.port],
-      WARM_ROUNDS + ROUNDS,
-      (port) => time(ask, port),
-    );
-    const [direct, through] = samples.map((rounds) => rounds.slice(WARM_ROUNDS).flat()) as [
-      number[],
-      number[],
-    ];
-    added.push(median(through) - median(direct));
-    table.push({
-      "request": ask.name,
-      "direct ms": median(direct).toFixed(2),
-      "tapped ms": median(through).toFixed(2),
-      "added ms": added.at(-1)!.toFixed(2),
-      "added ms at p99": (quantile(through, 0.99) - quantile(direct, 0.99)).toFixed(2),
+  await using model = await start(peer("the model", "model"));
+  await using server = await start(lab("lab", ["--quiet"]));
+  const { headers, body } = await prepare(server.port);
+  const works: Work[] = [{
+    name: "A 500 KB model request",
+    target: 2,
+    upstream: model,
+    path: "/v1/chat/completions",
+    headers: { "content-type": "application/json", "authorization": "Bearer sk-bench-0123456789" },
+    bodies: (round) => agentRequests(`s${round}`),
+    expected: "read_file",
+    warmRounds: 3,
+    rounds: 15,
+  }, {
+    name: "tools/call",
+    target: 1.3,
+    upstream: server,
+    path: "/mcp",
+    headers,
+    bodies: (round) => Array.from({ length: 50 }, (_, i) => body.replace('"ID"', `${round * 50 + i + 1}`)),
+    expected: "Kanagawa",
+    warmRounds: 40,
+    rounds: 80,
+  }];
+  const section: Section = { table: [], targets: [] };
+  for (const work of works) {
+    const [direct, bare, tapped] = await compare(work, `${scratch}/tap.jsonl`) as [Times, Times, Times];
+    const ratio = median(tapped.ms) / median(bare.ms);
+    section.table.push({
+      "request": work.name,
+      "direct ms": median(direct.ms).toFixed(2),
+      "pass-through ms": median(bare.ms).toFixed(2),
+      "tap ms": median(tapped.ms).toFixed(2),
+      "ratio": ratio.toFixed(2),
+      "p99 ms": [bare, tapped].map(({ ms }) => quantile(ms, 0.99).toFixed(1)).join(", "),
+      "CPU ms": [bare, tapped].map(({ ms, cpuUs }) => (cpuUs / 1000 / ms.length).toFixed(2)).join(", "),
     });
+    section.targets.push([
+      `${work.name}: at most ${work.target} times the pass-through`,
+      ratio <= work.target,
+    ]);
   }
-  return { table, targets: [["adds under 1 ms at the median on both wires", added.every((ms) => ms < 1)]] };
+  return section;
+}
+
+interface Times {
+  ms: number[];
+  cpuUs: number;
+}
+
+/** Sends each round direct, through the pass-through and through the tap. */
+async function compare(work: Work, log: string): Promise<Times[]> {
+  const { port } = work.upstream;
+  const args = [`${PEERS}pass-through.mjs`, `${port}`];
+  await using bare = await start({ name: "the pass-through", runtime: "deno", args });
+  await using tapped = await start(tap(port, ["--log", log]));
+  const ways = [work.upstream, bare, tapped].map((server) => ({ server, ms: [] as number[], cpuUs: 0 }));
+  for (let round = 0; round < work.warmRounds + work.rounds; round++) {
+    const bodies = work.bodies(round);
+    for (const way of ways) {
+      if (round === work.warmRounds) [way.ms, way.cpuUs] = [[], -(await way.server.figures()).cpuUs];
+      for (const body of bodies) way.ms.push(await time(work, way.server.port, body));
+    }
+  }
+  for (const way of ways) way.cpuUs += (await way.server.figures()).cpuUs;
+  await Deno.remove(log);
+  return ways;
+}
+
+async function time({ path, headers, expected }: Work, port: number, body: BodyInit): Promise<number> {
+  const began = performance.now();
+  const text = await (await fetch(`http://127.0.0.1:${port}${path}`, { method: "POST", headers, body }))
+    .text();
+  const ms = performance.now() - began;
+  if (!text.includes(expected)) throw new Error(`A wrong reply from ${path}: ${text}`);
+  return ms;
 }
 
 /** The tap's memory after collection, while an SSE stream that never ends runs through it. */
@@ -89,28 +141,4 @@ function tap(port: number, flags: string[]): Contender {
   const origin = `http://127.0.0.1:${port}`;
   const args = [MAIN, "tap", "--mcp", `${origin}/mcp`, "--model", `${origin}/v1`, ...flags, "--port"];
   return { name: "tap", runtime: "deno", args };
-}
-
-function completion(name: string, stream: boolean): Ask {
-  const parameters = { type: "object", properties: { query: { type: "string" } }, required: ["query"] };
-  const body = JSON.stringify({
-    model: "lab-model",
-    stream,
-    messages: [{ role: "user", content: "Find municipalities named Yokohama" }],
-    tools: [{ type: "function", function: { name: "find_municipalities", parameters } }],
-  });
-  const headers = { "content-type": "application/json", "authorization": "Bearer sk-bench-0123456789" };
-  return { name, path: "/v1/chat/completions", headers, body, expected: "find_municipalities" };
-}
-
-async function time({ path, headers, body, expected }: Ask, port: number): Promise<number[]> {
-  const latencies: number[] = [];
-  while (latencies.length < CALLS_A_ROUND) {
-    const began = performance.now();
-    const text = await (await fetch(`http://127.0.0.1:${port}${path}`, { method: "POST", headers, body }))
-      .text();
-    latencies.push(performance.now() - began);
-    if (!text.includes(expected)) throw new Error(`A wrong reply from ${path}: ${text}`);
-  }
-  return latencies;
 }
