@@ -14,6 +14,8 @@ export interface Wire {
   title: string;
   /** Whose rules for tools hold, unless the model's name says otherwise. */
   provider: Provider;
+  /** Its names in OpenTelemetry's GenAI conventions, where they are not `provider` and `chat`. */
+  genAi?: { provider: string; operation?: string };
   /** The end of the path of a request for a reply. */
   path: RegExp;
   /** The end of the path of a GET that fetches a `queued` reply. Its group is the id of the reply. */

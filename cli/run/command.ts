@@ -7,6 +7,7 @@ import { quote } from "../../base/text.ts";
 import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";
+import { addOtlpFlag, openExporter } from "../otlp.ts";
 import { exitAs, untilStopped } from "../process.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";
 import { warn } from "../target.ts";
@@ -22,6 +23,7 @@ interface RunFlags extends Record<string, unknown> {
   mock?: string[] | true;
   config?: string;
   open?: boolean;
+  otlp?: string;
 }
 
 const RUN_SETTINGS = FRONT_SETTINGS.pick({ log: true, omitUserText: true });
@@ -40,6 +42,7 @@ export const register: Register = (command, finish) => {
     )
     .option("--config <file>", "an MCP config file, whose tapped copy the program finds at LAB_MCP_CONFIG")
     .option("--open", "show the turns in a browser as they happen");
+  addOtlpFlag(command);
   addSettingFlags(command, RUN_SETTINGS);
   command.action(async (words: string[], flags: RunFlags) => {
     checkUsage(command, words, flags);
@@ -60,6 +63,9 @@ async function runAndJudge(
   // A lab that the program starts would write each exchange to the same log a second time.
   for (const name of flags.log === undefined ? variablesOf("log") : []) delete userEnv[name];
   const network = readNetwork(userEnv);
+  const exporter = flags.otlp === undefined
+    ? undefined
+    : await openExporter(flags.otlp, { traceparent: userEnv.TRACEPARENT, onFailure: warn });
   const since = Date.now();
   const log = resolve(given ?? Deno.makeTempFileSync({ prefix: "toolcall-lab-", suffix: ".jsonl" }));
 
@@ -90,11 +96,12 @@ async function runAndJudge(
   for (const note of [...notes, ...servers.proxy.notes]) warn(note);
   const { printVerdicts } = await import("./verdicts.ts");
   const pointed = { model: Object.keys(servers.modelUrls).length > 0, mcp: servers.mcpUrls.length > 0 };
-  const broke = await printVerdicts(log, since, pointed).catch((error) => {
+  const broke = await printVerdicts(log, since, pointed, exporter).catch((error) => {
     if (status.success) throw error;
     warn(`Cannot judge the trace: ${reasonOf(error)}.`);
     return false;
   });
+  await exporter?.close();
   if (pages && Deno.stdin.isTerminal()) {
     console.error(`The turns stay at ${pages.url}/traces until you press Ctrl-C.`);
     await untilStopped();

@@ -1,6 +1,7 @@
 import { plural, printable } from "../../base/text.ts";
 import { diagnoseEntries } from "../../diagnosis/diagnoser.ts";
 import { formatDiagnosis } from "../../diagnosis/format.ts";
+import type { TurnExporter } from "../../diagnosis/otel/exporter.ts";
 import { readTrace, type TraceEntry } from "../../trace/read/read-trace.ts";
 import { warn } from "../target.ts";
 
@@ -26,7 +27,12 @@ const SILENT = {
 };
 
 /** Prints, on stderr, the verdicts of the rows from `since` on and the wires that had none. True where a turn broke. */
-export async function printVerdicts(log: string, since: number, pointed: Pointed): Promise<boolean> {
+export async function printVerdicts(
+  log: string,
+  since: number,
+  pointed: Pointed,
+  exporter?: TurnExporter,
+): Promise<boolean> {
   const wires = new Set<string>();
   async function* ownRows(): AsyncGenerator<TraceEntry> {
     if (Deno.statSync(log).size === 0) return;
@@ -37,7 +43,9 @@ export async function printVerdicts(log: string, since: number, pointed: Pointed
     }
   }
   const counts = { PASS: 0, ANTIPATTERN: 0, INCONCLUSIVE: 0 };
-  for await (const { diagnosis } of diagnoseEntries(ownRows(), {})) {
+  for await (const diagnosed of diagnoseEntries(ownRows(), {})) {
+    const { diagnosis } = diagnosed;
+    await exporter?.add(diagnosed);
     counts[diagnosis.verdict]++;
     console.error("\n%s", formatDiagnosis(diagnosis));
   }

@@ -9,8 +9,10 @@ import type { Sink } from "../../trace/recorder.ts";
 import type { StdioRelay } from "../../trace/tap/stdio-relay.ts";
 import { clientPath, displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
 import { collect, KNOWN_SECRETS, type Register } from "../command.ts";
+import { addOtlpFlag, openExporter } from "../otlp.ts";
 import { exitAs, untilStopped } from "../process.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";
+import { warn } from "../target.ts";
 import { OwnStdio } from "./own-stdio.ts";
 import { printVerdicts } from "./verdicts.ts";
 
@@ -20,6 +22,7 @@ interface TapFlags extends Record<string, unknown> {
   stdio?: boolean;
   server?: string;
   json?: boolean;
+  otlp?: string;
 }
 
 export const register: Register = (command, _finish, early) => {
@@ -29,18 +32,24 @@ export const register: Register = (command, _finish, early) => {
     .option("--model <url>", "the model's base URL", collect)
     .option("--stdio", "wrap the local MCP server whose command follows --")
     .option("--server <name>", "what the client calls that server, for the trace");
+  addOtlpFlag(command);
   addSettingFlags(command, TAP_SETTINGS);
   command.option("--json", "print one JSON line when ready").action(
     async (words: string[], flags: TapFlags) => {
       const settings = readSettings(TAP_SETTINGS, flags);
       checkUsage(command, words, flags);
       const upstreams = words.length > 0 ? undefined : parseUpstreams(flags.mcp ?? [], flags.model?.[0]);
-      const verdicts = upstreams || !settings.quiet ? printVerdicts(!!flags.mcp && !!flags.model) : undefined;
+      const exporter = flags.otlp === undefined
+        ? undefined
+        : await openExporter(flags.otlp, { onFailure: warn });
+      const shown = flags.mcp && flags.model ? "all" : upstreams || !settings.quiet ? "decided" : "none";
+      const verdicts = shown !== "none" || exporter ? printVerdicts(shown, exporter) : undefined;
       const sinks: Sink[] = verdicts ? [(_, row) => verdicts.add(row)] : [];
       const running = upstreams
         ? serveTap(upstreams, settings, flags.json === true, sinks)
         : wrapStdio({ command: words, name: flags.server }, settings, sinks, early);
       const status = await (running as Promise<Deno.CommandStatus | void>).finally(() => verdicts?.close());
+      await exporter?.close();
       if (status) exitAs(status);
     },
   );

@@ -4,7 +4,7 @@ import { isGranted, keepOnlyNeeds } from "../permissions.ts";
 import { OwnStdio } from "./own-stdio.ts";
 
 const SWITCHES = ["--stdio", "--quiet", "--omit-user-text"];
-const WITH_VALUE = ["--log", "--log-max-mb", "--log-keep", "--max-request-mb", "--server"];
+const WITH_VALUE = ["--log", "--log-max-mb", "--log-keep", "--max-request-mb", "--server", "--otlp"];
 
 /**
  * Starts the server of `tap --stdio` and relays its handshake. Resolves when it is time to load the rest, and to

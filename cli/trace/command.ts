@@ -30,6 +30,7 @@ Examples:
   toolcall-lab trace show 12 trace.jsonl
   toolcall-lab trace find http://localhost:3000/c/0b1f6c1e-52d4-4c0b-9d53-7a2f4e8c9a10 http://127.0.0.1:8000
   toolcall-lab trace export compact.jsonl --out whole.jsonl
+  toolcall-lab trace export --otlp http://localhost:4318 trace.jsonl
   docker compose logs --timestamps | toolcall-lab trace timeline trace.jsonl -`;
 
 export const register: Register = (command, finish) => {

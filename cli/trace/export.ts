@@ -4,6 +4,7 @@ import { sameFile } from "../../base/file-identity.ts";
 import { plural } from "../../base/text.ts";
 import { writeWhole } from "../../base/write-whole.ts";
 import { readTraces, type TraceEntry } from "../../trace/read/read-trace.ts";
+import { addOtlpFlag } from "../otlp.ts";
 import { holdMemoryDown } from "./memory.ts";
 import { printItems, safeJson } from "./output.ts";
 import { addTraceSources, readTraceSources } from "./sources.ts";
@@ -11,14 +12,22 @@ import { addTraceSources, readTraceSources } from "./sources.ts";
 interface Flags {
   token?: string;
   out?: string;
+  otlp?: string;
 }
 
 export function addExport(trace: Command): void {
-  addTraceSources(trace.command("export").description("Write any trace as whole rows, one a line"))
+  const command = trace.command("export").description("Write any trace as whole rows, or send it as spans");
+  addOtlpFlag(addTraceSources(command))
     .option("--out <file>", "write the rows to this file, and not to stdout")
     .action(async (files: string[], flags: Flags) => {
       const { sources, options } = readTraceSources(files, flags);
-      const { out } = flags;
+      const { out, otlp } = flags;
+      if (otlp !== undefined) {
+        if (out !== undefined) {
+          throw new UserError("--otlp sends spans, and --out writes rows. Give one of the two.");
+        }
+        return await (await import("./export-spans.ts")).exportSpans({ sources, options }, otlp);
+      }
       if (out !== undefined && sources.some((source) => sameFile(source, out))) {
         throw new UserError(`Cannot write ${out}: it is the trace that is read. Choose another with --out.`);
       }

@@ -29,6 +29,7 @@ export class Connection {
   readonly headers?: Record<string, string>;
   /** The request that began it. */
   readonly opening: Opening;
+  readonly firstEvent: string;
   last: number;
   /** The handshake, or the first request that worked. */
   readonly places: Place[] = [];
@@ -65,6 +66,7 @@ export class Connection {
     this.headers = first.row.request?.headers;
     this.start = this.last = first.start;
     this.opening = openingIn(first);
+    this.firstEvent = first.event;
   }
 
   get opened(): boolean {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
 import { NEEDS } from "../../cli/permissions.ts";
 import { browserTests } from "../browser/support.ts";
+import { collectorThat } from "../support/collector.ts";
 import { ROOT, tempDir } from "../support/process.ts";
 import { hintOf, makeProject, output, run, smoke, start } from "./support.ts";
 
@@ -102,6 +103,16 @@ Deno.test("every command runs from the bundle", async () => {
   for (const [args, pattern] of runs) assert.match(printed = await output([lab, ...args], offline), pattern);
   const { command, args } = JSON.parse(printed).mcpServers.lab;
   assert.match(await output([lab, "list", "--", command, ...args], offline), /find_municipalities/);
+  assert.equal(offline.requests, 0);
+});
+
+Deno.test("the bundle sends OpenTelemetry spans", async () => {
+  await using collector = collectorThat();
+  await output(
+    [lab, "trace", "export", "--otlp", collector.url, `${ROOT}fixtures/cases/tool-error.har`],
+    offline,
+  );
+  assert.ok(collector.holds("invoke_agent"));
   assert.equal(offline.requests, 0);
 });
 

@@ -9,6 +9,7 @@ export const bedrock: Wire = {
   name: "bedrock.converse",
   title: "Bedrock Converse",
   provider: "anthropic",
+  genAi: { provider: "aws.bedrock" },
   path: CONVERSE_PATH,
   replySign: /"(?:stopReason|messageStart)"\s*:/,
   hasShape,

@@ -13,6 +13,7 @@ export const gemini: Wire = {
   name: "gemini",
   title: "Gemini",
   provider: "gemini",
+  genAi: { provider: "gcp.gemini", operation: "generate_content" },
   path: /:(?:generateContent|streamGenerateContent)$/,
   replySign: /"(?:candidates|promptFeedback)"\s*:/,
   hasShape: (body, { url }) =>

@@ -8,6 +8,7 @@ export const ollama: Wire = {
   name: "ollama.chat",
   title: "Ollama",
   provider: "openai",
+  genAi: { provider: "ollama" },
   path: /\/api\/chat$/,
   replySign: /"done"\s*:\s*(?:true|false)/,
   // An empty chat loads or unloads a model.
