@@ -11,6 +11,7 @@ type Permission = "env" | "net" | "read" | "write" | "sys" | "run";
 export const NEEDS = {
   serve: ["env", "net", "read", "write", "sys"],
   run: ["env", "net", "read", "write", "sys", "run"],
+  drill: ["env", "net", "read", "write", "sys", "run"],
   tap: ["env", "net", "read", "write", "run"],
   why: ["env", "net", "read", "write", "run"],
   record: ["env", "net", "read", "write", "run"],

@@ -13,6 +13,7 @@ import type { OwnStdio } from "./tap/own-stdio.ts";
 export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise<{ register: Register }>]> = {
   serve: ["Serve MCP tools (the default command)", () => import("./serve/command.ts")],
   run: ["Run any agent under the tap, and name what broke", () => import("./run/command.ts")],
+  drill: ["Run an agent against the mocks under each quirk and fault", () => import("./drill/command.ts")],
   tap: ["Stand between a real client and real servers, and record", () => import("./tap/command.ts")],
   why: ["Name the first stage that broke in each turn of a trace", () => import("./why/command.ts")],
   record: ["Make a mock file from a real server or a trace", () => import("./record/command.ts")],

@@ -61,6 +61,12 @@ export function fixFor(cause: Finding, turn: Turn, trackedCalls: TrackedCall[]):
   return [general, ...own, ...plantedBy(cause, turn)].join(" ");
 }
 
+/** The setting that bears on an anti-pattern, where the turn shows its client. */
+export function clientSettingFor(id: AntipatternId, turn: Turn): string | undefined {
+  const client = clientOf(turn);
+  return client?.fixes?.[id] && `In ${client.product}, ${client.fixes[id]}`;
+}
+
 function clientOf({ steps, servers, strays }: Turn): Client | undefined {
   const connections = [...strays, ...servers].map(({ connection }) => connection);
   return recogniseClient([

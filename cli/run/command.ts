@@ -3,7 +3,6 @@ import type { Command } from "commander";
 import { startRun } from "../../app/run.ts";
 import { FRONT_SETTINGS } from "../../app/settings.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
 import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";
@@ -16,6 +15,7 @@ import { programEnvironment } from "./environment.ts";
 import { readNetwork } from "./network.ts";
 import { runProgram } from "./program.ts";
 import { wrapSettings } from "./settings.ts";
+import { checkProgramWords } from "./usage.ts";
 
 interface RunFlags extends Record<string, unknown> {
   mcp?: string[];
@@ -110,12 +110,7 @@ async function runAndJudge(
 }
 
 function checkUsage(command: Command, words: string[], { model, mcp, mock }: RunFlags): void {
-  const { rawArgs } = command.parent as Command & { rawArgs: string[] };
-  const after = rawArgs.includes("--") ? rawArgs.length - rawArgs.indexOf("--") - 1 : 0;
-  if (words.length > after) {
-    throw new UserError(`Unexpected word ${quote(words[0])}. The program's command follows --.`);
-  }
-  if (!words[0]) throw new UserError("Give the program's command after --, as in: run -- python agent.py");
+  checkProgramWords(command, words);
   if (model && model.length > 1) {
     throw new UserError("Give --model once. Other models are traced through the proxy.");
   }

@@ -10,6 +10,7 @@ const OWN = {
   csv: { start: /,passed,endpoint_errors,/, endings: [".csv"], example: "results.csv" },
   html: { start: /^<!DOCTYPE html>/, endings: [".html", ".htm"], example: "results.html" },
   junit: { start: /<testsuites?[\s>]/, endings: [".xml"], example: "results.xml" },
+  out: { start: /"event":\s*"drill"/, endings: [], example: "drill.json" },
   // A log is appended to, and refuses by itself a file that is not a trace.
   log: { start: /^/, endings: [], example: "trace.jsonl" },
 } satisfies Record<string, { start: RegExp; endings: string[]; example: string }>;

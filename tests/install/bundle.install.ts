@@ -95,6 +95,7 @@ Deno.test("every command runs from the bundle", async () => {
       "--client-secret-env",
       "SECRET",
     ], /Logged in/],
+    [["drill", "--only", "delay", "--", lab, "chat", PROMPT, "--mcp", mcp, "--model", model], /recovered/],
     [["logout", `${guarded.url}/mcp`], /Logged out/],
     [["config", "claude-desktop"], /toolcall-lab\.js/],
   ];
