@@ -253,7 +253,7 @@ Deno.test("a cause is shown once with its count, and the report keeps each place
   assert.equal(report.findings.length, 60);
   assert.match(
     formatReport(report),
-    /× 60\n {2}40 times, .*"const".\n {2}20 times, .*"multipleOf".\n {2}Fix: .*\n\n1 warning in 60 places\.$/,
+    /× 60\n {2}40 times, .*"const".\n {2}20 times, .*"multipleOf".\n {2}Fix: .*\n\n[^]*1 warning in 60 places, 1 note\.$/,
   );
 });
 

@@ -79,6 +79,10 @@ const CHECKS = {
   task_required: ["warning", 'Set taskSupport to "optional", and answer a plain call too.'],
   required_undefined: ["warning", "Define the property, or take it out of required."],
   description_missing: ["warning", "Say what the tool does and when to use it. Models choose by that."],
+  descriptions_alike: [
+    "note",
+    "Say in each description what sets the tool apart, and when to use the other. eval can compare the two wordings.",
+  ],
   catalog_large: ["note", "Offer fewer tools at a time, or see that the model's context holds them."],
   entry_unusable: ["error", "Set the variable, or correct the entry. The server was not checked."],
   server_unreachable: ["error", "Correct its command or URL, start it, or disable it in the file."],

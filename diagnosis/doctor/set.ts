@@ -3,6 +3,7 @@ import type { Client } from "../../clients/client.ts";
 import type { ServerOutcome } from "../../clients/settings/servers.ts";
 import { checkTools } from "../../wires/providers/check.ts";
 import type { Provider } from "../../wires/providers/providers.ts";
+import { describeMixUp, mixUps } from "./descriptions.ts";
 import { type DoctorFinding, found } from "./finding.ts";
 import { LARGE_TOKENS, type Report } from "./report.ts";
 import { estimateTokens, TOKEN_METHOD } from "./tokens.ts";
@@ -47,6 +48,7 @@ export function reportOnSet(
   const all = [
     ...outcomes.flatMap(checkReached),
     ...checkClashes(tools, client),
+    ...checkDescriptions(tools),
     ...checkCount(tools, providers),
   ];
   if (total > LARGE_TOKENS) {
@@ -96,6 +98,21 @@ function* checkClashes(tools: SetTool[], client?: Client): Generator<DoctorFindi
     const apart = `${client?.product} adds the server's name, and a model may still take one for the other.`;
     yield clash(group, `each list ${quote(name)}. ${apart}`, { severity: "note" });
   }
+}
+
+/** Each server's own report has those within it, and a shared name is told as a clash. */
+function checkDescriptions(tools: SetTool[]): DoctorFinding[] {
+  const described = tools.map(({ server, listed, definition }) => ({ ...definition, name: listed, server }));
+  return mixUps(described).flatMap(({ tool, others, kind }) => {
+    const foreign = others.filter(({ server }) => server !== tool.server);
+    if (foreign.length === 0) return [];
+    const named = foreign.map((other) => ({ ...other, name: `${other.server.name}'s ${other.name}` }));
+    const message = describeMixUp({ tool, others: named, kind });
+    return found("descriptions_alike", tool.server.name, message, {
+      tool: tool.name,
+      source: tool.server.source,
+    });
+  });
 }
 
 function serversOf(tools: SetTool[]): string[] {

@@ -14,6 +14,7 @@ import type { ClientWith } from "../../clients/client.ts";
 import { type Provider, PROVIDER_NAMES } from "../../wires/providers/providers.ts";
 import { checkTools } from "../../wires/providers/check.ts";
 import { type Path, schemaNodes } from "../../schema/nodes.ts";
+import { describeMixUp, mixUps } from "./descriptions.ts";
 import { type DoctorFinding, found, type Severity } from "./finding.ts";
 
 /** Who is to get the tools. */
@@ -59,7 +60,15 @@ export async function checkCatalog(entries: CheckedTool[], audience: Audience): 
     findings.push(own.map((finding) => ({ ...finding, tool: entry.name })));
     if (!first.has(entry.name)) first.set(entry.name, entry.index);
   }
-  return [...findings.flat(), ...checkProviders(entries, audience)];
+  return [...findings.flat(), ...checkDescriptions(entries), ...checkProviders(entries, audience)];
+}
+
+function checkDescriptions(entries: CheckedTool[]): DoctorFinding[] {
+  return mixUps(entries.map((entry) => ({ ...entry, description: entry.tool.description }))).map((mixUp) =>
+    found("descriptions_alike", pathIn(mixUp.tool, ["description"]), describeMixUp(mixUp), {
+      tool: mixUp.tool.name,
+    })
+  );
 }
 
 function* checkLabels(
