@@ -69,8 +69,9 @@ export function print(line: string): void {
   console.error("%s", printable(line));
 }
 
-async function openSearch({ search, searchOnly: only }: LabSettings): Promise<SearchFront | undefined> {
-  return search || only ? new (await import("../tools/search/front.ts")).SearchFront({ only }) : undefined;
+async function openSearch(settings: LabSettings): Promise<SearchFront | undefined> {
+  if (!settings.search && !settings.searchOnly) return undefined;
+  return (await import("./search.ts")).searchFront(settings, print);
 }
 
 export async function fixedCatalog(settings: LabSettings): Promise<Catalog> {

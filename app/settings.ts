@@ -102,6 +102,10 @@ export const LAB_SETTINGS = FRONT_SETTINGS.extend({
   inventory: text.optional().describe("serve five read-only tools for each resource family in this file"),
   search: flag.describe("add the tool catalog_search"),
   searchOnly: flag.describe("list only catalog_search, and catalog_call to run what it finds"),
+  embeddings: text.optional().describe("search by meaning too, with this OpenAI-compatible endpoint"),
+  embeddingsModel: text.optional().describe("its model (default: the only one listed)"),
+  /** The command takes it from OPENAI_API_KEY. */
+  embeddingsKey: text.optional(),
 });
 
 /** The settings of `serve`, with its flags in camel case. All are optional. */

@@ -28,7 +28,7 @@ export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise
   chat: ["Run one turn as a chat client, and show each hop", () => import("./chat/command.ts")],
   verify: ["Check a mock file's expectations against a trace or a lab", () => import("./verify.ts")],
   config: ["Print the settings that connect a chat client or a coding agent", () => import("./config.ts")],
-  search: ["Rank a catalog's tools for a query, inside a budget", () => import("./search.ts")],
+  search: ["Rank a catalog's tools for a query, inside a budget", () => import("./search/command.ts")],
   eval: ["Run or replay an experiment on tool calling", () => import("./eval/command.ts")],
   judge: [
     "Score a back end's structured judgments and their calibration",

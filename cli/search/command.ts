@@ -1,17 +1,24 @@
 import { type Command } from "commander";
-import { UserError } from "../base/errors.ts";
-import { asObject, asString } from "../base/json.ts";
-import { oneLine, plural, quote } from "../base/text.ts";
-import type { Target } from "../mcp/client/connection.ts";
-import { checkSettings, LAB_SETTINGS } from "../app/settings.ts";
-import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from "../tools/search/budget.ts";
-import { CALL_TOOL, SEARCH_TOOL } from "../tools/search/names.ts";
-import { type Searchable, ToolIndex } from "../tools/search/rank.ts";
-import { estimateTokens, TOKEN_METHOD } from "../diagnosis/doctor/tokens.ts";
-import { collect, printJson, type Register, wholeNumber } from "./command.ts";
-import { addTarget, type ConnectionFlags, parseTarget, readTarget, warn, withConnection } from "./target.ts";
+import { UserError } from "../../base/errors.ts";
+import { asObject, asString } from "../../base/json.ts";
+import { oneLine, plural, quote } from "../../base/text.ts";
+import type { Target } from "../../mcp/client/connection.ts";
+import { checkSettings, LAB_SETTINGS } from "../../app/settings.ts";
+import {
+  DEFAULT_K,
+  DEFAULT_MAX_CHARS,
+  fitBudget,
+  leftOutNote,
+  MIN_CHARS,
+} from "../../tools/search/budget.ts";
+import { CALL_TOOL, SEARCH_TOOL } from "../../tools/search/names.ts";
+import { type Searchable, ToolIndex } from "../../tools/search/rank.ts";
+import { estimateTokens, TOKEN_METHOD } from "../../diagnosis/doctor/tokens.ts";
+import { collect, printJson, type Register, wholeNumber } from "../command.ts";
+import { addTarget, type ConnectionFlags, parseTarget, readTarget, warn, withConnection } from "../target.ts";
+import { embeddingModel, type EmbeddingsFlags, openMeaning } from "./meaning.ts";
 
-interface SearchFlags extends ConnectionFlags {
+interface SearchFlags extends ConnectionFlags, EmbeddingsFlags {
   stdio?: boolean;
   tools?: string[];
   inventory?: string;
@@ -25,6 +32,7 @@ const HELP = `
 Examples:
   toolcall-lab search "how many invoices are overdue"
   toolcall-lab search "close an issue" tracker.yaml --max-chars 4000 -k 3
+  toolcall-lab search "which bills are unpaid" --embeddings http://127.0.0.1:11434/v1
   toolcall-lab search "read a file" http://127.0.0.1:8000/mcp`;
 
 export const register: Register = (command) => {
@@ -34,14 +42,21 @@ export const register: Register = (command) => {
     .option("--inventory <file>", "search the tools of this inventory file")
     .option("--max-chars <n>", "the budget, as compact JSON", wholeNumber(MIN_CHARS), DEFAULT_MAX_CHARS)
     .option("-k <n>", "the most tools to return", wholeNumber(1), DEFAULT_K)
+    .option("--embeddings <url>", "search by meaning too, with this OpenAI-compatible endpoint")
+    .option("--embeddings-model <name>", "its model (default: the only one listed)")
     .option("--json", "print one JSON document, with the definitions")
     .addHelpText("after", HELP)
     .action(async (_words: string[], flags: SearchFlags) => {
       const { query, source } = readWords(command, flags);
+      const model = embeddingModel(flags);
       const tools = Array.isArray(source)
         ? await servedTools(source, flags)
         : await listedTools(source, flags);
-      report(query, tools.filter(({ name }) => name !== SEARCH_TOOL), flags);
+      const others = tools.filter(({ name }) => name !== SEARCH_TOOL);
+      const meaning = model && await openMeaning(model);
+      const { ranked, failure } = await new ToolIndex(others).blended(query, flags.k, meaning);
+      if (failure) warn(failure);
+      report(ranked.map(({ tool }) => tool), others, flags, meaning !== undefined && !failure);
     });
 };
 
@@ -74,7 +89,7 @@ async function servedTools(files: string[], flags: SearchFlags): Promise<Searcha
   const named = flags.tools?.flatMap((list) => list.split(",")).map((name) => name.trim());
   const tools = named ?? (files.length === 0 && inventory === undefined ? DEFAULT_CATALOGS : undefined);
   const settings = checkSettings(LAB_SETTINGS, { files, inventory, tools, quiet: true }, (key) => `--${key}`);
-  const app = await (await import("../app/lab.ts")).createApp(settings);
+  const app = await (await import("../../app/lab.ts")).createApp(settings);
   await app.close();
   return app.server.served.catalog.tools.map(({ definition }) => definition);
 }
@@ -92,8 +107,8 @@ async function listedTools(target: Target, flags: SearchFlags): Promise<Searchab
   return tools;
 }
 
-function report(query: string, tools: Searchable[], { k, maxChars, json }: SearchFlags): void {
-  const ranked = new ToolIndex(tools).search(query, k).map(({ tool }) => tool);
+function report(ranked: Searchable[], tools: Searchable[], flags: SearchFlags, byMeaning: boolean): void {
+  const { maxChars, json, embeddings } = flags;
   const found = fitBudget(ranked, maxChars);
   const note = leftOutNote(ranked, found);
   if (note) warn(`${oneLine(note, 400)} Raise --max-chars.`);
@@ -101,7 +116,12 @@ function report(query: string, tools: Searchable[], { k, maxChars, json }: Searc
   const saved = catalog - returned;
   if (json) {
     const tokens = { catalog, returned, saved, method: TOKEN_METHOD };
-    return printJson({ ...found, catalog_tools: tools.length, tokens });
+    return printJson({
+      ...found,
+      catalog_tools: tools.length,
+      tokens,
+      ...embeddings && { by_meaning: byMeaning },
+    });
   }
   if (ranked.length === 0) return console.log(`No match among ${plural(tools.length, "tool")}.`);
   if (found.tools.length === 0) return console.log(`No match fits in ${plural(maxChars, "character")}.`);

@@ -41,7 +41,13 @@ export const register: Register = (command) => {
       const llmApiKey = settings.strategy === "llm"
         ? (await import("./llm-key.ts")).llmKey(settings, flags.apiKeyEnv as string | undefined)
         : undefined;
-      const app = await createApp({ ...settings, llmApiKey, database: withDisabledTls(settings.database) });
+      const embeddingsKey = settings.embeddings && (await import("../model-flags.ts")).readKey(undefined);
+      const app = await createApp({
+        ...settings,
+        llmApiKey,
+        embeddingsKey,
+        database: withDisabledTls(settings.database),
+      });
       for (const warning of unusedFlags(flags, { ...settings, stdio }, app.mock)) {
         app.tracing.print(`Warning: ${warning}`);
       }

@@ -46,6 +46,8 @@ function rules(settings: Serving, mock: Mock | undefined): Rule[] {
     [["sessionTtl"], settings.revisions.every(isStateless), "where --revisions names none that has sessions"],
     [["logMaxMb", "logKeep"], !settings.log && (stdio || !settings.modelLog), "without --log"],
     [["logKeep"], settings.logMaxMb === undefined, "without --log-max-mb"],
+    [["embeddings", "embeddingsModel"], !settings.search && !settings.searchOnly, "without --search"],
+    [["embeddingsModel"], !settings.embeddings, "without --embeddings"],
     [["retentionDays"], !database, "without --database"],
     [["api", "llmModel", "llmApiKey", "apiKeyEnv"], strategy !== "llm", "without --strategy llm"],
     [["apiKeyEnv"], settings.llmApiKey !== undefined, "beside --llm-api-key or LAB_LLM_API_KEY"],

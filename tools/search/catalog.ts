@@ -6,22 +6,26 @@ import { Served } from "../../mcp/served.ts";
 import { defineContentTool, READ_ONLY } from "../define-tool.ts";
 import { DEFAULT_K, DEFAULT_MAX_CHARS, fitBudget, leftOutNote, MIN_CHARS } from "./budget.ts";
 import { callInner } from "./inner-call.ts";
+import type { Meaning } from "./meaning.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "./names.ts";
 import { type Searchable, ToolIndex } from "./rank.ts";
 
 export interface SearchOptions {
   /** Lists `catalog_search` and `catalog_call` in place of the catalog's tools. */
   only?: boolean;
+  meaning?: Meaning;
+  /** Hears each time that the embeddings fail. */
+  warn?(failure: string): void;
 }
 
 /** Adds `catalog_search` to a catalog. It replaces a tool of that name, as a recording of a lab may hold. */
-export function withSearch(catalog: Catalog, { only = false }: SearchOptions = {}): Catalog {
+export function withSearch(catalog: Catalog, options: SearchOptions = {}): Catalog {
   const tools = catalog.tools.filter((tool) => tool.definition.name !== SEARCH_TOOL);
-  const search = searchTool(tools, only);
-  return { ...catalog, tools: only ? [search, callTool(new Served({ tools }))] : [search, ...tools] };
+  const search = searchTool(tools, options);
+  return { ...catalog, tools: options.only ? [search, callTool(new Served({ tools }))] : [search, ...tools] };
 }
 
-function searchTool(tools: readonly Tool[], only: boolean): Tool {
+function searchTool(tools: readonly Tool[], { only, meaning, warn }: SearchOptions): Tool {
   let index: ToolIndex<Searchable & { held: Tool }> | undefined;
   const tool = defineContentTool({
     name: SEARCH_TOOL,
@@ -34,13 +38,22 @@ function searchTool(tools: readonly Tool[], only: boolean): Tool {
       k: z.int().min(1).default(DEFAULT_K).describe("The most tools to return"),
     },
     annotations: READ_ONLY,
-    run({ query, max_chars, k }, { revision }) {
+    async run({ query, max_chars, k }, { revision }) {
       index ??= new ToolIndex(tools.map((held) => ({ ...held.definition, held })));
-      const ranked = index.search(query, k).map(({ tool }) => fitDefinition(revision, tool.held));
+      const { ranked: best, failure } = await index.blended(query, k, meaning);
+      const ranked = best.map(({ tool }) => fitDefinition(revision, tool.held));
       const found = fitBudget(ranked, max_chars);
       const result = dataResult({ ...found });
       const note = leftOutNote(ranked, found);
       if (note) result.content.push({ type: "text", text: `${note} Raise max_chars.` });
+      if (failure) {
+        warn?.(failure);
+        // The cause names the operator's endpoint, which is nothing for a client.
+        result.content.push({
+          type: "text",
+          text: "The embeddings failed, so these were found by words alone.",
+        });
+      }
       return result;
     },
   });
