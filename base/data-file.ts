@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { readCappedBytes } from "./body.ts";
 import { reasonOf, UserError } from "./errors.ts";
+import { noteDigits } from "./exact-json.ts";
 import { DEFAULT_MAX_DEPTH, formatPath, type JsonObject, valueAt } from "./json.ts";
 import { firstFence, unfenced } from "./markdown-fence.ts";
 import { formatBytes, oneLine, quote } from "./text.ts";
@@ -149,7 +150,18 @@ function parse(text: string, fail: (offset: number, problem: string) => never): 
     onArrayBegin: (offset) => begin([], offset),
     onObjectEnd: () => open.pop(),
     onArrayEnd: () => open.pop(),
-    onLiteralValue: add,
+    onLiteralValue(value, offset, length): void {
+      const parent = open.at(-1) ?? root;
+      if (typeof value === "number") {
+        noteDigits(
+          parent,
+          Array.isArray(parent) ? parent.length : key,
+          value,
+          text.slice(offset, offset + length),
+        );
+      }
+      add(value);
+    },
     onObjectProperty(name, offset): void {
       if (Object.hasOwn(open.at(-1) ?? root, name)) {
         fail(offset, `${quote(name)} appears twice in one object. Keep only one.`);

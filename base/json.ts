@@ -1,7 +1,18 @@
 export type JsonObject = Record<string, unknown>;
 
+/** A number that `JSON.stringify` writes digit for digit. `exact-json.ts` makes them. */
+export interface RawNumber {
+  readonly rawJSON: string;
+}
+
+const { isRawJSON } = JSON as unknown as { isRawJSON(value: unknown): boolean };
+
+export function isRawNumber(value: unknown): value is RawNumber {
+  return (value as RawNumber | undefined)?.rawJSON !== undefined && isRawJSON(value);
+}
+
 export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isRawNumber(value);
 }
 
 /** For reading untrusted JSON: a value of the wrong kind reads as empty. */

@@ -14,6 +14,7 @@ import {
 } from "yaml";
 import { type DataFile, dataFile, placesIn } from "./data-file.ts";
 import { UserError } from "./errors.ts";
+import { noteDigits } from "./exact-json.ts";
 import { DEFAULT_MAX_DEPTH, isObject } from "./json.ts";
 import { didYouMean, formatBytes, oneLine, quote } from "./text.ts";
 
@@ -107,7 +108,11 @@ function toJson(root: unknown, fail: Fail): unknown {
   function plain(node: unknown, depth: number): unknown {
     reach(depth, node);
     bytes += 4;
-    if (isSeq(node)) return node.items.map((item) => convert(item, depth + 1));
+    if (isSeq(node)) {
+      const list = node.items.map((item) => convert(item, depth + 1));
+      node.items.forEach((item, i) => noteDigits(list, i, list[i], sourceOf(item)));
+      return list;
+    }
     if (isMap(node)) return object(node, depth + 1);
     const value = isScalar(node) ? node.value : null;
     if (typeof value === "number" && !Number.isFinite(value)) {
@@ -133,7 +138,12 @@ function toJson(root: unknown, fail: Fail): unknown {
         fail(offsetOf(pair.key), `${quote(name)} appears twice in one object. Keep only one.`);
       } else own.set(name, value);
     }
-    return Object.fromEntries([...merged.reverse().flat(), ...own]);
+    const whole = Object.fromEntries([...merged.reverse().flat(), ...own]);
+    for (const pair of map.items) {
+      const name = keyOf(pair) ?? "";
+      noteDigits(whole, name, own.get(name), sourceOf(pair.value));
+    }
+    return whole;
   }
 
   return convert(root, 0);
@@ -146,7 +156,11 @@ function isMergeKey({ key }: Pair): boolean {
 
 /** As written, so that the key `007` is not `7`. */
 function keyOf({ key }: Pair): string | undefined {
-  return isScalar(key) ? key.source : undefined;
+  return sourceOf(key);
+}
+
+function sourceOf(node: unknown): string | undefined {
+  return isScalar(node) ? node.source : undefined;
 }
 
 function nodeAt(root: unknown, path: readonly PropertyKey[]): unknown {

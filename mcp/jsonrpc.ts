@@ -1,6 +1,7 @@
 import { BrokenRequest } from "../base/body.ts";
 import { isObject, type JsonObject, nestsDeeperThan } from "../base/json.ts";
 import { reasonOf } from "../base/errors.ts";
+import { notingDigits } from "../base/exact-json.ts";
 import { quote } from "../base/text.ts";
 import { StoreFailure } from "../store/store.ts";
 
@@ -91,7 +92,7 @@ export function parseJson(text: string, maxDepth: number): unknown {
     throw invalidRequest(`The JSON nests deeper than the limit of ${maxDepth} levels (--max-depth).`);
   }
   try {
-    return JSON.parse(text);
+    return notingDigits(text, JSON.parse(text));
   } catch (error) {
     const cause = text.trim() ? `the message is not JSON (${reasonOf(error)})` : "the message is empty";
     throw new RpcError(CODE.parse, `Parse error: ${cause}.`, 400);

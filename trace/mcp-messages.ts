@@ -1,15 +1,21 @@
 import { parseCaptured, sseData } from "../base/captured.ts";
+import { notingDigits } from "../base/exact-json.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../base/json.ts";
 import { CODE } from "../mcp/jsonrpc.ts";
 import { handleIn } from "../mcp/tasks/protocol.ts";
 
+/** Captured JSON, from which `withDigits` can get long integers back. */
+export function parseMessage(text: string | undefined): unknown {
+  return notingDigits(text ?? "", parseCaptured(text));
+}
+
 /** The JSON objects in a captured body: one document, a batch, SSE events or JSON lines. */
 export function messagesIn(body: string | undefined): JsonObject[] {
   if (!body) return [];
-  const whole = /^\s*[[{]/.test(body) ? parseCaptured(body) : undefined;
+  const whole = /^\s*[[{]/.test(body) ? parseMessage(body) : undefined;
   const values = whole !== undefined
     ? [whole]
-    : (/^\s*[[{]/.test(body) ? body.split("\n") : sseData(body)).map(parseCaptured);
+    : (/^\s*[[{]/.test(body) ? body.split("\n") : sseData(body)).map(parseMessage);
   return values.flat().filter(isObject);
 }
 
@@ -45,7 +51,7 @@ export function payloadOf(result: JsonObject): unknown {
   const blocks = asArray(result.content);
   if (blocks.length === 0 || blocks.some((block) => asObject(block).type !== "text")) return blocks;
   const text = resultText(result);
-  const parsed = /^\s*[[{]/.test(text) ? parseCaptured(text) : undefined;
+  const parsed = /^\s*[[{]/.test(text) ? parseMessage(text) : undefined;
   return parsed ?? text;
 }
 

@@ -4,8 +4,8 @@ import { statedChatId, statedMessageId } from "../mcp/chat-id.ts";
 import type { Exchange, Handled } from "../mcp/exchange.ts";
 import type { RpcReply } from "../mcp/jsonrpc.ts";
 import { hasOutcome } from "../mcp/jsonrpc.ts";
-import { isEmptyPayload, messagesIn, payloadOf, resultText } from "./mcp-messages.ts";
-import { parseCaptured } from "../base/captured.ts";
+import { isEmptyPayload, messagesIn, parseMessage, payloadOf, resultText } from "./mcp-messages.ts";
+import { withDigits } from "../base/exact-json.ts";
 import { failureOf, roundMs, type Row, type RowIds, timestamp } from "./row.ts";
 
 const MAX_BATCH_ROWS = 100;
@@ -16,7 +16,7 @@ export function mcpRows(exchange: Exchange): Row[] {
   const batch = /^\s*\[/.test(request.body ?? "");
   if (handled.length === 1 && !batch) return [rowOf(exchange, handled[0]!)];
 
-  const body = parseCaptured(request.body);
+  const body = parseMessage(request.body);
   const replies = messagesIn(response?.body).filter((message) => message.method === undefined);
   const read = (message: JsonObject): Handled =>
     handled.find((known) => known.request.id === message.id) ?? {
@@ -33,10 +33,10 @@ export function mcpRows(exchange: Exchange): Row[] {
     const part = read(asObject(message));
     const own: Exchange = {
       ...exchange,
-      request: { ...request, body: JSON.stringify(message) },
+      request: { ...request, body: JSON.stringify(withDigits(message)) },
       // A reply that a fault cut short cannot be told apart from the others.
       response: part.notes?.fault && !part.reply ? response : response &&
-        { status: response.status, headers: response.headers, body: JSON.stringify(part.reply) },
+        { status: response.status, headers: response.headers, body: JSON.stringify(withDigits(part.reply)) },
     };
     return { ...rowOf(own, part), batch: { index, size: body.length } };
   });
@@ -67,7 +67,8 @@ function rowOf(exchange: Exchange, handled: Handled): Row {
     outcome: error !== undefined ? "error" : isEmptyPayload(result) ? "empty" : "success",
     duration_ms: roundMs(exchange.durationMs),
     meta: isCall ? callerMeta(meta) : undefined,
-    result,
+    // A number has its digits only while it is inside the reply.
+    result: typeof result === "number" ? payloadOf(withDigits(reply!.result!)) : result,
     error,
     debug,
     chat_id: debug.chat_id,

@@ -5,6 +5,7 @@ import {
   secretsInUrl,
   withoutEchoes,
 } from "../base/credentials.ts";
+import { holdsLongInteger, notingDigits, withDigits } from "../base/exact-json.ts";
 import { loginStepOf } from "./login-step.ts";
 import { maskAcrossDeltas, type Span, withoutAssignments } from "./redact-deltas.ts";
 import type { Row } from "./row.ts";
@@ -42,7 +43,8 @@ function redactedText(row: Row): { line: string; row: Row } {
     row = { ...row, request: { ...request, headers: requestHeaders } };
     if (response) row.response = { ...response, headers: responseHeaders };
   }
-  const plain = JSON.stringify(row);
+  const long = holdsLongInteger(row.arguments) || holdsLongInteger(row.result);
+  const plain = JSON.stringify(long ? withDigits(row) : row);
   if (request?.url?.includes("?") || request?.url?.includes("@")) secrets.push(...secretsInUrl(request.url));
   let line = withoutEchoes(plain, secrets);
   // Every other field of the row is read from these.
@@ -56,7 +58,7 @@ function redactedText(row: Row): { line: string; row: Row } {
   if (row.wire === "mcp" && !row.debug?.request_id && loginStepOf(request)) {
     line = line.replace(LOGIN_CODE, REDACTED);
   }
-  return { line, row: line === plain ? row : JSON.parse(line) };
+  return { line, row: line === plain && !long ? row : notingDigits(line, JSON.parse(line)) };
 }
 
 /** Removes credentials from JSON text, which stays valid JSON. */

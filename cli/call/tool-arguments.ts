@@ -1,7 +1,7 @@
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { DEFAULT_MAX_DEPTH, type JsonObject, nestsDeeperThan, tryParse } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
-import { parseExact } from "../../mcp/client/exact-json.ts";
+import { parseExact } from "../../base/exact-json.ts";
 import { branchesOfArgument, choicesOf, typeOfValue, typesOf } from "../../schema/branches.ts";
 
 /** By key: the text of `key=text`, or the value of `key:=JSON`. */

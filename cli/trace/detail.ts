@@ -1,7 +1,9 @@
+import { parseExact, withDigits } from "../../base/exact-json.ts";
+import { parseMessage } from "../../trace/mcp-messages.ts";
 import { isObject } from "../../base/json.ts";
 import { printable } from "../../base/text.ts";
 import type { Frame, WireRequest, WireResponse } from "../../mcp/exchange.ts";
-import { parseCaptured, sseData } from "../../base/captured.ts";
+import { sseData } from "../../base/captured.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
 import type { Row } from "../../trace/row.ts";
 import { decodeRound } from "../../wires/decode.ts";
@@ -9,7 +11,7 @@ import { safeJson } from "./output.ts";
 
 /** A row with all that it holds, for people. Every line but the first is indented, so no text can pose as a row. */
 export function entryInFull({ row: stored, source, position }: TraceEntry): string {
-  const row: Row = JSON.parse(safeJson(stored));
+  const row: Row = parseExact(safeJson(stored)) as Row;
   const { v: _, event, at, debug, request, response, frames, ...rest } = row;
   const lines = [
     `${source}:${position}  ${event}  ${at || "(no time)"}`,
@@ -42,7 +44,7 @@ function section(title: string, lines: string[]): string[] {
 /** A stream of many events stays as it came, since its framing may be the fault. */
 function readable(body: string): string {
   const events = /^(?:event|data|id):/.test(body) ? sseData(body).filter(Boolean) : [body];
-  const value = events.length === 1 ? parseCaptured(events[0]) : undefined;
+  const value = events.length === 1 ? withDigits(parseMessage(events[0])) : undefined;
   return isObject(value) || Array.isArray(value) ? pretty(value) : body.trimEnd();
 }
 

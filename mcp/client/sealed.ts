@@ -16,7 +16,7 @@ import {
 import { oneLine, quote } from "../../base/text.ts";
 import { hasOutcome, isId } from "../jsonrpc.ts";
 import { ConnectionError, ServerError } from "./errors.ts";
-import { parseExact } from "./exact-json.ts";
+import { parseExact } from "../../base/exact-json.ts";
 import { type Link, timedOut } from "./link.ts";
 
 /** Passes as the result of any method. */

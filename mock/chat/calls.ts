@@ -2,7 +2,7 @@ import { DEFAULT_MAX_DEPTH, isObject, type JsonObject, nestsDeeperThan, tryParse
 import { didYouMean, quote } from "../../base/text.ts";
 import { contentProblem } from "../../mcp/client/content-problem.ts";
 import { ConnectionError, ServerError } from "../../mcp/client/errors.ts";
-import { parseExact } from "../../mcp/client/exact-json.ts";
+import { parseExact } from "../../base/exact-json.ts";
 import { misfits } from "../../schema/validate.ts";
 import { isEmptyPayload, payloadOf, resultText } from "../../trace/mcp-messages.ts";
 import type { ToolSource } from "./join-servers.ts";

@@ -5,6 +5,7 @@ import { checkerFor } from "../../schema/validate.ts";
 import { fixtureAnswerer, type FixtureOptions } from "./fixtures.ts";
 import type { Answerer, Mock, MockTool } from "./mock.ts";
 import { staticAnswerer } from "./output.ts";
+import { type MovedPaths, movedPaths } from "./record/moved-paths.ts";
 import { refuseUnrecorded, withRecordedRefusals } from "./record/replay.ts";
 import { ruleAnswerer } from "./rules/answerer.ts";
 import { scriptedContent } from "./scripted.ts";
@@ -18,7 +19,8 @@ export interface CatalogOptions extends FixtureOptions {
 
 /** What the server serves: the mock's own definitions, then the built-in ones that it does not replace. */
 export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOptions): Catalog {
-  const answerers = answerersOf(mock, options);
+  const paths = movedPaths(mock.paths);
+  const answerers = answerersOf(mock, options, paths);
   const rules = Map.groupBy(mock.rules, (rule) => rule.tool);
   function served(tool: MockTool, parse: Tool["parse"]): Tool {
     return {
@@ -37,7 +39,9 @@ export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOption
   const names = new Set(mock.tools.map((tool) => tool.definition.name));
   const own = mock.tools.map((tool) => {
     const checked = served(tool, (args) => parse(tool, args, options));
-    return tool.recorded ? withRecordedRefusals(checked, rules.get(tool.definition.name) ?? []) : checked;
+    return tool.recorded
+      ? withRecordedRefusals(checked, tool, rules.get(tool.definition.name) ?? [], paths)
+      : checked;
   });
   const kept = builtIn.tools.filter((tool) => !names.has(tool.definition.name))
     .map(({ definition, call, parse }) => served({ definition, own: call }, parse));
@@ -49,10 +53,10 @@ export function mockCatalog(mock: Mock, builtIn: Catalog, options: CatalogOption
 }
 
 /** In the order in which they are asked. The last always answers. */
-function answerersOf(mock: Mock, options: CatalogOptions): Answerer[] {
+function answerersOf(mock: Mock, options: CatalogOptions, paths?: MovedPaths): Answerer[] {
   const { strategy = "fixtures", state, llm, warn } = options;
   return [
-    ruleAnswerer(mock.rules, state, warn),
+    ruleAnswerer(mock.rules, state, warn, paths),
     ...strategy === "fixtures" ? [fixtureAnswerer(mock.sequence, options)] : [],
     ...llm ? [startTask, llm] : [],
     refuseUnrecorded,

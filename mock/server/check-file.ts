@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { DataFile } from "../../base/data-file.ts";
-import { asObject, formatPath, isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { holdsLongInteger, withDigits } from "../../base/exact-json.ts";
+import { asObject, formatPath, isObject, isRawNumber, type JsonObject, valueAt } from "../../base/json.ts";
 import { didYouMean, nearest, quote } from "../../base/text.ts";
 import { editorSchema, MOCK_FILE, type MockFile, SECTIONS } from "./file-schema.ts";
 
@@ -38,9 +39,25 @@ export function checkFile(file: DataFile, warn: Warn): CheckedFile {
     );
   }
   const tools = Array.isArray(given.tools) ? given.tools : undefined;
-  const parsed = MOCK_FILE.safeParse({ ...given, server, ...tools && { tools: [] } });
+  const exact = withDigits({ rules: given.rules, prompts: given.prompts, expect: given.expect });
+  if (given.recorded && !given.exactIntegers && Array.isArray(exact.rules)) {
+    exact.rules = exact.rules.map((rule) =>
+      holdsLongInteger(rule?.arguments) ? { ...rule, arguments: asRounded(rule.arguments) } : rule
+    );
+  }
+  const parsed = MOCK_FILE.safeParse({ ...given, ...exact, server, ...tools && { tools: [] } });
   if (!parsed.success) throw refusal(file, parsed.error.issues);
   return { ...parsed.data, tools };
+}
+
+/** Digits that a double is written with may stand for any integer that rounds to it. */
+function asRounded(pattern: unknown): unknown {
+  if (isRawNumber(pattern)) {
+    return String(Number(pattern.rawJSON)) === pattern.rawJSON ? Number(pattern.rawJSON) : pattern;
+  }
+  if (Array.isArray(pattern)) return pattern.map(asRounded);
+  if (!isObject(pattern)) return pattern;
+  return Object.fromEntries(Object.entries(pattern).map(([key, item]) => [key, asRounded(item)]));
 }
 
 export function withoutNulls(object: JsonObject): JsonObject {

@@ -76,6 +76,17 @@ export const MOCK_FILE = z.object({
   recorded: z.boolean().optional().describe(
     "What has no answer in this file is an error, and is not made up.",
   ),
+  paths: z.record(z.string(), name).superRefine((paths, context) => {
+    for (const folder of Object.keys(paths).filter((key) => !/^([A-Za-z]:)?[\\/]+[^\\/]/.test(key))) {
+      const message = "give the recorded folder as an absolute path below the top, such as /home/me/app";
+      context.addIssue({ code: "custom", path: [folder], message });
+    }
+  }).optional().describe(
+    'Each folder that the rules name, and where it is now. "." is the checkout that the lab runs in.',
+  ),
+  exactIntegers: z.boolean().optional().describe(
+    "In a recording: its integers past 2^53 have all their digits. Release 0.1.0 rounded them.",
+  ),
   verbatim: z.boolean().optional().describe("Advertise even the definitions that clients would refuse."),
   ...SECTIONS,
 });

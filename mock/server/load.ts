@@ -64,7 +64,7 @@ export function mockFrom(files: DataFile | DataFile[], options: LoadOptions = {}
 function readPart(file: DataFile, warn: Warn): Part {
   const content = checkFile(file, warn);
   const sections = Object.keys(SECTIONS);
-  if (!sections.some((section) => Object.hasOwn(file.value as object, section))) {
+  if (!content.paths && !sections.some((section) => Object.hasOwn(file.value as object, section))) {
     throw file.error(
       [],
       `this is no mock file. Expected a list of tools, or one of: ${sections.join(", ")}.`,
@@ -118,6 +118,7 @@ function merge(parts: Part[], warn: Warn): Mock {
   return {
     server: { name: first("name"), version: first("version"), instructions: first("instructions") },
     standalone: parts.some(({ content }) => DEFINING.some((section) => content[section])),
+    paths: Object.assign({}, ...parts.map(({ content }) => content.paths).reverse()),
     tools: defined("tools", "name", (entry, index, file) => readTool(entry, index, file, warn)),
     resources: defined("resources", "uri", ({ text, blob, uri, name, ...rest }) => {
       return { definition: { uri, name: name ?? uri, ...withoutNulls(rest) }, text, blob };

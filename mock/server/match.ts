@@ -2,7 +2,8 @@ import { LRUCache } from "lru-cache";
 import { RE2JS } from "re2js";
 import * as z from "zod";
 import { reasonOf } from "../../base/errors.ts";
-import { formatPath, isObject, type JsonObject } from "../../base/json.ts";
+import { magnitudeOf } from "../../base/exact-json.ts";
+import { formatPath, isObject, isRawNumber, type JsonObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 
 export type Path = (string | number)[];
@@ -25,7 +26,11 @@ export function differences(pattern: unknown, value: unknown, exact = false, pat
     if (!Array.isArray(value) || value.length !== pattern.length) return differs(quote(pattern));
     return pattern.flatMap((item, i) => differences(item, value[i], exact, [...path, i]));
   }
-  if (!isObject(pattern)) return pattern === value ? [] : differs(quote(pattern));
+  if (!isObject(pattern)) {
+    return pattern === value || (typeof pattern !== "string" && compare(value, pattern) === 0)
+      ? []
+      : differs(quote(pattern));
+  }
 
   const keys = Object.keys(pattern);
   if (keys.some(isOperator)) {
@@ -91,14 +96,21 @@ const OPERANDS = {
   "text": z.string(),
   "a list": z.array(z.unknown()),
   "true or false": z.boolean(),
-  "a number or text": z.union([z.number(), z.string()]),
+  "a number or text": z.union([z.number(), z.string(), z.custom(isRawNumber)]),
   "a pattern": z.unknown(),
 };
 
-function comparison(words: string, holds: (value: number, bound: number) => boolean): Operator {
+/** NaN for values of different kinds. Long integers count by their digits where both sides still have them. */
+function compare(a: unknown, b: unknown): number {
+  if (typeof a === "string" && typeof b === "string") return a < b ? -1 : Number(a > b);
+  const [x, y] = [magnitudeOf(a), magnitudeOf(b)];
+  return typeof x === "bigint" && typeof y === "bigint" ? Number(x - y) : Number(x) - Number(y);
+}
+
+function comparison(words: string, holds: (order: number) => boolean): Operator {
   return {
     takes: "a number or text",
-    holds: (bound, value) => typeof value === typeof bound && holds(value as number, bound),
+    holds: (bound, value) => holds(compare(value, bound)),
     words: (bound) => `${words} ${quote(bound)}`,
   };
 }
@@ -132,10 +144,10 @@ const OPERATORS: Record<string, Operator> = {
     holds: (wanted: boolean, value) => wanted === (value !== undefined),
     words: (wanted) => wanted ? "a value" : "nothing",
   },
-  $gt: comparison("more than", (value, bound) => value > bound),
-  $gte: comparison("at least", (value, bound) => value >= bound),
-  $lt: comparison("less than", (value, bound) => value < bound),
-  $lte: comparison("at most", (value, bound) => value <= bound),
+  $gt: comparison("more than", (order) => order > 0),
+  $gte: comparison("at least", (order) => order >= 0),
+  $lt: comparison("less than", (order) => order < 0),
+  $lte: comparison("at most", (order) => order <= 0),
 };
 
 const MAX_REGEX_LENGTH = 2000;

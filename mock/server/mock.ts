@@ -22,6 +22,8 @@ export interface Mock {
   server: { name?: string; version?: string; instructions?: string };
   /** False where the files only script the built-in catalogs. */
   standalone: boolean;
+  /** Each folder that the rules name, and where it is now. */
+  paths?: Record<string, string>;
   tools: MockTool[];
   resources: Scripted<Resource, ResourceScript>[];
   resourceTemplates: Scripted<ResourceTemplate, ResourceScript>[];

@@ -1,3 +1,4 @@
+import { notingDigits, withDigits } from "../../base/exact-json.ts";
 import { asObject, asString } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { parseCaptured } from "../../base/captured.ts";
@@ -33,7 +34,7 @@ export async function* callsIn(entries: AsyncIterable<TraceEntry>): AsyncGenerat
   let at = "";
   const ids = new Set<string>();
   for await (const line of sortLines(lines())) {
-    const call = JSON.parse(line) as SeenCall;
+    const call = withDigits(notingDigits(line, JSON.parse(line))) as SeenCall;
     if (call.at !== at) ids.clear();
     at = call.at;
     if (call.id !== undefined && ids.size === ids.add(call.id).size) continue;
@@ -50,7 +51,7 @@ async function* onlyCalls(entries: AsyncIterable<TraceEntry>): AsyncGenerator<Tr
 function callOf({ row, source, position }: TraceEntry): SeenCall {
   return {
     tool: row.tool ?? "",
-    arguments: row.arguments ?? {},
+    arguments: withDigits(row.arguments ?? {}),
     place: `${source}:${position}`,
     id: row.id,
     at: row.at,

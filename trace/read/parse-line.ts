@@ -6,6 +6,7 @@ import {
   nestsDeeperThan,
   tryParse,
 } from "../../base/json.ts";
+import { notingDigits } from "../../base/exact-json.ts";
 import { redactJson } from "../redact.ts";
 import type { Row } from "../row.ts";
 import { checkedRow } from "./checked-row.ts";
@@ -25,7 +26,9 @@ export function parseLine(line: string): Row | string {
   if (typeof value.v === "number" && value.v > 1) {
     return `it has row format ${value.v}, and this version reads format 1. Upgrade toolcall-lab`;
   }
-  if (value.v === 1 && typeof value.event === "string") return checkedRow(value as { event: string });
+  if (value.v === 1 && typeof value.event === "string") {
+    return checkedRow((value.tool === undefined ? value : notingDigits(line, value)) as { event: string });
+  }
   // The Python lab redacted nothing.
   const redacted = redactJson(line);
   const fields = fromPython(redacted === line ? value : asObject(tryParse(redacted)));

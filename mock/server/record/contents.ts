@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, type JsonObject, sortedJson } from "../../../base/json.ts";
-import { argumentsPattern } from "./calls.ts";
+import { argumentsPattern } from "./patterns.ts";
 import type { Reply } from "./replies.ts";
 
 /** What resource reads and prompt gets gave. The format has one answer for each, so the first is kept. */

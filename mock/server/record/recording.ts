@@ -1,4 +1,5 @@
 import { UserError } from "../../../base/errors.ts";
+import { holdsLongInteger } from "../../../base/exact-json.ts";
 import { asObject, asString, type JsonObject } from "../../../base/json.ts";
 import { formatBytes, quote } from "../../../base/text.ts";
 import { LIST_METHODS, type ListName } from "../../../mcp/client/pages.ts";
@@ -7,6 +8,7 @@ import type { Row } from "../../../trace/row.ts";
 import { Calls } from "./calls.ts";
 import { Contents } from "./contents.ts";
 import { inferredTool, LIST_NAMES, Listings } from "./listings.ts";
+import { checkoutFolder, FolderSwap } from "./moved-paths.ts";
 import { type Reply, replyOf, withoutEnvelope } from "./replies.ts";
 import { hiddenIn, withoutSecrets } from "./secrets.ts";
 import { HANDSHAKES, ServerChoice, serverInfoOf } from "./servers.ts";
@@ -59,6 +61,10 @@ export class Recording {
   /** The argument names of each tool that was called and that the server did not deny having. */
   readonly #called = new Map<string, Set<string>>();
   readonly #tasks = new TaskCalls<JsonObject>();
+  readonly #checkout = checkoutFolder();
+  readonly #checkoutSwap = new FolderSwap([[this.#checkout, this.#checkout]]);
+  /** The keys that say how the rules are to be read. */
+  readonly #reading: { paths?: JsonObject; exactIntegers?: true } = {};
   #bytes = 0;
   /** What was redacted and where, for people: `call of "read": result.content[0].text (password)`. */
   readonly hidden = new Set<string>();
@@ -132,6 +138,7 @@ export class Recording {
       format: 1,
       ...this.#server,
       recorded: true,
+      ...this.#reading,
       tools: [...tools.values()],
       ...Object.fromEntries(filled),
     };
@@ -171,7 +178,9 @@ export class Recording {
     if (!NO_SUCH_TOOL.test(failure)) {
       this.#called.set(tool, new Set([...this.#called.get(tool) ?? [], ...Object.keys(args)]));
     }
-    if (this.#calls.add(tool, args, reply)) this.#grewBy([reply]);
+    if (this.#calls.add(tool, args, reply, this.#listings.of("tools").get(tool))) this.#grewBy([reply]);
+    if (this.#checkoutSwap.isIn(reply)) this.#reading.paths = { [this.#checkout]: "." };
+    if (holdsLongInteger(args)) this.#reading.exactIntegers = true;
     return true;
   }
 

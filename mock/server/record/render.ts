@@ -1,4 +1,5 @@
 import { Document, visit } from "yaml";
+import { magnitudeOf } from "../../../base/exact-json.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
 
 export type MockFormat = "yaml" | "json";
@@ -27,7 +28,8 @@ function yamlMember([key, value]: [string, unknown]): string {
 
 /** No folding and no anchors, so that an edit changes one place. Quotes also suit readers of YAML 1.1. */
 function yamlOf(value: JsonObject): string {
-  const document = new Document(value, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
+  const exact = (_: unknown, item: unknown): unknown => magnitudeOf(item) ?? item;
+  const document = new Document(value, exact, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
   visit(document, {
     Scalar(_, node): void {
       if (typeof node.value === "string" && NEEDS_QUOTES.test(node.value)) node.type = "QUOTE_DOUBLE";

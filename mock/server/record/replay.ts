@@ -3,9 +3,11 @@ import { asObject, type JsonObject } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
 import { errorResult, type Prompt, type Tool } from "../../../mcp/catalog.ts";
 import { invalidParams, type RpcError } from "../../../mcp/jsonrpc.ts";
-import { describeDifference, differences, matches } from "../match.ts";
-import type { Answerer, PromptReply } from "../mock.ts";
+import { describeDifference, differences } from "../match.ts";
+import type { Answerer, MockTool, PromptReply } from "../mock.ts";
+import { CallArguments } from "../rules/fit.ts";
 import type { Rule } from "../rules/schema.ts";
+import type { MovedPaths } from "./moved-paths.ts";
 
 /** Stands before the made-up answers. An `outputExample` or a `passThrough` rule is someone's own wish for one. */
 export const refuseUnrecorded: Answerer = (tool, _args, { notes }) => {
@@ -18,13 +20,20 @@ export const refuseUnrecorded: Answerer = (tool, _args, { notes }) => {
 };
 
 /** Arguments that break the schema get the answer that the real server gave them, where one was recorded. */
-export function withRecordedRefusals(tool: Tool, rules: readonly Rule[]): Tool {
+export function withRecordedRefusals(
+  tool: Tool,
+  mock: MockTool,
+  rules: readonly Rule[],
+  paths?: MovedPaths,
+): Tool {
   const invalid = new WeakSet<JsonObject>();
   return {
     ...tool,
     async parse(args) {
       const parsed = await tool.parse(args);
-      if ("value" in parsed || !rules.some((rule) => isRecordingOf(rule, args))) return parsed;
+      if ("value" in parsed) return parsed;
+      const recorded = new CallArguments(args, args, mock, paths).choose(rules.map((rule) => ({ rule })));
+      if (!recorded.some(({ rule }) => rule.exact)) return parsed;
       invalid.add(args);
       return { value: args };
     },
@@ -33,10 +42,6 @@ export function withRecordedRefusals(tool: Tool, rules: readonly Rule[]): Tool {
       return tool.call(args, context);
     },
   };
-}
-
-function isRecordingOf(rule: Rule, args: JsonObject): boolean {
-  return rule.exact === true && matches(rule.arguments ?? {}, args, true);
 }
 
 export function replayPrompt(

@@ -1,3 +1,4 @@
+import { withDigits } from "../../../base/exact-json.ts";
 import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
 import { dataResult, errorResult, textResult } from "../../../mcp/catalog.ts";
 import { META } from "../../../mcp/revisions.ts";
@@ -14,11 +15,11 @@ export interface Reply {
 export function replyOf(row: Row): Reply {
   const request = messagesIn(row.request?.body).find(({ method }) => method === row.event);
   if (!request) return row.request || row.event !== "tools/call" ? { params: {} } : replyFromFields(row);
-  const params = asObject(request.params);
+  const params = withDigits(asObject(request.params));
   const reply = messagesIn(row.response?.body).find(({ id, method }) =>
     id === request.id && method === undefined
   );
-  return { params, ...outcomeOf(row.response?.status, reply) };
+  return { params, ...outcomeOf(row.response?.status, withDigits(reply)) };
 }
 
 /** A result without what the stateless revisions add to each one, so that it replays in any revision. */

@@ -1,6 +1,8 @@
 import { hideSecrets } from "../../../base/credentials.ts";
+import { parseExact, withDigits } from "../../../base/exact-json.ts";
 import { formatPath } from "../../../base/json.ts";
 import { REDACTED, redactJson } from "../../../trace/redact.ts";
+import { mapStrings } from "./patterns.ts";
 
 const MIN_SECRET_LENGTH = 8;
 
@@ -13,10 +15,8 @@ export function secretsInHeaders(lines: readonly string[]): string[] {
 
 /** Also removes these known secrets, whatever their shape. Other programs' logs were never redacted. */
 export function withoutSecrets<T>(value: T, secrets: readonly string[] = []): T {
-  return JSON.parse(
-    redactJson(JSON.stringify(value)),
-    (_, part) => typeof part === "string" ? hideSecrets(part, secrets) : part,
-  );
+  const clean = parseExact(redactJson(JSON.stringify(withDigits(value))));
+  return mapStrings(clean, (text) => hideSecrets(text, secrets)) as T;
 }
 
 /** What stands just before a mask: the name of a setting or a flag, and perhaps a scheme. */

@@ -1,4 +1,4 @@
-import { asArray, asObject, isObject, type JsonObject } from "../../../base/json.ts";
+import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
 import { dataResult, errorResult, textResult, type ToolResult } from "../../../mcp/catalog.ts";
 import { RpcError } from "../../../mcp/jsonrpc.ts";
 import { fill, fillText, type Values } from "./placeholders.ts";
@@ -19,7 +19,7 @@ export function answerOf(rule: Rule, values: Values): ToolResult | undefined {
   }
   if (rule.passThrough) return;
   const data = fill(rule.data, values) ?? null;
-  if (typeof data === "object" && data !== null) return dataResult(isObject(data) ? data : asArray(data));
+  if (isObject(data) || Array.isArray(data)) return dataResult(data);
   return { ...textResult(JSON.stringify(data)), structuredContent: { result: data } };
 }
 

@@ -1,12 +1,15 @@
+import { notingDigits, withDigits } from "../../../base/exact-json.ts";
+import { asObject } from "../../../base/json.ts";
 import { errorResult, type ToolResult } from "../../../mcp/catalog.ts";
 import type { State } from "../../../store/store.ts";
 import { resultText } from "../../../trace/mcp-messages.ts";
-import { matches } from "../match.ts";
 import type { Answerer, Located, MockTool } from "../mock.ts";
 import { resultOf } from "../output.ts";
 import { Overrides } from "../overrides.ts";
+import type { MovedPaths } from "../record/moved-paths.ts";
 import { answerOf } from "./answer.ts";
 import { indexRules, type RuleEntry } from "./book.ts";
+import { CallArguments } from "./fit.ts";
 import { explainMiss } from "./miss.ts";
 import { Scenario } from "./scenario.ts";
 import type { Rule } from "./schema.ts";
@@ -18,7 +21,12 @@ export type AddedRule = Rule & { after: number };
 type Warn = (message: string) => void;
 
 /** Answers from a scope's overrides, then from the files' rules. Only the files' rules can make a call a miss. */
-export function ruleAnswerer(rules: readonly Located<Rule>[], store: State, warn: Warn): Answerer {
+export function ruleAnswerer(
+  rules: readonly Located<Rule>[],
+  store: State,
+  warn: Warn,
+  paths?: MovedPaths,
+): Answerer {
   const pages = indexRules(rules);
   const overrides = new Overrides<AddedRule>(store, "rules");
 
@@ -31,16 +39,15 @@ export function ruleAnswerer(rules: readonly Located<Rule>[], store: State, warn
 
     const scenario = new Scenario(store, scope);
     const call = await scenario.countCall(tool);
-    // A recording holds the arguments as they were sent, before coercion and defaults.
-    const forms = params.arguments === args ? [args] : [args, params.arguments ?? {}];
-    const fits = (rule: Rule, number: number): boolean =>
-      (rule.call ?? number) === number &&
-      forms.some((form) => matches(rule.arguments ?? {}, form, rule.exact));
-    const fromTest = added.filter((rule) => fits(rule, call - rule.after)).map((rule) => ({
+    const given = new CallArguments(args, asObject(params.arguments), served, paths);
+    const isDue = (rule: Rule, number: number): boolean => (rule.call ?? number) === number;
+    const fromTest = added.filter((rule) => isDue(rule, call - rule.after) && given.fit(rule)).map((
+      rule,
+    ) => ({
       rule,
       id: rule.id,
     }));
-    const fromFiles = page?.entries.filter(({ rule }) => fits(rule, call)) ?? [];
+    const fromFiles = given.choose(page?.entries.filter(({ rule }) => isDue(rule, call)) ?? []);
 
     let candidates: RuleEntry[] = page?.stateful ? [...fromTest, ...fromFiles] : fromTest;
     let taken = await scenario.take(candidates);
@@ -49,17 +56,17 @@ export function ruleAnswerer(rules: readonly Located<Rule>[], store: State, warn
       taken = await scenario.take(candidates, tool);
     }
 
-    const values = { arguments: args, tool, call, state: taken.state };
+    const values = { arguments: given.parsed, tool, call, state: taken.state };
     const rule = candidates[taken.index]?.rule;
     if (rule) {
       notes.rule = rule.source;
       if (rule.task || context.task) await playTask(rule, context);
-      const result = answerOf(rule, values);
+      const result = answerOf(given.relocated(rule), values);
       return result && await withStructure(result, rule, served, warn);
     }
     if (!page) return;
     notes.miss = true;
-    return errorResult(explainMiss(page.entries, values, taken));
+    return errorResult(explainMiss(page.entries, given, values, taken, rules));
   };
 }
 
@@ -72,6 +79,7 @@ async function withStructure(
 ): Promise<ToolResult> {
   if (!tool.definition.outputSchema || rule.result || result.isError) return result;
   const text = resultText(result);
-  const { structuredContent } = await resultOf(tool, rule.data === undefined ? text : JSON.parse(text), warn);
-  return { ...result, structuredContent };
+  const output = rule.data === undefined ? text : notingDigits(text, JSON.parse(text));
+  const { structuredContent } = await resultOf(tool, output, warn);
+  return { ...result, structuredContent: withDigits(structuredContent) };
 }

@@ -10,7 +10,7 @@ export interface RuleEntry extends Candidate {
 /** The rules of one tool, in order. */
 export interface Page {
   entries: readonly RuleEntry[];
-  /** Whether any of them reads or sets the scenario state. */
+  /** Whether any of them reads or sets the scenario state, or a flag. */
   stateful: boolean;
 }
 
@@ -21,7 +21,7 @@ export function indexRules(rules: readonly Located<Rule>[]): ReadonlyMap<string,
     const idOf = contentIds();
     pages.set(tool, {
       entries: own.map((rule) => ({ rule, id: rule.times ? idOf(rule) : "" })),
-      stateful: own.some((rule) => rule.state !== undefined || rule.setState !== undefined),
+      stateful: own.some((rule) => rule.state ?? rule.setState ?? rule.requires ?? rule.unless ?? rule.sets),
     });
   }
   return pages;

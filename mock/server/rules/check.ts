@@ -4,6 +4,7 @@ import type { Path } from "../match.ts";
 import { pathOf, placeholdersIn } from "./placeholders.ts";
 import { START } from "./scenario.ts";
 import { type Rule, TEMPLATES } from "./schema.ts";
+import { disagreementIn, textMirrorsStructure } from "./twin-answers.ts";
 
 export interface Doubt {
   /** The rule's position, then the path inside it. */
@@ -18,11 +19,26 @@ export function* checkRules(
   others: readonly Rule[] = [],
 ): Generator<Doubt> {
   const states = new Set([START, ...[...rules, ...others].flatMap((rule) => rule.setState ?? [])]);
+  const flags = new Set([...rules, ...others].flatMap((rule) => rule.sets ?? []));
+  const mirroring = new Set(
+    rules.flatMap(({ tool, result }) => result && textMirrorsStructure(result) ? [tool] : []),
+  );
   const answersAll = new Set<string>();
   for (const [i, rule] of rules.entries()) {
     if (rule.state !== undefined && !states.has(rule.state)) {
       const hint = didYouMean(rule.state, states) || " Only PUT /_lab/state can reach it.";
       yield { path: [i, "state"], message: `no rule sets the state ${quote(rule.state)}.${hint}` };
+    }
+    for (const key of ["requires", "unless"] as const) {
+      for (const flag of rule[key]?.filter((flag) => !flags.has(flag)) ?? []) {
+        yield { path: [i, key], message: `no rule sets the flag ${quote(flag)}.${didYouMean(flag, flags)}` };
+      }
+    }
+    const disagreement = rule.result && disagreementIn(rule.result, mirroring.has(rule.tool));
+    if (disagreement) {
+      const message = `the text and the structuredContent of this result disagree (${disagreement}). ` +
+        "A client may pass on either, so edit both.";
+      yield { path: [i, "result"], message };
     }
     if (answersAll.has(rule.tool)) {
       const message = `an earlier rule answers every call of ${quote(rule.tool)}. Move this one above it.`;
@@ -42,8 +58,10 @@ export function* checkRules(
   }
 }
 
-function isUnconditional({ arguments: pattern = {}, exact, call, times, state }: Rule): boolean {
-  return Object.keys(pattern).length === 0 && !exact && !call && !times && state === undefined;
+function isUnconditional(
+  { arguments: pattern = {}, exact, call, times, state, requires, unless }: Rule,
+): boolean {
+  return Object.keys(pattern).length === 0 && !exact && !call && !times && !(state ?? requires ?? unless);
 }
 
 /** YAML reads a code such as 14109 as a number. */

@@ -6,7 +6,7 @@ export const START = "start";
 /** A rule whose arguments and call count fit. Its `id` names its count of uses. */
 export interface Candidate {
   id: string;
-  rule: Pick<Rule, "state" | "setState" | "times">;
+  rule: Pick<Rule, "state" | "setState" | "times" | "requires" | "unless" | "sets">;
 }
 
 /** What `Scenario.take` found. */
@@ -16,16 +16,18 @@ export interface Taken {
   /** The scenario state when the call came. */
   state: string;
   used: Readonly<Record<string, number>>;
+  flags: readonly string[];
 }
 
 interface Ledger {
   state?: string;
   used?: Record<string, number>;
+  flags?: string[];
   /** An update can return nothing but the new value, so its finding is a part of that. */
-  last?: Omit<Taken, "used">;
+  last?: Omit<Taken, "used" | "flags">;
 }
 
-/** The state, call counts and uses of rules in one scope. */
+/** The state, flags, call counts and uses of rules in one scope. */
 export class Scenario {
   readonly #prefix: string;
 
@@ -55,7 +57,7 @@ export class Scenario {
    */
   async take(candidates: readonly Candidate[], statelessTool?: string): Promise<Taken> {
     const key = this.#prefix + (statelessTool === undefined ? "scenario" : `used:${statelessTool}`);
-    const { last, used = {} } = await this.store.update<Ledger>(
+    const { last, used = {}, flags = [] } = await this.store.update<Ledger>(
       key,
       (ledger = {}) => step(ledger, candidates),
     );
@@ -63,6 +65,7 @@ export class Scenario {
       index: last!.index,
       state: statelessTool === undefined ? last!.state : await this.state(),
       used,
+      flags,
     };
   }
 
@@ -72,14 +75,17 @@ export class Scenario {
   }
 }
 
-function step({ state = START, used = {} }: Ledger, candidates: readonly Candidate[]): Ledger {
+function step({ state = START, used = {}, flags }: Ledger, candidates: readonly Candidate[]): Ledger {
+  const isSet = (flag: string): boolean => flags?.includes(flag) ?? false;
   const index = candidates.findIndex(({ id, rule }) =>
-    (rule.state ?? state) === state && (used[id] ?? 0) < (rule.times ?? Infinity)
+    (rule.state ?? state) === state && (used[id] ?? 0) < (rule.times ?? Infinity) &&
+    (rule.requires?.every(isSet) ?? true) && !rule.unless?.some(isSet)
   );
   const chosen = candidates[index];
   return {
     state: chosen?.rule.setState ?? state,
     used: chosen?.rule.times ? { ...used, [chosen.id]: (used[chosen.id] ?? 0) + 1 } : used,
+    flags: chosen?.rule.sets && !isSet(chosen.rule.sets) ? [...flags ?? [], chosen.rule.sets] : flags,
     last: { index, state },
   };
 }

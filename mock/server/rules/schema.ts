@@ -33,6 +33,9 @@ const FIELDS = z.strictObject({
   times: count.optional().describe("The rule is used up after so many matches."),
   state: name.optional().describe('Match only in this scenario state. A scenario begins in "start".'),
   setState: name.optional().describe("The scenario state after this rule has matched."),
+  requires: z.array(name).optional().describe("Match only once rules have set all of these flags."),
+  unless: z.array(name).optional().describe("Match only while no rule has set any of these flags."),
+  sets: name.optional().describe("The flag that this rule sets when it matches, as a write does."),
   data: z.unknown().optional().describe(
     "Answer with this JSON, as text and as structured content. {{arguments.id}} stands for an argument.",
   ),

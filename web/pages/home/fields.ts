@@ -10,7 +10,7 @@ import {
   tryParse,
 } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
-import { parseExact } from "../../../mcp/client/exact-json.ts";
+import { parseExact } from "../../../base/exact-json.ts";
 import { branchesOf } from "../../../schema/branches.ts";
 
 /** One argument of a tool, as a control of a form. */
