@@ -1,33 +1,11 @@
 import assert from "node:assert/strict";
 import { connect } from "../mcp/client/connect.ts";
-import { labCommand, ROOT, tempDir } from "./support/process.ts";
+import { labCommand, tempDir } from "./support/process.ts";
+import { server } from "./support/real-servers.ts";
 import { outcome, replay, textOf } from "./support/record.ts";
 
 const LISTS = ["tools", "prompts", "resources", "resourceTemplates"];
 const call = (name, args = {}) => ["tools/call", { name, arguments: args }];
-
-/** The official servers' dependencies stay in tests/real-servers. */
-function server(name, ...args) {
-  const config = `${ROOT}tests/real-servers/deno.json`;
-  const { imports } = JSON.parse(Deno.readTextFileSync(config));
-  const allow = [
-    "--allow-env",
-    "--allow-read",
-    "--allow-sys",
-    ...args.map((path) => `--allow-write=${path}`),
-  ];
-  return [
-    Deno.execPath(),
-    "run",
-    "--quiet",
-    "--frozen",
-    "--config",
-    config,
-    ...allow,
-    imports[name],
-    ...args,
-  ];
-}
 
 async function play(client, steps) {
   const outcomes = [];
