@@ -20,7 +20,15 @@ async function play(client, steps) {
 Deno.test("a recording of server-memory gives each state only to an agent that made it", async () => {
   using dir = tempDir();
   const out = `${dir.path}/memory.yaml`;
-  const command = labCommand("record", "--stdio", "--quiet", "--out", out, "--", ...server("memory", dir.path));
+  const command = labCommand(
+    "record",
+    "--stdio",
+    "--quiet",
+    "--out",
+    out,
+    "--",
+    ...server("memory", dir.path),
+  );
   const env = { MEMORY_FILE_PATH: `${dir.path}/memory.jsonl` };
   const recorder = await connect({ command, env }, { revision: "2025-11-25", timeoutMs: 120_000 });
   const steps = [read, create, read, observe, search, read, remove, read];
@@ -42,6 +50,9 @@ Deno.test("a recording of server-memory gives each state only to an agent that m
   );
   assert.match(textOf((await replayed(search))[0]), /^No rule matches.*needs the call of/);
 
-  Deno.writeTextFileSync(out, Deno.readTextFileSync(out).replace(/"likes tea"(?![^]*"likes tea")/, '"likes gin"'));
+  Deno.writeTextFileSync(
+    out,
+    Deno.readTextFileSync(out).replace(/"likes tea"(?![^]*"likes tea")/, '"likes gin"'),
+  );
   assert.match((await loadMock([out])).warnings.join(), /disagree.*likes gin.*likes tea/);
 });

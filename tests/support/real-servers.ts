@@ -22,4 +22,3 @@ export function server(name, ...args) {
     ...args,
   ];
 }
-
