@@ -14,6 +14,7 @@ import { checkObservation } from "./checks/observation.ts";
 import { checkOffer } from "./checks/offer.ts";
 import { checkRejection } from "./checks/rejection.ts";
 import { checkServers } from "./checks/servers.ts";
+import { type Cut, cutsIn } from "./cuts.ts";
 import { type Stage, STAGES } from "./diagnosis.ts";
 import type { Finding } from "./finding.ts";
 import { wraps } from "./signs/names.ts";
@@ -34,12 +35,14 @@ export interface Examination {
   delivered: Set<TrackedCall>;
   /** The stages that the turn reached, and that the capture cannot judge. */
   unseen: Set<Stage>;
+  /** What the lab's own limits left of no use. The findings that rested on it are taken out. */
+  cuts: Cut[];
 }
 
 export async function examine(turn: Turn, expectTool?: string): Promise<Examination> {
   const byStep = turn.steps.map((_, index) => trackCalls(turn, index));
   const trackedCalls = byStep.flat();
-  const exam: Examination = { findings: [], trackedCalls, delivered: new Set(), unseen: new Set() };
+  const exam: Examination = { findings: [], trackedCalls, delivered: new Set(), unseen: new Set(), cuts: [] };
   if (turn.steps[0]?.exchange.unread) return { ...exam, unseen: new Set(STAGES) };
   const { hosted = [] } = turn;
   if (hosted.some(({ kind }) => kind === "approval")) {
@@ -71,6 +74,8 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
     }
   }
   exam.findings = [...rounds.flatMap((findings) => findings.sort(byStage)), ...checkObservation(turn)];
+  exam.cuts = cutsIn(turn, exam.findings);
+  exam.findings = exam.findings.filter((finding) => !exam.cuts.some(({ explains }) => explains(finding)));
   return exam;
 }
 

@@ -38,6 +38,9 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
   const cause = exam.findings.find(({ coped }) => !coped);
   const broken = cause && ANTIPATTERNS[cause.id].stage;
   const shown = evidenceOf(turn, exam);
+  for (const stage of cause ? [] : exam.cuts.flatMap(({ stages }) => stages)) {
+    shown[stage] = { status: "not_observed", places: [] };
+  }
   const stages = STAGES.map((stage, index): StageResult => {
     if (stage === broken) return { stage, status: "broken", ...evidence(cause!.places) };
     if (broken && index > STAGES.indexOf(broken)) return { stage, status: "not_reached", rows: [] };
@@ -79,12 +82,16 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
 type Verdict = Pick<Diagnosis, "verdict" | "stage" | "antipattern_id" | "detail" | "fix">;
 
 function blame(cause: Finding, turn: Turn, exam: Examination): Verdict {
-  const { id, detail } = cause;
+  const { id } = cause;
+  const detail = exam.cuts[0] ? `${cause.detail} Not all of the turn was judged. ${exam.cuts[0].detail}` : cause.detail;
   const fix = fixFor(cause, turn, exam.trackedCalls);
   return { verdict: "ANTIPATTERN", stage: ANTIPATTERNS[id].stage, antipattern_id: id, detail, fix };
 }
 
-function withoutBlame(turn: Turn, { trackedCalls }: Examination, shown: Record<Stage, Shown>): Verdict {
+function withoutBlame(turn: Turn, { trackedCalls, cuts: [cut] }: Examination, shown: Record<Stage, Shown>): Verdict {
+  if (cut) {
+    return { verdict: "INCONCLUSIVE", stage: cut.stages[0]!, antipattern_id: null, detail: cut.detail, fix: cut.fix };
+  }
   // Tools that were offered or called prove the handshake and the listing, captured or not.
   const unseen = STAGES.slice(STAGES.indexOf("offer")).find((stage) =>
     shown[stage].status === "not_observed"

@@ -4,7 +4,7 @@ import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { BY_WORDING, cite, type Finding } from "../finding.ts";
 import { type Coverage, coverage, hasBothEnds, hasWords, plainText, textOf } from "../signs/coverage.ts";
 import { isSameCall } from "../turns/link.ts";
-import { tailOf } from "../turns/turn.ts";
+import { tailSince } from "../turns/turn.ts";
 import { toolOf, type TrackedCall } from "./tracked-call.ts";
 import { readsAsError } from "../signs/failures.ts";
 import { garblingIn } from "../signs/garbled-text.ts";
@@ -27,16 +27,17 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
   if (!next) return sent && [noFollowUp(tracked, all)];
   if (next.exchange.unread) return undefined;
   const { round, row } = next.exchange;
-  const { after, echoed } = tailOf(round.messages);
+  const { after, echoed } = tailSince(tracked.step.exchange.round.messages, round.messages);
   const refused = round.reply?.error !== undefined;
   const ids = [...tracked.step.calls, ...echoed].map(({ id }) => id);
-  const holder = after.find((other) =>
+  const covered = result && message ? coverageIn(result, message.text) : undefined;
+  const isAmiss = !message || (covered !== undefined && covered !== "whole");
+  const holder = isAmiss && after.find((other) =>
     other.role === "tool" && other !== message &&
     (result && hasContent(result) ? coverageIn(result, other.text) === "whole" : !ids.includes(other.callId))
   );
-  const covered = result && message ? coverageIn(result, message.text) : undefined;
 
-  if (holder && (!message || (covered !== undefined && covered !== "whole"))) {
+  if (holder) {
     const under = holder.callId ? `under ${cite(holder.callId)}` : "with no id";
     return found(
       "WRONG_CALL_ID",

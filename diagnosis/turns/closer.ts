@@ -1,11 +1,13 @@
 import { isHousekeeping } from "../../clients/conventions/background.ts";
+import type { OfferedTool } from "../../wires/round.ts";
 import { joinLoop } from "./agents.ts";
 import { isAbout, isBackgroundJob, type Subject, subjectOf } from "./background.ts";
 import type { Connection } from "./connection.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { hostedCallsOf, joinHosted } from "./hosted.ts";
+import { requestLimitOf } from "./lab-limits.ts";
 import { addLateConnections } from "./late-connections.ts";
-import { observes, takeCallsBeside, takeRestarts } from "./leftovers.ts";
+import { observes, takeCallsBeside, takeCallsOfCutReplies, takeRestarts } from "./leftovers.ts";
 import { toolsOfTurn } from "./offered.ts";
 import type { OpenTurns } from "./open-turns.ts";
 import type { Pool } from "./pool.ts";
@@ -66,9 +68,11 @@ export class Closer {
     joinHosted(turn.hosted, this.state.pool.waiting);
     this.state.pool.join(turn, (sent) => this.state.open.near(sent));
     const calls = turn.steps.flatMap((step) => step.calls);
-    for (const sent of calls.flatMap((call) => call.sent)) this.#adopt(turn, sent);
-    for (const { sent } of turn.hosted) if (sent) this.#adopt(turn, sent, sent.start);
+    const tools = toolsOfTurn(turn);
+    for (const call of calls) for (const sent of call.sent) this.#adopt(turn, sent, tools);
+    for (const { sent } of turn.hosted) if (sent) this.#adopt(turn, sent, tools, sent.start);
     takeCallsBeside(turn, this.state.pool.waiting);
+    takeCallsOfCutReplies(turn, this.state.pool.waiting);
     for (const [loop, { call }] of started) if (this.#gather(loop)) joinLoop(turn, loop, call);
     return true;
   }
@@ -76,7 +80,7 @@ export class Closer {
   #isNoTurn(turn: Turn): boolean {
     const { steps, servers } = turn;
     const { exchange } = steps[0]!;
-    if (exchange.unread || exchange.round.hostedServers) return false;
+    if (exchange.unread || exchange.round.hostedServers || turn.lost?.head || requestLimitOf(exchange)) return false;
     // Speech or noise that the capture ends on.
     if (steps.length === 1 && exchange.round.kind === "unanswered") {
       return exchange.round.messages.at(-1)?.role !== "tool";
@@ -110,11 +114,11 @@ export class Closer {
   }
 
   /** A call shows which connection the turn really used, where the listing was only the likeliest. */
-  #adopt(turn: Turn, sent: Sent, listedBy = turn.steps[0]!.exchange.start): void {
+  #adopt(turn: Turn, sent: Sent, tools: OfferedTool[], listedBy = turn.steps[0]!.exchange.start): void {
     const { connection } = sent;
     this.state.tasks.settle(sent);
     this.state.troubled.delete(connection);
-    const real = relianceOn(connection, toolsOfTurn(turn), listedBy);
+    const real = relianceOn(connection, tools, listedBy);
     const at = turn.servers.findIndex((guess) => guess.connection.server === connection.server);
     if (at === -1) turn.servers.push({ ...real, problem: undefined });
     else if (real.paired.size > 0) turn.servers[at] = { ...real, problem: undefined };

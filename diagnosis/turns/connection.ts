@@ -24,6 +24,7 @@ export class Connection {
   readonly anyScope?: boolean;
   readonly start: number;
   chat?: string;
+  readonly session?: string;
   client?: string;
   /** Those of its first request. */
   readonly headers?: Record<string, string>;
@@ -63,6 +64,7 @@ export class Connection {
     this.server = serverOf(first.row);
     this.row = { scope: first.row.scope, chat_id: first.chat };
     this.anyScope = first.anyScope;
+    this.session = first.row.debug?.session_id;
     this.headers = first.row.request?.headers;
     this.start = this.last = first.start;
     this.opening = openingIn(first);

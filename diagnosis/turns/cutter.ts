@@ -8,6 +8,9 @@ import { isSummarised } from "./gist.ts";
 import { Closer } from "./closer.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
+import { Blackouts, type Limit } from "./lab-limits.ts";
+import { LostHeads } from "./lost-head.ts";
+import { withoutMediaData } from "./media.ts";
 import { takeLeftovers, turnOn } from "./leftovers.ts";
 import { stepOf } from "./steps.ts";
 import { awaitsMore, isResent, linkOf, overtakes } from "./link.ts";
@@ -24,6 +27,10 @@ import { Tasks } from "./tasks.ts";
 const MAX_OPEN = 400;
 const MAX_OPEN_LENGTH = 128 * 2 ** 20;
 const TICK_MS = 200;
+const TOO_MANY_CALLS: Limit = {
+  detail: "Thousands of MCP calls waited for their turns at once, which is more than diagnosis holds.",
+  fix: "Capture this client alone, or give each chat a scope of its own.",
+};
 
 /** Cuts a stream of rows into turns. Rows may come in the order of their starts or of their ends. */
 export class Cutter {
@@ -33,6 +40,8 @@ export class Cutter {
   readonly #pool = new Pool();
   readonly #open = new OpenTurns();
   readonly #observations = new Set<TimedRow>();
+  readonly #blackouts = new Blackouts();
+  readonly #lostHeads = new LostHeads();
   readonly #modelChats = new LRUCache<string, true>({ max: 10_000 });
   readonly #closer = new Closer({
     open: this.#open,
@@ -56,6 +65,8 @@ export class Cutter {
   /** Takes a row, and returns the turns that its time shows to be over. */
   add(entry: TraceEntry): Turn[] {
     const timed = timedRowOf(entry);
+    this.#blackouts.take(timed);
+    this.#lostHeads.see(timed.row);
     if (timed.row.wire === "model") {
       this.#exchanges.read(timed).forEach((exchange) => this.#addExchange(exchange));
     } else if (timed.row.wire === "mcp") this.#addMcp(timed);
@@ -71,7 +82,7 @@ export class Cutter {
     while (this.#open.all.length > MAX_OPEN || this.#open.length > MAX_OPEN_LENGTH) {
       const oldest = this.#firstToClose();
       if (!oldest) break;
-      turns.push(...this.#closer.close(oldest));
+      turns.push(...this.#closeEarly(oldest));
     }
     const since = this.#clock - this.patience.waitingMs;
     if (ticked) {
@@ -83,7 +94,13 @@ export class Cutter {
     }
     turns.push(...this.#leftovers(ticked ? Math.min(since, this.openSince) : -Infinity));
     this.#cutAny ||= turns.length > 0;
-    return turns;
+    return this.#withBlackouts(turns);
+  }
+
+  /** For where rows were skipped. It gives up the open turns, so that none is blamed for what it then lacks. */
+  interrupt(): Turn[] {
+    this.#lostHeads.hasForgotten = true;
+    return this.#withBlackouts(this.#open.rootsIdleSince(Infinity).flatMap((turn) => this.#closeEarly(turn)));
   }
 
   end(): Turn[] {
@@ -91,7 +108,20 @@ export class Cutter {
     const turns = this.#open.rootsIdleSince(Infinity).flatMap((turn) => this.#closer.close(turn));
     turns.push(...this.#leftovers(Infinity));
     const idle = this.#lastConnection;
-    return turns.length > 0 || this.#cutAny || !idle?.opened ? turns : [turnOn(idle)];
+    return turns.length > 0 || this.#cutAny || !idle?.opened ? this.#withBlackouts(turns) : [turnOn(idle)];
+  }
+
+  #closeEarly(turn: Turn): Turn[] {
+    if (!isSettled(turn, this.#open)) {
+      turn.lost = { ...turn.lost, end: true };
+      this.#lostHeads.hasForgotten = true;
+    }
+    return this.#closer.close(turn);
+  }
+
+  #withBlackouts(turns: Turn[]): Turn[] {
+    for (const turn of turns) turn.blackouts = this.#blackouts.near(turn);
+    return turns;
   }
 
   /** Closing a turn that awaits more would blame it for what is still to come. The newest is never closed early. */
@@ -108,8 +138,12 @@ export class Cutter {
     const turns = takeLeftovers(
       { calls: this.#pool.waiting, troubled, observations: this.#observations },
       before,
+      this.#open.calls,
     );
-    for (const sent of turns.flatMap(({ strays }) => strays)) this.#tasks.settle(sent);
+    for (const sent of turns.flatMap(({ strays }) => strays)) {
+      this.#tasks.settle(sent);
+      if (sent.start > this.openSince) this.#blackouts.add(sent, TOO_MANY_CALLS);
+    }
     return turns;
   }
 
@@ -118,7 +152,8 @@ export class Cutter {
     if (!connection) return;
     this.#lastConnection = connection;
     if (timed.event === "tools/call") {
-      this.#tasks.settle(this.#pool.add({ ...timed, connection, reply: this.#connections.replyTo(timed) }));
+      const sent = { ...timed, connection, reply: this.#connections.replyTo(timed) };
+      this.#tasks.settle(this.#pool.add(withoutMediaData(sent)));
     } else this.#tasks.take(timed);
     if (timed.event === "notifications/cancelled") {
       this.#pool.cancel(timed, spelled(paramsOf(timed).requestId));
@@ -147,12 +182,13 @@ export class Cutter {
       for (const [loop, origin] of answeredIn(turn, near)) this.#open.origins.set(loop, origin);
       return;
     }
-    const turn = { steps: [step], servers: reliedOn(step, connections()), strays: [], doubts: [] };
-    this.#open.add(turn);
+    const turn: Turn = { steps: [step], servers: reliedOn(step, connections()), strays: [], doubts: [] };
+    this.#open.add(turn, near);
     if (isBackgroundJob(exchange)) return;
     for (const { connection, paired } of turn.servers) connection.used ||= paired.size > 0;
     const origin = originOf(step, near.toReversed());
     if (origin) return void this.#open.origins.set(turn, origin);
+    this.#lostHeads.mark(turn, this.#pool.waiting);
     for (const earlier of awaiting) if (overtakes(step, earlier)) earlier.overtaken ??= exchange.start;
     for (const earlier of near) {
       if (earlier.steps.length === 1 && isSummarised(earlier.steps[0]!, step)) {

@@ -7,6 +7,7 @@ import { messageOf } from "../../wires/request-parts.ts";
 import type { Round, SocketRound, ToolCall } from "../../wires/round.ts";
 import type { SocketDecoder, SocketWire } from "../../wires/wire.ts";
 import { DEFAULT_WIRE, socketWireNamed } from "../../wires/wires.ts";
+import { replyLimitOf } from "./lab-limits.ts";
 import { withDistinctNames } from "./offered.ts";
 import { lacksBody, type TimedRow } from "./timed-row.ts";
 import { unreadRequestOf } from "./unread.ts";
@@ -53,6 +54,8 @@ export class ExchangeReader {
     const round = row.request ? decodeRound(row) ?? refusedSocket(timed) : fromSummary(timed);
     if (!round) return [...this.#readFetched(timed), ...unread(timed)];
     if (timed.pending) round.reply = undefined;
+    // Half a document reads as an error.
+    else if (round.reply?.error && replyLimitOf(timed)) round.reply.error = undefined;
     const exchange = { ...timed, round, blind: lacksBody(timed) };
     if (round.reply?.finish !== "queued") return [exchange];
     if (!round.reply.id || this.#queued.has(round.reply.id)) return [unfinished(exchange)];

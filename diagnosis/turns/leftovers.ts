@@ -3,6 +3,8 @@ import { succeeded } from "../checks/tracked-call.ts";
 import type { Finding } from "../finding.ts";
 import { LOGIN_MS } from "../oauth/logins.ts";
 import type { Connection } from "./connection.ts";
+import { deadlineOf } from "./join.ts";
+import { replyLimitOf } from "./lab-limits.ts";
 import { relianceOn } from "./reliance.ts";
 import { mayMeet, paramsOf, type TimedRow } from "./timed-row.ts";
 import { promptOf, type Sent, type Turn } from "./turn.ts";
@@ -19,10 +21,10 @@ export interface Unclaimed {
 const MAX_UNCLAIMED = 3000;
 export const RETRY_MS = 30_000;
 
-/** Makes a turn of its own of whatever ended before a time, and is still unclaimed. */
-export function takeLeftovers({ calls, troubled, observations }: Unclaimed, before: number): Turn[] {
+/** Makes a turn of its own of whatever ended before a time, and is still unclaimed. Open turns will claim `due` calls. */
+export function takeLeftovers({ calls, troubled, observations }: Unclaimed, before: number, due: number): Turn[] {
   const turns: Turn[] = [];
-  if (before === -Infinity && Math.max(calls.size, troubled.size, observations.size) <= MAX_UNCLAIMED) {
+  if (before === -Infinity && Math.max(calls.size - due, troubled.size, observations.size) <= MAX_UNCLAIMED) {
     return turns;
   }
   // What waits for a person to log in must not hold up the rest.
@@ -31,7 +33,7 @@ export function takeLeftovers({ calls, troubled, observations }: Unclaimed, befo
   const isOpen = (sent: Sent): boolean =>
     sent.pending || (sent.task !== undefined && quietSince(sent) >= before);
   for (
-    const sent of takeOld(calls, (sent) => isOpen(sent) ? Infinity : endOf(sent.end, sent.refusal), before)
+    const sent of takeOld(calls, (sent) => isOpen(sent) ? Infinity : endOf(sent.end, sent.refusal), before, due)
   ) {
     troubled.delete(sent.connection);
     const earlier = turns.at(-1)?.strays;
@@ -64,10 +66,10 @@ function timeToLogIn(refusal: Finding | undefined): number {
   return refusal?.login ? LOGIN_MS : 0;
 }
 
-function* takeOld<T>(items: Set<T>, endOf: (item: T) => number, before: number): Generator<T> {
+function* takeOld<T>(items: Set<T>, endOf: (item: T) => number, before: number, due = 0): Generator<T> {
   for (const item of items) {
     const end = endOf(item);
-    if (before === Infinity || end < before || items.size > MAX_UNCLAIMED) {
+    if (before === Infinity || end < before || items.size - due > MAX_UNCLAIMED) {
       items.delete(item);
       yield item;
     } else if (end !== Infinity) return;
@@ -106,5 +108,18 @@ export function takeCallsBeside(turn: Turn, waiting: Set<Sent>): void {
     if (!isBeside || !succeeded(sent)) continue;
     turn.strays.push(sent);
     waiting.delete(sent);
+  }
+}
+
+/** Takes the calls that a reply may have asked for in the part that the lab did not keep. */
+export function takeCallsOfCutReplies(turn: Turn, waiting: Set<Sent>): void {
+  for (const [index, { exchange }] of turn.steps.entries()) {
+    if (!replyLimitOf(exchange)) continue;
+    const end = Math.min(deadlineOf(turn, index), exchange.end + NEAR_MS);
+    for (const sent of waiting) {
+      if (!mayMeet(exchange, sent) || sent.start < exchange.start || sent.start > end) continue;
+      turn.strays.push(sent);
+      waiting.delete(sent);
+    }
   }
 }

@@ -7,6 +7,7 @@ import type { ModelExchange } from "./exchanges.ts";
 import { isBackgroundJob } from "./background.ts";
 import { gistOf, isSpoken } from "./gist.ts";
 import { awaitsClient, resumes } from "./hosted.ts";
+import { requestLimitOf } from "./lab-limits.ts";
 import type { Pool } from "./pool.ts";
 import { mayMeet, SLACK_MS } from "./timed-row.ts";
 import { promptOf, type Step, tailOf, type Turn } from "./turn.ts";
@@ -28,6 +29,7 @@ export function linkOf(
     prompt: promptOf(exchange.round.messages)?.text,
     ...tailOf(exchange.round.messages),
   };
+  const isCut = requestLimitOf(exchange) !== undefined;
   let best: { turn: Turn; score: number } | undefined;
   for (const turn of newestFirst) {
     const last = turn.steps.at(-1)!;
@@ -39,6 +41,7 @@ export function linkOf(
       if (followsUnread(last, exchange)) return { turn, retry: false };
       continue;
     }
+    if (isCut && followsCut(last, exchange)) return { turn, retry: false };
     if (resumes(last.exchange, exchange) || takesUpText(last, exchange)) return { turn, retry: false };
     if (isRetry(last.exchange, exchange)) return { turn, retry: true };
     const score = exchange.socket ? scoreOnSocket(last, exchange) : scoreOf(turn, request, pool);
@@ -46,6 +49,11 @@ export function linkOf(
     if (score >= SURE || exchange.socket) break;
   }
   return best && { turn: best.turn, retry: false };
+}
+
+/** A request that the lab cut has no history to go by, so it follows the calls that the same endpoint made. */
+function followsCut({ exchange: last, calls }: Step, { row }: ModelExchange): boolean {
+  return calls.length > 0 && last.row.request?.url === row.request?.url;
 }
 
 /** Whether a turn's last request may still be followed by another. */

@@ -1,11 +1,8 @@
 import type { Origin } from "./agents.ts";
 import { awaitsMore } from "./link.ts";
-import { lengthOf, shrink } from "./shrink.ts";
+import { extendsHistory, isWorthSharing, lengthOf, shareBody, shareRound } from "./repeats.ts";
 import { mayMeet, type TimedRow } from "./timed-row.ts";
 import type { Step, Turn } from "./turn.ts";
-
-/** The requests of one turn may take this many characters before the earlier ones are shrunk. */
-const MAX_WHOLE_LENGTH = 32 * 2 ** 20;
 
 /** The turns that may still get rows, indexed by the chat in which each began. */
 export class OpenTurns {
@@ -13,37 +10,45 @@ export class OpenTurns {
   readonly all: Turn[] = [];
   /** The characters that their rows hold. */
   length = 0;
+  /** The calls that their models have made. */
+  calls = 0;
   /** Of those that are a further agent's loop, and are closed with the turn that they came of. */
   readonly origins = new Map<Turn, Origin>();
   /** For each of `all`, since when it has awaited more. Each tick asks, and the turns are slow to look into. */
   readonly #awaitingSince: number[] = [];
-  readonly #sizes = new Map<Turn, { length: number; shrunk: number }>();
+  readonly #sizes = new Map<Turn, { length: number; calls: number }>();
   readonly #chatOf = new Map<Turn, string | undefined>();
   readonly #byChat = new Map<string | undefined, Turn[]>();
 
-  add(turn: Turn): void {
-    const { chat } = turn.steps[0]!.exchange;
+  /** `near` are the turns that may be of the same session, oldest first. */
+  add(turn: Turn, near: Turn[]): void {
+    const step = turn.steps[0]!;
+    const { chat } = step.exchange;
     this.all.push(turn);
     this.#awaitingSince.push(awaitingSince(turn));
-    this.#sizes.set(turn, { length: 0, shrunk: 0 });
-    this.#grow(turn, lengthOf(turn.steps[0]!));
+    this.#sizes.set(turn, { length: 0, calls: 0 });
     this.#chatOf.set(turn, chat);
     this.#byChat.set(chat, [...this.#byChat.get(chat) ?? [], turn]);
+    this.#grow(turn, lengthOf(step), step.calls.length);
+    if (!isWorthSharing(step)) return;
+    const earlier = near.findLast(({ steps }) => extendsHistory(step, steps.at(-1)!));
+    if (earlier) this.#share(turn, step, earlier, earlier.steps.at(-1)!);
+    // Sessions of one agent still have their tools and instructions in common.
+    else if (near.length > 0) this.#grow(turn, -shareRound(step, near.at(-1)!.steps.at(-1)!));
   }
 
   /** Adds a step, or puts it in the place of another. */
   put(turn: Turn, step: Step, at = turn.steps.length): void {
-    const { steps } = turn;
-    this.#grow(turn, lengthOf(step) - (steps[at] ? lengthOf(steps[at]) : 0));
-    steps[at] = step;
+    const before = turn.steps[at] ?? turn.steps[at - 1]!;
+    turn.steps[at] = step;
     this.#awaitingSince[this.all.lastIndexOf(turn)] = awaitingSince(turn);
-    const size = this.#sizes.get(turn)!;
-    while ((size.shrunk > 0 || size.length > MAX_WHOLE_LENGTH) && size.shrunk < steps.length - 3) {
-      const old = steps[++size.shrunk]!;
-      const whole = lengthOf(old);
-      shrink(old, steps[size.shrunk - 1]!);
-      this.#grow(turn, lengthOf(old) - whole);
-    }
+    this.#grow(turn, lengthOf(step), step.calls.length);
+    if (isWorthSharing(step)) this.#share(turn, step, turn, before);
+  }
+
+  #share(turn: Turn, step: Step, earlier: Turn, before: Step): void {
+    this.#grow(turn, -shareRound(step, before));
+    this.#grow(earlier, -shareBody(before.exchange, step.exchange));
   }
 
   /** Those that came of no other, and that await nothing or have waited since a time. Oldest first. */
@@ -57,13 +62,17 @@ export class OpenTurns {
     return this.origins.size === 0 ? [] : [...this.origins].filter(([, { loop }]) => loop === turn);
   }
 
-  #grow(turn: Turn, by: number): void {
-    this.#sizes.get(turn)!.length += by;
-    this.length += by;
+  #grow(turn: Turn, length: number, calls = 0): void {
+    const size = this.#sizes.get(turn)!;
+    size.length += length;
+    size.calls += calls;
+    this.length += length;
+    this.calls += calls;
   }
 
   delete(turn: Turn): void {
-    this.length -= this.#sizes.get(turn)!.length;
+    const { length, calls } = this.#sizes.get(turn)!;
+    this.#grow(turn, -length, -calls);
     this.#sizes.delete(turn);
     this.origins.delete(turn);
     const chat = this.#chatOf.get(turn);

@@ -7,6 +7,7 @@ import type { WrittenCall } from "../signs/written-calls.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import type { HostedCall } from "./hosted.ts";
 import type { Connection } from "./connection.ts";
+import type { Blackout } from "./lab-limits.ts";
 import type { Listing } from "./listing.ts";
 import type { TimedRow } from "./timed-row.ts";
 import type { Program } from "../signs/programs.ts";
@@ -27,6 +28,10 @@ export interface Turn {
   overtaken?: number;
   /** Doubts that came up in putting it together. */
   doubts: Finding[];
+  /** Its first rounds were `dropped` from the trace or `forgotten` by diagnosis, which may also have let go of its end. */
+  lost?: { head?: "dropped" | "forgotten"; end?: true };
+  /** When the lab's limits kept messages out of the trace that may have been its own. */
+  blackouts?: Blackout[];
 }
 
 /** One request to the model, and the calls that its reply led to. */
@@ -109,6 +114,15 @@ export function tailOf(messages: readonly Message[]): { echoed: ToolCall[]; afte
   }
   const run = at !== -1 && messages[at]!.calls.length > 0 ? messages.slice(start) : messages.slice(at + 1);
   return { echoed: run.flatMap(({ calls }) => calls), after: run.filter(({ role }) => role !== "assistant") };
+}
+
+/** That tail, without the results of earlier rounds, which say nothing of the latest calls. */
+export function tailSince(before: readonly Message[], messages: readonly Message[]): ReturnType<typeof tailOf> {
+  const [old, { echoed, after }] = [tailOf(before), tailOf(messages)];
+  // A client that replays only the latest round may give its calls the same ids again.
+  if (echoed.length <= old.echoed.length || old.echoed.length === 0) return { echoed, after };
+  const at = after.findIndex(({ role, callId }, at) => role !== old.after[at]?.role || callId !== old.after[at].callId);
+  return { echoed, after: at === -1 ? [] : after.slice(at) };
 }
 
 export function listedAs(turn: Turn, name: string): { tool: ListedTool; server: Reliance } | undefined {
