@@ -22,7 +22,10 @@ const LOST_HEAD: Record<"dropped" | "forgotten", Limit> = {
       "The trace begins in the middle of this turn: the lab recorded earlier rows, and has dropped them or rotated them out.",
     fix: "Run why on the --log file together with its rotated files, or raise --trace-mb.",
   },
-  forgotten: { detail: `${FORGOT}, so the first rounds of this turn are not judged with it.`, fix: JUDGE_APART },
+  forgotten: {
+    detail: `${FORGOT}, so the first rounds of this turn are not judged with it.`,
+    fix: JUDGE_APART,
+  },
 };
 const LOST_END: Limit = { detail: `${FORGOT}, so this turn was closed before its end.`, fix: JUDGE_APART };
 
@@ -63,7 +66,8 @@ function cutOfExchange(turn: Turn, step: Step): Cut[] {
   const explains = (finding: Finding): boolean =>
     finding.step === step || (isLast && ofLastStep(turn, "choose")(finding)) ||
     (ofRequest !== undefined &&
-      (finding.places.includes(exchange.place) || (isFirst && !finding.step && isWithin(finding, "offer", "offer"))));
+      (finding.places.includes(exchange.place) ||
+        (isFirst && !finding.step && isWithin(finding, "offer", "offer"))));
   return [{ ...limit, stages: range(from, isLast ? "answer" : "deliver"), explains }];
 }
 
@@ -72,7 +76,8 @@ function cutOfCall(tries: Sent[], isAbout: (finding: Finding) => boolean): Cut[]
   const sent = tries.at(-1);
   const limit = sent && (requestLimitOf(sent) ?? (sent.reply ? undefined : replyLimitOf(sent)));
   if (!limit) return [];
-  const explains = (finding: Finding): boolean => isAbout(finding) && isWithin(finding, "dispatch", "deliver");
+  const explains = (finding: Finding): boolean =>
+    isAbout(finding) && isWithin(finding, "dispatch", "deliver");
   return [{ ...limit, stages: range("execute", "deliver"), explains }];
 }
 
@@ -87,7 +92,8 @@ function isHiddenBy(blackout: Blackout, finding: Finding, turn: Turn): boolean {
   const { step, call } = finding;
   if (blackout.wire === "model") {
     const last = turn.steps.at(-1)?.exchange;
-    return last !== undefined && last.socket === blackout.session && overlaps(last.start, last.end + NEAR_MS) &&
+    return last !== undefined && last.socket === blackout.session &&
+      overlaps(last.start, last.end + NEAR_MS) &&
       ofLastStep(turn, "choose")(finding);
   }
   if (isWithin(finding, "connect", "list")) {

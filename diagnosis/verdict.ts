@@ -83,14 +83,26 @@ type Verdict = Pick<Diagnosis, "verdict" | "stage" | "antipattern_id" | "detail"
 
 function blame(cause: Finding, turn: Turn, exam: Examination): Verdict {
   const { id } = cause;
-  const detail = exam.cuts[0] ? `${cause.detail} Not all of the turn was judged. ${exam.cuts[0].detail}` : cause.detail;
+  const detail = exam.cuts[0]
+    ? `${cause.detail} Not all of the turn was judged. ${exam.cuts[0].detail}`
+    : cause.detail;
   const fix = fixFor(cause, turn, exam.trackedCalls);
   return { verdict: "ANTIPATTERN", stage: ANTIPATTERNS[id].stage, antipattern_id: id, detail, fix };
 }
 
-function withoutBlame(turn: Turn, { trackedCalls, cuts: [cut] }: Examination, shown: Record<Stage, Shown>): Verdict {
+function withoutBlame(
+  turn: Turn,
+  { trackedCalls, cuts: [cut] }: Examination,
+  shown: Record<Stage, Shown>,
+): Verdict {
   if (cut) {
-    return { verdict: "INCONCLUSIVE", stage: cut.stages[0]!, antipattern_id: null, detail: cut.detail, fix: cut.fix };
+    return {
+      verdict: "INCONCLUSIVE",
+      stage: cut.stages[0]!,
+      antipattern_id: null,
+      detail: cut.detail,
+      fix: cut.fix,
+    };
   }
   // Tools that were offered or called prove the handshake and the listing, captured or not.
   const unseen = STAGES.slice(STAGES.indexOf("offer")).find((stage) =>

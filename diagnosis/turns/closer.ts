@@ -80,7 +80,9 @@ export class Closer {
   #isNoTurn(turn: Turn): boolean {
     const { steps, servers } = turn;
     const { exchange } = steps[0]!;
-    if (exchange.unread || exchange.round.hostedServers || turn.lost?.head || requestLimitOf(exchange)) return false;
+    if (exchange.unread || exchange.round.hostedServers || turn.lost?.head || requestLimitOf(exchange)) {
+      return false;
+    }
     // Speech or noise that the capture ends on.
     if (steps.length === 1 && exchange.round.kind === "unanswered") {
       return exchange.round.messages.at(-1)?.role !== "tool";

@@ -21,7 +21,8 @@ export interface Blackout extends Limit, Owned {
 
 const MAX_BLACKOUTS = 1000;
 const REFUSED = /is past the (?:tap's )?limit of [^(]{1,20}\((--max-(?:model-)?request-mb)\)/;
-const NOT_RECORDED = /(?:It passed, but is|further messages pass, but are) not recorded|^The tap stopped waiting|one chunk grows past/;
+const NOT_RECORDED =
+  /(?:It passed, but is|further messages pass, but are) not recorded|^The tap stopped waiting|one chunk grows past/;
 const SEE_CLIENT = "The lab passed it on whole, so see the client for what came of it.";
 
 /** The limit that refused or cut a row's request. */

@@ -22,7 +22,11 @@ const MAX_UNCLAIMED = 3000;
 export const RETRY_MS = 30_000;
 
 /** Makes a turn of its own of whatever ended before a time, and is still unclaimed. Open turns will claim `due` calls. */
-export function takeLeftovers({ calls, troubled, observations }: Unclaimed, before: number, due: number): Turn[] {
+export function takeLeftovers(
+  { calls, troubled, observations }: Unclaimed,
+  before: number,
+  due: number,
+): Turn[] {
   const turns: Turn[] = [];
   if (before === -Infinity && Math.max(calls.size - due, troubled.size, observations.size) <= MAX_UNCLAIMED) {
     return turns;
@@ -33,7 +37,12 @@ export function takeLeftovers({ calls, troubled, observations }: Unclaimed, befo
   const isOpen = (sent: Sent): boolean =>
     sent.pending || (sent.task !== undefined && quietSince(sent) >= before);
   for (
-    const sent of takeOld(calls, (sent) => isOpen(sent) ? Infinity : endOf(sent.end, sent.refusal), before, due)
+    const sent of takeOld(
+      calls,
+      (sent) => isOpen(sent) ? Infinity : endOf(sent.end, sent.refusal),
+      before,
+      due,
+    )
   ) {
     troubled.delete(sent.connection);
     const earlier = turns.at(-1)?.strays;

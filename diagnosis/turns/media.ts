@@ -29,5 +29,9 @@ export function withoutMediaData(sent: Sent): Sent {
     return type === "image" || type === "audio" ? shortened(block, "data") : block;
   });
   const response = body === whole ? row.response : { ...row.response, body: structuredClone(body) };
-  return { ...sent, row: { ...row, result: undefined, response }, reply: { ...reply, result: { ...result, content } } };
+  return {
+    ...sent,
+    row: { ...row, result: undefined, response },
+    reply: { ...reply, result: { ...result, content } },
+  };
 }

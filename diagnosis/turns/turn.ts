@@ -117,11 +117,16 @@ export function tailOf(messages: readonly Message[]): { echoed: ToolCall[]; afte
 }
 
 /** That tail, without the results of earlier rounds, which say nothing of the latest calls. */
-export function tailSince(before: readonly Message[], messages: readonly Message[]): ReturnType<typeof tailOf> {
+export function tailSince(
+  before: readonly Message[],
+  messages: readonly Message[],
+): ReturnType<typeof tailOf> {
   const [old, { echoed, after }] = [tailOf(before), tailOf(messages)];
   // A client that replays only the latest round may give its calls the same ids again.
   if (echoed.length <= old.echoed.length || old.echoed.length === 0) return { echoed, after };
-  const at = after.findIndex(({ role, callId }, at) => role !== old.after[at]?.role || callId !== old.after[at].callId);
+  const at = after.findIndex(({ role, callId }, at) =>
+    role !== old.after[at]?.role || callId !== old.after[at].callId
+  );
   return { echoed, after: at === -1 ? [] : after.slice(at) };
 }
 

@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { diagnoseEntries, Diagnoser, numbered } from "../diagnosis/diagnoser.ts";
+import { OverlappingText } from "../diagnosis/turns/overlap.ts";
+import { longRows } from "../scripts/bench/long-session.ts";
+
+const SMALL = { tools: 30, rounds: 6, fileBytes: 300 };
+const sessions = new Map();
+
+async function rowsOf(session = {}) {
+  const key = JSON.stringify(session);
+  if (!sessions.has(key)) sessions.set(key, await longRows({ ...SMALL, ...session }));
+  return structuredClone(sessions.get(key));
+}
+
+function turnsOf(rows, options?) {
+  return Array.fromAsync(diagnoseEntries(numbered(rows), options));
+}
+
+async function outcomesOf(rows, options?) {
+  return (await turnsOf(rows, options)).map(({ diagnosis: { verdict, antipattern_id, stage } }) =>
+    antipattern_id ?? (stage ? `${verdict} ${stage}` : verdict)
+  );
+}
+
+/** The position of the request of a round, from 1, is this plus one. Its call follows it. */
+const requestAt = (round) => 1 + 2 * round;
+
+function editRequests(rows, from, edit) {
+  for (const row of rows.slice(requestAt(from)).filter(({ wire }) => wire === "model")) {
+    const body = JSON.parse(row.request.body);
+    edit(body);
+    row.request.body = JSON.stringify(body);
+  }
+}
+
+Deno.test("a text that follows a later one reads as it did", () => {
+  const texts = fc.array(fc.string({ unit: fc.constantFrom("a", "b", "😀"), maxLength: 12 }), {
+    minLength: 2,
+  });
+  fc.assert(
+    fc.property(texts, (given) => {
+      const kept = given.map((text) => new OverlappingText(text));
+      kept.slice(1).forEach((later, at) => kept[at].follow(later));
+      assert.deepEqual(kept.map(String), given);
+    }),
+    { seed: 21, numRuns: 300 },
+  );
+});
+
+for (const api of ["chat", "responses", "messages", "gemini", "ollama"]) {
+  Deno.test(`a long turn on ${api} is one PASS, holds its repeats once and can give each request back`, async () => {
+    const rows = await rowsOf({ api, rounds: 4, screenshotBytes: 70_000 });
+    const [{ diagnosis, turn: { steps } }, ...others] = await turnsOf(rows);
+    assert.deepEqual([diagnosis.verdict, diagnosis.calls.length, diagnosis.warnings, others], [
+      "PASS",
+      4,
+      [],
+      [],
+    ]);
+    const [second, last] = [steps[1], steps.at(-1)];
+    assert.equal(last.tools[29], second.tools[29]);
+    assert.equal(last.exchange.round.messages[3], second.exchange.round.messages[3]);
+    assert.ok(JSON.stringify(second.calls[0].sent[0].row).length < 5000);
+    const bodies = rows.filter(({ wire }) => wire === "model").map(({ request }) => request.body);
+    assert.ok(steps.every(({ exchange }, at) => exchange.row.request.body === bodies[at]));
+  });
+}
+
+Deno.test("a fault in the middle of a long turn is named with its rows", async () => {
+  const rows = await rowsOf();
+  editRequests(rows, 4, ({ messages }) => messages[7].content = messages[7].content.slice(0, 180));
+  const [{ diagnosis }, ...others] = await turnsOf(rows);
+  assert.deepEqual([diagnosis.antipattern_id, others], ["RESULT_TRUNCATED", []]);
+  assert.deepEqual(diagnosis.stages[8].rows, [requestAt(3) + 2, requestAt(4) + 1]);
+});
+
+Deno.test("earlier screenshots do not hide that a later one was lost", async () => {
+  const rows = await rowsOf({ api: "chat", rounds: 4, screenshotBytes: 70_000 });
+  editRequests(rows, 4, ({ messages }) => messages.splice(10, 1));
+  assert.deepEqual(await outcomesOf(rows), ["MEDIA_LOST"]);
+});
+
+Deno.test("wherever the trace of a turn begins, it is one turn, and one without its head says so", async () => {
+  const rows = await rowsOf();
+  for (let from = 0; from < rows.length; from++) {
+    const expected = from <= requestAt(1) ? "PASS" : "INCONCLUSIVE choose";
+    assert.deepEqual(
+      await outcomesOf(rows.slice(from), { expectTool: "read_file" }),
+      [expected],
+      `from ${from}`,
+    );
+  }
+  const [{ diagnosis }] = await turnsOf(rows.slice(8));
+  assert.match(diagnosis.detail, /begins in the middle of this turn/);
+});
+
+Deno.test("a fault after a lost head is still named, and the verdict says what it lacks", async () => {
+  const rows = await rowsOf();
+  const [{ diagnosis }, ...others] = await turnsOf(rows.slice(requestAt(2) + 1, -1));
+  assert.deepEqual([diagnosis.antipattern_id, others], ["NO_FOLLOW_UP", []]);
+  assert.match(diagnosis.detail, /begins in the middle/);
+});
+
+Deno.test("a turn that diagnosis lets go of is blamed in neither of its parts", async () => {
+  const diagnoser = new Diagnoser();
+  const turns = [];
+  for await (const entry of numbered(await rowsOf())) {
+    turns.push(...diagnoser.add(entry));
+    if (entry.position === requestAt(3) + 2) turns.push(...diagnoser.cutter.interrupt());
+  }
+  const judged = await Promise.all(
+    [...turns, ...diagnoser.cutter.end()].map((turn) => diagnoser.judge(turn)),
+  );
+  assert.deepEqual(judged.map(({ diagnosis }) => diagnosis.verdict), ["INCONCLUSIVE", "INCONCLUSIVE"]);
+  assert.match(judged[0].diagnosis.detail, /closed before its end/);
+  assert.match(judged[1].diagnosis.detail, /first rounds of this turn are not judged/);
+});
