@@ -43,7 +43,7 @@ export async function sendDirect(options: DirectOptions): Promise<Record<string,
 
 /** The rows of a trace or HAR file, or of a running lab. A line that holds no row is reported and skipped. */
 export async function* readTrace(source: string | URL, options?: ReadOptions): AsyncIterable<Row> {
-  for await (const { row } of readEntries(source, options)) yield row;
+  for await (const { row, torn } of readEntries(source, options)) if (!torn) yield row;
 }
 
 /** The verdict on each turn, as `why --json` gives it, of a file, a running lab's URL, or rows. */

@@ -150,7 +150,7 @@ export function openTracing(
   rows: Rows,
   secrets: string[] = [],
 ): Tracing {
-  const { log, logMaxMb, logKeep, quiet, omitUserText, secretsOfRun } = settings;
+  const { log, compact, logMaxMb, logKeep, quiet, omitUserText, secretsOfRun } = settings;
   const maxBytes = logMaxMb === undefined ? undefined : mebibytes(logMaxMb);
   return new Tracing({
     rows,
@@ -159,7 +159,7 @@ export function openTracing(
       ? import("../clients/templates.ts").then((all) => all.TEMPLATE_MARKERS)
       : undefined,
     secrets: secretsOfRun || secrets.length > 0 ? () => secrets.concat(secretsOfRun ?? []) : undefined,
-    log: log === undefined ? undefined : { path: log, maxBytes, keep: logKeep },
+    log: log === undefined ? undefined : { path: log, compact, maxBytes, keep: logKeep },
   });
 }
 

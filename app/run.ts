@@ -11,6 +11,7 @@ import { startTap, TAP_SETTINGS } from "./tap.ts";
 
 export interface RunOptions {
   log: string;
+  compact?: boolean;
   omitUserText: boolean;
   upstreams: Upstream[];
   /** Mock files. An empty list stands for the built-in mocks. An upstream takes the place of its wire's mock. */
@@ -34,10 +35,10 @@ export interface RunServers extends AsyncDisposable {
 }
 
 export async function startRun(
-  { log, omitUserText, upstreams, mocks, labOptions, network, secrets }: RunOptions,
+  { log, compact, omitUserText, upstreams, mocks, labOptions, network, secrets }: RunOptions,
 ): Promise<RunServers> {
   await using stack = new AsyncDisposableStack();
-  const shared = { log, omitUserText, quiet: true, port: 0 };
+  const shared = { log, compact, omitUserText, quiet: true, port: 0 };
   const withSecrets = <T>(settings: T): T => ({ ...settings, secretsOfRun: secrets });
   const settings = withSecrets(checkSettings(TAP_SETTINGS, {
     ...shared,

@@ -40,6 +40,7 @@ export const FRONT_SETTINGS = z.strictObject({
   allowHost: z.array(text).default([]).describe("further names that the Host header may have"),
   corsOrigin: z.array(origin).default([]).describe("origins whose pages may call the lab"),
   log: text.optional().describe("append a row for each exchange to this JSON Lines file"),
+  compact: flag.describe("write what long rows repeat only once in the log"),
   logMaxMb: number(0.001, 1e6).optional().describe("rotate the log at this size"),
   logKeep: whole(0, 1000).default(3).describe("how many rotated logs to keep"),
   traceMb: number(0.01, 4096).default(64).describe("room for the newest rows"),

@@ -49,6 +49,11 @@ export function readSettings<Schema extends z.ZodObject>(
   return checkSettings(schema, options, (key) => sources[key] ?? key);
 }
 
+/** For a command that has no wider check of unused flags. */
+export function warnOfIdleCompact(compact: unknown, log: string | undefined): void {
+  if (compact && log === undefined) console.error("Warning: --compact has no effect without --log.");
+}
+
 /** Text that does not fit stays text, for the schema to refuse. */
 function fromText(text: string, kind: string): unknown {
   if (kind === "array") return text.split(",").map((item) => item.trim()).filter(Boolean);

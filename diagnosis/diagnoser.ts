@@ -1,10 +1,12 @@
 import type { TraceEntry } from "../trace/read/read-trace.ts";
-import type { Row } from "../trace/row.ts";
+import { LOST, type Row } from "../trace/row.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 import { type Examination, examine } from "./examine.ts";
 import type { Finding } from "./finding.ts";
+import { LostRows, unjudged } from "./lost-rows.ts";
 import { Cutter } from "./turns/cutter.ts";
 import type { Patience } from "./turns/patience.ts";
+import { type TimedRow, timedRowOf } from "./turns/timed-row.ts";
 import { openingOf, type Turn } from "./turns/turn.ts";
 import { verdictOn } from "./verdict.ts";
 
@@ -20,6 +22,8 @@ export interface Diagnosed {
   /** What the verdict and its warnings were made from. */
   findings: Finding[];
   exam: Examination;
+  /** The unreadable row because of which nothing is judged. */
+  lostRow?: TimedRow;
 }
 
 /** A person may take minutes to approve a call, and a browser's observation comes after the answer. */
@@ -63,20 +67,34 @@ function byStart(a: Turn, b: Turn): number {
 
 export class Diagnoser {
   readonly cutter: Cutter;
+  readonly #lost: LostRows;
   #source?: string;
   #severalSources = false;
 
   constructor(patience: Patience = FOR_FILES, private readonly options: DiagnoseOptions = {}) {
     this.cutter = new Cutter(patience);
+    this.#lost = new LostRows(patience);
   }
 
   add(entry: TraceEntry): Turn[] {
     this.#severalSources ||= entry.source !== (this.#source ??= entry.source);
+    if (entry.row.event === LOST) this.#lost.add(timedRowOf(entry));
     return this.cutter.add(entry);
   }
 
   async judge(turn: Turn): Promise<Diagnosed> {
     const exam = await examine(turn, this.options.expectTool);
-    return { diagnosis: verdictOn(turn, exam, this.#severalSources), turn, findings: exam.findings, exam };
+    const diagnosis = verdictOn(turn, exam, this.#severalSources);
+    const lostRow = this.#lost.near(turn, diagnosis);
+    if (lostRow) {
+      return {
+        diagnosis: unjudged(diagnosis, lostRow),
+        turn,
+        findings: [],
+        exam: { ...exam, findings: [] },
+        lostRow,
+      };
+    }
+    return { diagnosis, turn, findings: exam.findings, exam };
   }
 }

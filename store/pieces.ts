@@ -100,7 +100,8 @@ export class PiecePool {
 /** The text that a piece stands for. */
 export function textOf(piece: Spelled): string {
   const stretches: string[] = [];
-  const collect = ({ key, parts }: Spelled): void => parts ? parts.forEach(collect) : void stretches.push(key);
+  const collect = ({ key, parts }: Spelled): void =>
+    parts ? parts.forEach(collect) : void stretches.push(key);
   collect(piece);
   return stretches.join("");
 }

@@ -1,9 +1,13 @@
 import { Buffer } from "node:buffer";
 import { dirname } from "node:path";
 import { reasonOf, UserError } from "../base/errors.ts";
+import { Compactor } from "./compactor.ts";
+import type { Row } from "./row.ts";
 
-export interface Rotation {
-  /** No limit where absent. A single row that is larger gets a file to itself. */
+export interface LogOptions {
+  /** Writes what long rows repeat only once in each file. */
+  compact?: boolean;
+  /** The size at which the file is rotated. No limit where absent. A single row that is larger gets a file to itself. */
   maxBytes?: number;
   /** How many full files stay, as `FILE.1` (the newest) to `FILE.n`. */
   keep: number;
@@ -11,6 +15,7 @@ export interface Rotation {
 
 /** How often, at most, the path is checked for still leading to the open file. */
 const CHECK_EVERY_MS = 100;
+const ANCHOR_BYTES = 64;
 /** A file of another name may be given to `--log` by a slip, so it has to begin with a row. */
 const LOG_NAME = /\.(jsonl|ndjson|log)$/i;
 /** The lab's own rows, and the Python lab's. */
@@ -25,13 +30,17 @@ export class LogFile {
   #lost = 0;
   #checkedAt = -Infinity;
   #checkTimer?: ReturnType<typeof setTimeout>;
+  readonly #compactor?: Compactor;
+  /** The end of the first line of the compactor's series, and where it stands in the file. */
+  #anchor?: { bytes: Buffer; offset: number };
   readonly #scratch = Buffer.alloc(64 * 1024);
 
   constructor(
     readonly path: string,
-    private readonly rotation: Rotation,
+    private readonly options: LogOptions,
     private readonly warn: (text: string) => void,
   ) {
+    if (options.compact) this.#compactor = new Compactor();
     try {
       this.#open();
       if (this.#holdsDocument()) throw new Error("it holds something other than a trace");
@@ -44,17 +53,24 @@ export class LogFile {
   }
 
   /** Never throws: a log that fails is warned of once, and tried again with each row. */
-  append(line: string): void {
+  append(line: string, row?: Row): void {
     try {
       if (performance.now() - this.#checkedAt >= CHECK_EVERY_MS) this.#checkPath();
       else this.#checkSoon();
       if (!this.#file) this.#open();
-      let bytes = this.#encode(`${line}\n`);
-      if (this.#size > 0 && this.#size + bytes.length > (this.rotation.maxBytes ?? Infinity)) this.#rotate();
-      if (this.#torn) bytes = this.#encode(`\n${line}\n`);
+      const compactor = row && Compactor.takes(line) ? this.#compactor : undefined;
+      if (compactor && !this.#holdsAnchor()) this.#restart();
+      let text = compactor?.encode(line, row!) ?? line;
+      let bytes = this.#encode(text);
+      if (
+        this.#size > 0 && this.#size + bytes.length > (this.options.maxBytes ?? Infinity) && this.#rotate()
+      ) {
+        bytes = this.#encode(text = compactor?.encode(line, row!) ?? line);
+      }
       for (let written = 0; written < bytes.length;) {
         written += this.#file!.writeSync(bytes.subarray(written));
       }
+      if (text !== line && compactor!.beganSeries) this.#setAnchor(bytes);
       this.#size += bytes.length;
       this.#torn = false;
       if (this.#lost > 0) this.warn(`The log ${this.path} can be written again. Rows lost: ${this.#lost}.`);
@@ -75,6 +91,29 @@ export class LogFile {
   #release(): void {
     this.#file?.close();
     this.#file = undefined;
+    this.#restart();
+  }
+
+  #restart(): void {
+    this.#compactor?.restart();
+    this.#anchor = undefined;
+  }
+
+  /** It holds the line's checksum. A pipe has no places, and nobody can take back what went into it. */
+  #setAnchor(line: Uint8Array): void {
+    if (!this.#file!.statSync().isFile) return;
+    const bytes = Buffer.from(line.subarray(-ANCHOR_BYTES));
+    this.#anchor = { bytes, offset: this.#file!.seekSync(0, Deno.SeekMode.Current) - bytes.length };
+  }
+
+  /** False once the file was truncated. Its size would not tell, since other writers may have filled it again. */
+  #holdsAnchor(): boolean {
+    if (!this.#anchor) return true;
+    const { bytes, offset } = this.#anchor;
+    const found = new Uint8Array(bytes.length);
+    this.#file!.seekSync(offset, Deno.SeekMode.Start);
+    this.#file!.readSync(found);
+    return bytes.equals(found);
   }
 
   /** So that the last rows of a burst do not go astray unnoticed. */
@@ -105,7 +144,8 @@ export class LogFile {
     return !FIRST_ROW.test(this.#scratch.toString("utf8", 0, size));
   }
 
-  #encode(text: string): Uint8Array {
+  #encode(line: string): Uint8Array {
+    const text = this.#torn ? `\n${line}\n` : `${line}\n`;
     return text.length * 3 > this.#scratch.length
       ? Buffer.from(text)
       : this.#scratch.subarray(0, this.#scratch.write(text));
@@ -129,19 +169,20 @@ export class LogFile {
     this.#torn = last[0] !== 0x0a;
   }
 
-  #rotate(): void {
+  #rotate(): boolean {
     // A device or a pipe has no size to cap, and must not be renamed.
-    if (!this.#file!.statSync().isFile) return;
+    if (!this.#file!.statSync().isFile) return false;
     this.#release();
-    for (let n = this.rotation.keep; n > 0; n--) {
+    for (let n = this.options.keep; n > 0; n--) {
       try {
         Deno.renameSync(n === 1 ? this.path : `${this.path}.${n - 1}`, `${this.path}.${n}`);
       } catch (error) {
         if (!(error instanceof Deno.errors.NotFound)) throw error;
       }
     }
-    if (this.rotation.keep === 0) Deno.removeSync(this.path);
+    if (this.options.keep === 0) Deno.removeSync(this.path);
     this.#open();
+    return true;
   }
 }
 

@@ -26,7 +26,7 @@ export interface Row {
   stderr?: Exchange["stderr"];
   unflushed?: Exchange["unflushed"];
   rewritten?: Exchange["rewritten"];
-  /** On a `pending` row, the event that is still open. */
+  /** On a `pending` row, the event that is still open. On a `lost` row, the event that it had. */
   awaiting?: string;
   batch?: { index: number; size: number };
   arguments_valid?: boolean;
@@ -68,6 +68,9 @@ export interface Row {
 
 /** The event of one answer, or failure, of a judge's back end. The Python lab's rows have the same. */
 export const JUDGE_ANSWER = "jev/backend_answer";
+
+/** The event of the row that a reader gives in place of a compact row which it cannot make whole. */
+export const LOST = "lost";
 
 export interface RowIds {
   chat_id?: string;

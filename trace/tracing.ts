@@ -1,7 +1,7 @@
 import { printable } from "../base/text.ts";
 import type { Rows } from "../store/store.ts";
 import { secretHider } from "./known-secrets.ts";
-import { LogFile, type Rotation } from "./log-file.ts";
+import { LogFile, type LogOptions } from "./log-file.ts";
 import { mcpRows } from "./mcp-rows.ts";
 import { Recorder, type Sink } from "./recorder.ts";
 import { summarize } from "./summary.ts";
@@ -10,7 +10,7 @@ const PRINT_EVERY_MS = 20;
 
 export interface TracingOptions {
   rows: Rows;
-  log?: { path: string } & Rotation;
+  log?: { path: string } & LogOptions;
   /** Leaves out the line for each exchange. Warnings are still printed. */
   quiet: boolean;
   /** Leaves users' text out, but for these markers of clients' templates. */
@@ -33,7 +33,7 @@ export class Tracing {
     const warn = (text: string): void => this.print(`Warning: ${printable(text)}`);
     const file = this.#file = log && new LogFile(log.path, log, warn);
     const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
-    if (file) sinks.push((line) => file.append(line));
+    if (file) sinks.push((line, row) => file.append(line, row));
     if (!quiet) sinks.push((_, row) => this.print(summarize(row)));
     const guarded = secrets ? sinks.map((sink) => hiding(secrets, sink)) : sinks;
     this.recorder = new Recorder(guarded, warn, mcpRows);

@@ -34,7 +34,7 @@ const OWN_FLAGS = {
   "--browser <path>": "Chromium or Chrome (default: the one on PATH)",
   "--headed": "show the browser's window",
 };
-const SHARED_FLAGS = ["--timeout", "--log", "--json"];
+const SHARED_FLAGS = ["--timeout", "--log", "--compact", "--json"];
 
 export function addBrowserFlags(command: Command): void {
   for (const [flag, help] of Object.entries(OWN_FLAGS)) command.option(flag, help);

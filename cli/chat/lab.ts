@@ -5,7 +5,7 @@ import type { TapeOptions } from "../../mock/chat/tape.ts";
 import { createHandler, type LabHandler } from "../../app/lab.ts";
 import { FRONT_SETTINGS, LAB_SETTINGS, mebibytes } from "../../app/settings.ts";
 import { LogFile } from "../../trace/log-file.ts";
-import { addSettingFlags, readSettings } from "../settings-flags.ts";
+import { addSettingFlags, readSettings, warnOfIdleCompact } from "../settings-flags.ts";
 import { warn } from "../target.ts";
 
 export interface LabFlags {
@@ -13,9 +13,16 @@ export interface LabFlags {
   tools?: string;
   corpus?: string;
   log?: string;
+  compact?: boolean;
 }
 
-const LOG_SETTINGS = FRONT_SETTINGS.pick({ log: true, logMaxMb: true, logKeep: true, omitUserText: true });
+const LOG_SETTINGS = FRONT_SETTINGS.pick({
+  log: true,
+  compact: true,
+  logMaxMb: true,
+  logKeep: true,
+  omitUserText: true,
+});
 
 /** A lab without a socket has no use for an address or a token, and the client writes the log. */
 const INNER_SETTINGS = LAB_SETTINGS.omit({
@@ -24,11 +31,12 @@ const INNER_SETTINGS = LAB_SETTINGS.omit({
   token: true,
   allowHost: true,
   log: true,
+  compact: true,
   quiet: true,
 });
 
 export function addLabFlags(command: Command): void {
-  addSettingFlags(command, LAB_SETTINGS.pick({ tools: true, corpus: true, log: true }));
+  addSettingFlags(command, LAB_SETTINGS.pick({ tools: true, corpus: true, log: true, compact: true }));
 }
 
 /** The in-process lab, where it has a part to play. The variables of `serve` apply to it. */
@@ -48,16 +56,20 @@ export async function openLab(flags: LabFlags, ownServer: boolean): Promise<LabH
 
 /** Where the client's rows go. */
 export function openLog(flags: LabFlags): TapeOptions & Disposable & { path?: string } {
-  const { log, logMaxMb, logKeep, omitUserText } = readSettings(LOG_SETTINGS, { log: flags.log });
+  const { log, compact, logMaxMb, logKeep, omitUserText } = readSettings(LOG_SETTINGS, {
+    log: flags.log,
+    compact: flags.compact,
+  });
+  warnOfIdleCompact(flags.compact, log);
   if (log === undefined) return { [Symbol.dispose]: () => {} };
   // The in-process lab, or one that runs as the stdio server, would write each exchange to this file again.
   for (const variable of ["MCP_TOOLCALL_LOG", "OPENAI_MOCK_LOG"]) {
     if (resolve(Deno.env.get(variable)?.trim() ?? "") === resolve(log)) Deno.env.delete(variable);
   }
-  const file = new LogFile(log, { maxBytes: logMaxMb && mebibytes(logMaxMb), keep: logKeep }, warn);
+  const file = new LogFile(log, { compact, maxBytes: logMaxMb && mebibytes(logMaxMb), keep: logKeep }, warn);
   return {
     path: log,
-    sink: (line) => file.append(line),
+    sink: (line, row) => file.append(line, row),
     warn,
     omitUserText,
     [Symbol.dispose]: () => file.close(),

@@ -35,6 +35,7 @@ interface Flags extends ModelFlags, OutputFlags {
   retries: number;
   resume?: string;
   log?: string;
+  compact?: boolean;
   dryRun?: boolean;
 }
 
@@ -53,6 +54,7 @@ export const registerRun: Register = (command, finish) => {
     .option("--retries <count>", "further attempts after a 429", wholeNumber(0, 100), 6)
     .option("--resume <file>", "keep each trial in this file, and go on from what it holds")
     .option("--log <file>", "append the trace of both wires to this file")
+    .option("--compact", "write what long rows repeat only once in the log")
     .option("--dry-run", "check the suite, count the requests that are left, and send none");
   addOutputFlags(command).action(async (file: string | undefined, flags: Flags) =>
     finish(await run(file, flags))

@@ -9,7 +9,7 @@ import type { Recording } from "../../mock/server/record/recording.ts";
 import { startTap, TAP_SETTINGS } from "../../app/tap.ts";
 import type { Sink } from "../../trace/recorder.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
-import { readSettings } from "../settings-flags.ts";
+import { readSettings, warnOfIdleCompact } from "../settings-flags.ts";
 import { serveTap, wrapStdio } from "../tap/command.ts";
 import { type ConnectionFlags, warn, withConnection } from "../target.ts";
 
@@ -54,6 +54,7 @@ export async function recordTraffic(
   out: OutFile,
 ): Promise<Deno.CommandStatus | void> {
   const settings = readSettings(TAP_SETTINGS, flags);
+  warnOfIdleCompact(flags.compact, settings.log);
   if (settings.log) out.refuseToReplace(settings.log);
   const upstreams = "url" in target ? parseUpstreams([String(target.url)], undefined) : [];
   // A tap that cannot start, as on a port in use, must fail before the file is touched.

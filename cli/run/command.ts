@@ -26,7 +26,11 @@ interface RunFlags extends Record<string, unknown> {
   otlp?: string;
 }
 
-const RUN_SETTINGS = FRONT_SETTINGS.pick({ log: true, omitUserText: true });
+const RUN_SETTINGS = FRONT_SETTINGS.pick({ log: true, omitUserText: true }).extend({
+  compact: FRONT_SETTINGS.shape.compact.unwrap().default(true).describe(
+    "write what long rows repeat only once in the log (the default)",
+  ),
+});
 
 export const register: Register = (command, finish) => {
   command.usage("[options] -- CMD…").argument("[command...]")
@@ -44,6 +48,7 @@ export const register: Register = (command, finish) => {
     .option("--open", "show the turns in a browser as they happen");
   addOtlpFlag(command);
   addSettingFlags(command, RUN_SETTINGS);
+  command.option("--no-compact", "write each row of the log whole");
   command.action(async (words: string[], flags: RunFlags) => {
     checkUsage(command, words, flags);
     const { status, broke } = await runAndJudge(words, flags);
@@ -56,7 +61,7 @@ async function runAndJudge(
   words: string[],
   flags: RunFlags,
 ): Promise<{ status: Deno.CommandStatus; broke: boolean }> {
-  const { log: given, omitUserText } = readSettings(RUN_SETTINGS, flags);
+  const { log: given, compact, omitUserText } = readSettings(RUN_SETTINGS, flags);
   const upstreams = flags.mcp || flags.model ? parseUpstreams(flags.mcp ?? [], flags.model?.[0]) : [];
   const mocks = flags.mock === true ? [] : flags.mock;
   const userEnv = Deno.env.toObject();
@@ -75,7 +80,9 @@ async function runAndJudge(
   const folder = Deno.makeTempDirSync({ prefix: "toolcall-lab-run-" });
   stack.defer(() => Deno.remove(folder, { recursive: true }).catch(() => {}));
   const secrets = secretsOfProgram(userEnv);
-  const servers = stack.use(await startRun({ log, omitUserText, upstreams, mocks, network, secrets }));
+  const servers = stack.use(
+    await startRun({ log, compact, omitUserText, upstreams, mocks, network, secrets }),
+  );
   const pages = flags.open ? stack.use(await (await import("./open.ts")).openLivePages(log)) : undefined;
   const { command, env, notes } = await wrapSettings({
     command: words,
@@ -84,6 +91,7 @@ async function runAndJudge(
     env: programEnvironment(userEnv, servers, network, folder),
     folder,
     log,
+    compact,
     mcpUrl: servers.mcpUrls[0]?.url,
     isMock: mocks !== undefined && !upstreams.some(({ wire, server }) => wire === "mcp" && !server),
     omitUserText,

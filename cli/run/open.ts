@@ -2,11 +2,9 @@ import { AccessChecks } from "../../app/access.ts";
 import { dispatch } from "../../app/dispatch.ts";
 import { TAP_MOUNTS } from "../../app/mounts.ts";
 import { mebibytes } from "../../app/settings.ts";
-import { parseCaptured } from "../../base/captured.ts";
-import { isObject } from "../../base/json.ts";
-import { readLines } from "../../base/lines.ts";
 import { sleep } from "../../base/sleep.ts";
 import { MemoryRows } from "../../store/memory-rows.ts";
+import { readInput } from "../../trace/read/read-trace.ts";
 import { adminRoutes } from "../../web/admin.ts";
 import { listen, type Listening } from "../../web/listen.ts";
 import { openBrowser } from "../open-browser.ts";
@@ -31,10 +29,11 @@ export async function openLivePages(log: string): Promise<Listening> {
     }
   }
   const following = (async () => {
-    for await (const line of readLines(ReadableStream.from(growth()), ROOM)) {
-      if (typeof line === "string" && isObject(parseCaptured(line))) rows.append("", line);
+    for await (const { row } of readInput({ name: log, bytes: growth }, () => {})) {
+      rows.append("", JSON.stringify(row));
     }
-  })();
+    // What is wrong with the log is said when the verdicts read it.
+  })().catch(() => {});
   const handler = dispatch(TAP_MOUNTS, {
     checks: new AccessChecks({ host: HOST, allowHost: [], corsOrigin: [] }),
     rows,

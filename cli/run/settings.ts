@@ -22,6 +22,7 @@ export interface RunSettings {
   /** The run's own, for this user alone. */
   folder: string;
   log: string;
+  compact?: boolean;
   mcpUrl?: string;
   /** That URL is the lab's mock, whose tools touch nothing. */
   isMock?: boolean;
@@ -81,6 +82,7 @@ function clientIn(command: string[]): { client: ClientWith<"launch">; at: number
 function launchFor(run: RunSettings, args: string[], notes: string[]): Launch {
   const { cwd, env, folder, log, mcpUrl, omitUserText } = run;
   const tap = [...thisProgram("tap"), "tap", "--stdio", "--quiet", "--log", resolve(cwd, log)];
+  if (run.compact) tap.push("--compact");
   if (omitUserText) tap.push("--omit-user-text");
   const variables = Object.fromEntries(
     // A registry's address may hold a login.

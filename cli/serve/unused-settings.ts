@@ -44,7 +44,7 @@ function rules(settings: Serving, mock: Mock | undefined): Rule[] {
     [["oauthClientHost"], !settings.oauth, "without --oauth"],
     [["traceMb"], stdio && !database, "on stdio, where only --log and --database keep rows"],
     [["sessionTtl"], settings.revisions.every(isStateless), "where --revisions names none that has sessions"],
-    [["logMaxMb", "logKeep"], !settings.log && (stdio || !settings.modelLog), "without --log"],
+    [["compact", "logMaxMb", "logKeep"], !settings.log && (stdio || !settings.modelLog), "without --log"],
     [["logKeep"], settings.logMaxMb === undefined, "without --log-max-mb"],
     [["embeddings", "embeddingsModel"], !settings.search && !settings.searchOnly, "without --search"],
     [["embeddingsModel"], !settings.embeddings, "without --embeddings"],

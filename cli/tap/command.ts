@@ -11,7 +11,7 @@ import { clientPath, displayUrl, parseUpstreams, type Upstream } from "../../tra
 import { collect, KNOWN_SECRETS, type Register } from "../command.ts";
 import { addOtlpFlag, openExporter } from "../otlp.ts";
 import { exitAs, untilStopped } from "../process.ts";
-import { addSettingFlags, readSettings } from "../settings-flags.ts";
+import { addSettingFlags, readSettings, warnOfIdleCompact } from "../settings-flags.ts";
 import { warn } from "../target.ts";
 import { OwnStdio } from "./own-stdio.ts";
 import { printVerdicts } from "./verdicts.ts";
@@ -38,6 +38,7 @@ export const register: Register = (command, _finish, early) => {
     async (words: string[], flags: TapFlags) => {
       const settings = readSettings(TAP_SETTINGS, flags);
       checkUsage(command, words, flags);
+      warnOfIdleCompact(flags.compact, settings.log);
       const upstreams = words.length > 0 ? undefined : parseUpstreams(flags.mcp ?? [], flags.model?.[0]);
       const exporter = flags.otlp === undefined
         ? undefined

@@ -3,7 +3,7 @@ import { GROUPED } from "../../mcp/client/process-group.ts";
 import { isGranted, keepOnlyNeeds } from "../permissions.ts";
 import { OwnStdio } from "./own-stdio.ts";
 
-const SWITCHES = ["--stdio", "--quiet", "--omit-user-text"];
+const SWITCHES = ["--stdio", "--quiet", "--compact", "--omit-user-text"];
 const WITH_VALUE = ["--log", "--log-max-mb", "--log-keep", "--max-request-mb", "--server", "--otlp"];
 
 /**

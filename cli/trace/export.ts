@@ -31,8 +31,12 @@ export function addExport(trace: Command): void {
       if (out !== undefined && sources.some((source) => sameFile(source, out))) {
         throw new UserError(`Cannot write ${out}: it is the trace that is read. Choose another with --out.`);
       }
-      await writeRows(readTraces(sources, options), out);
+      await writeRows(withoutTorn(readTraces(sources, options)), out);
     });
+}
+
+async function* withoutTorn(entries: AsyncIterable<TraceEntry>): AsyncGenerator<TraceEntry> {
+  for await (const entry of entries) if (!entry.torn) yield entry;
 }
 
 async function writeRows(entries: AsyncIterable<TraceEntry>, out: string | undefined): Promise<void> {

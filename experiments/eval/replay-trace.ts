@@ -40,7 +40,9 @@ export async function replayTrace(
       ...costOf(diagnosed),
       ...scored,
       ...lost && { outcome: "fail", ...lost },
-      ...verdict === "INCONCLUSIVE" && scored.outcome === "pass" && { outcome: "inconclusive", detail },
+      ...diagnosed.lostRow && { stage: null, antipattern_id: null },
+      ...verdict === "INCONCLUSIVE" && (scored.outcome === "pass" || diagnosed.lostRow) &&
+        { outcome: "inconclusive", detail },
       chat_id,
     }));
   }

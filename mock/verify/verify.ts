@@ -2,6 +2,7 @@ import { plural } from "../../base/text.ts";
 import { Diagnoser } from "../../diagnosis/diagnoser.ts";
 import type { Turn } from "../../diagnosis/turns/turn.ts";
 import { type ReadOptions, readTraces, type TraceEntry } from "../../trace/read/read-trace.ts";
+import { LOST } from "../../trace/row.ts";
 import { callsIn } from "./calls.ts";
 import { KINDS, type Outcome } from "./kinds.ts";
 import { KnownNames } from "./known-names.ts";
@@ -38,7 +39,7 @@ export async function verify(
     options.warn?.(message);
   }
   const known = new KnownNames();
-  let [dropped, calls, sawMcp] = [0, 0, false];
+  let [dropped, lost, calls, sawMcp] = [0, 0, 0, false];
   const diagnoser = checks.some((check) => check.seeTurn) ? new Diagnoser() : undefined;
   async function showTurns(turns: Turn[]): Promise<void> {
     for (const turn of turns) {
@@ -50,6 +51,7 @@ export async function verify(
     for await (const entry of readTraces(sources, { ...options, warn, onDropped: (n) => dropped += n })) {
       sawMcp ||= entry.row.wire === "mcp" || entry.row.event === "tools/call";
       known.see(entry.row);
+      if (entry.row.event === LOST) lost++;
       if (diagnoser) await showTurns(diagnoser.add(entry));
       yield entry;
     }
@@ -62,7 +64,7 @@ export async function verify(
   const results = checks.map((check, i) => ({
     name: check.name,
     source: expectations[i]!.source,
-    ...judge(check.end(), dropped, sawMcp),
+    ...judge(check.end(), { dropped, lost }, sawMcp),
   }));
   for (const [i, { called, notCalled, source }] of expectations.entries()) {
     const tool = called ?? notCalled;
@@ -82,8 +84,16 @@ export async function verify(
 }
 
 /** That something is absent from a trace proves nothing where the trace is incomplete, or is the wrong one. */
-function judge(outcome: Outcome, dropped: number, sawMcp: boolean): Pick<Result, "status" | "details"> {
+function judge(
+  outcome: Outcome,
+  { dropped, lost }: { dropped: number; lost: number },
+  sawMcp: boolean,
+): Pick<Result, "status" | "details"> {
   const { holds, settled, details } = outcome;
+  if (lost > 0 && !settled) {
+    const doubt = `${plural(lost, "row")} of the log cannot be read, which could change this.`;
+    return { status: "inconclusive", details: [...details, doubt] };
+  }
   if (dropped > 0 && !settled) {
     const doubt = `The lab has dropped ${plural(dropped, "row")}, which could change this. ` +
       "Verify its --log file, or raise --trace-mb.";

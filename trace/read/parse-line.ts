@@ -7,24 +7,33 @@ import {
   tryParse,
 } from "../../base/json.ts";
 import { notingDigits } from "../../base/exact-json.ts";
+import { COMPACT_VERSION } from "../compactor.ts";
 import { redactJson } from "../redact.ts";
 import type { Row } from "../row.ts";
 import { checkedRow } from "./checked-row.ts";
+import type { Expander } from "./expander.ts";
+import { lostRow } from "./lost-row.ts";
 
 /** A little above the depth to which bodies are parsed into rows. */
-const MAX_DEPTH = DEFAULT_MAX_DEPTH * 5 + 24;
+export const MAX_DEPTH = DEFAULT_MAX_DEPTH * 5 + 24;
+export const TORN = "it is torn, or not valid JSON";
 const PYTHON_EVENT = /^(?:initialize|ping|[a-z]+\/[\w/]+)$/;
 
 /** The row that a line holds, or in a few words why it holds none. */
-export function parseLine(line: string): Row | string {
+export function parseLine(line: string, expander?: Expander, position = 0): Row | string {
   const value = tryParse(line);
   if (value === undefined) {
-    return line.trimStart().startsWith("{") ? "it is torn, or not valid JSON" : "it is not JSON";
+    return line.trimStart().startsWith("{") ? TORN : "it is not JSON";
   }
   if (!isObject(value)) return "it is not a trace row";
   if (nestsDeeperThan(line, MAX_DEPTH)) return `it nests deeper than the limit of ${MAX_DEPTH} levels`;
+  if (value.v === COMPACT_VERSION && ("compact" in value || "crc32" in value) && expander) {
+    const fault = expander.expand(value, position);
+    if (typeof value.event !== "string") return "it is not a trace row";
+    return fault ? lostRow(value, fault) : checkedRow(value as { event: string });
+  }
   if (typeof value.v === "number" && value.v > 1) {
-    return `it has row format ${value.v}, and this version reads format 1. Upgrade toolcall-lab`;
+    return `it has row format ${value.v}, which this version does not read. Upgrade toolcall-lab`;
   }
   if (value.v === 1 && typeof value.event === "string") {
     return checkedRow((value.tool === undefined ? value : notingDigits(line, value)) as { event: string });

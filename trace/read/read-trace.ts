@@ -1,12 +1,14 @@
 import type { Buffer } from "node:buffer";
 import { NOT_UTF8 } from "../../base/data-file.ts";
-import { UserError } from "../../base/errors.ts";
 import { readLines } from "../../base/lines.ts";
-import { formatBytes, plural, printable } from "../../base/text.ts";
-import type { Row } from "../row.ts";
+import { formatBytes, printable } from "../../base/text.ts";
+import { LOST, type Row } from "../row.ts";
+import { Expander } from "./expander.ts";
 import { decoded, type Input, inputOf, peek, type ReadOptions } from "./input.ts";
+import { splitAtLastRow, tornRow } from "./lost-row.ts";
 import { merge, withTimes } from "./merge.ts";
-import { parseLine } from "./parse-line.ts";
+import { MAX_DEPTH, parseLine, TORN } from "./parse-line.ts";
+import { Skips } from "./skips.ts";
 
 export type { ReadOptions };
 
@@ -17,11 +19,12 @@ export interface TraceEntry {
   position: number;
   /** The file's path, `stdin`, or the URL of a lab's trace. */
   source: string;
+  /** The row is a `lost` one that stands for a torn line. It is for diagnosis, and is not handed on. */
+  torn?: true;
 }
 
 /** Room for a model request of 64 MiB and its reply. */
 const MAX_LINE_BYTES = 128 * 2 ** 20;
-const MAX_WARNINGS = 10;
 const SNIFF_BYTES = 4096;
 const NOTHING = /^\s*(?:$|#|\/\/)/;
 const HAR_START = /^(?:\/\*[^]*?\*\/\s*)?\{[^{}]*"log"\s*:\s*\{/;
@@ -55,20 +58,31 @@ export async function* readInput<Other = never>(
     return yield* (await import("./har.ts")).readHar(source, bytes, warn, checkText);
   }
   const skips = new Skips(source, warn);
+  using expander = new Expander({ length: 2 * MAX_LINE_BYTES, depth: MAX_DEPTH });
   let position = 0;
   for await (const text of readLines(bytes, MAX_LINE_BYTES)) {
     // A CR ends lines only where a row follows one, since logs also use it to redraw a progress bar.
     for (const line of text?.includes("\r{") ? text.split("\r") : [text]) {
       position++;
       if (line !== null && NOTHING.test(line)) continue;
-      const row = line === null
+      let row = line === null
         ? `it is longer than the limit of ${formatBytes(MAX_LINE_BYTES)}`
         : line.includes("\0")
         ? NOT_UTF8
-        : parseLine(line);
+        : parseLine(line, expander, position);
+      if (row === TORN) {
+        const [torn, rest] = splitAtLastRow(line!) ?? [line!];
+        const lost = tornRow(torn, TORN);
+        if (lost) yield { row: lost, position, source, torn: true };
+        if (rest) {
+          skips.add(position, "its first part is torn");
+          row = parseLine(rest, expander, position);
+        }
+      }
       const entry = typeof row !== "string" ? { row, position, source } : line && other?.(line, position);
       if (entry) {
-        skips.sawRow();
+        if (typeof row !== "string" && row.event === LOST) skips.add(position, row.error ?? "it was lost");
+        else skips.sawRow();
         checkText(line!, position);
         yield entry;
       } else skips.add(position, row as string);
@@ -100,40 +114,4 @@ function showsFormat(head: Buffer): boolean {
 function isHar(head: string): boolean {
   const content = head.replace(/^\s*(?:#|\/\/).*$/gm, "").trimStart();
   return HAR_START.test(content) && !/^\{\s*"v"/.test(content);
-}
-
-/** Holds its warnings until there is a row, since a file with none gets one error instead. */
-class Skips {
-  #count = 0;
-  #held: [place: string, reason: string][] | undefined = [];
-
-  constructor(private readonly source: string, private readonly warn: (message: string) => void) {}
-
-  add(position: number, reason: string): void {
-    if (++this.#count > MAX_WARNINGS) return;
-    const place = `${this.source}:${position}`;
-    if (this.#held) this.#held.push([place, reason]);
-    else this.#report(place, reason);
-  }
-
-  sawRow(): void {
-    this.#held?.forEach(([place, reason]) => this.#report(place, reason));
-    this.#held = undefined;
-  }
-
-  end(): void {
-    const [place, reason] = this.#held?.[0] ?? [];
-    if (place) {
-      throw new UserError(
-        `Cannot read ${place}: ${reason}. No line holds a row. A trace is JSON Lines (one row a line) or HAR.`,
-      );
-    }
-    if (this.#count > MAX_WARNINGS) {
-      this.warn(`${this.source}: skipped ${plural(this.#count, "line")} in all.`);
-    }
-  }
-
-  #report(place: string, reason: string): void {
-    this.warn(`Skipped ${place}: ${reason}.`);
-  }
 }

@@ -36,10 +36,11 @@ const DUE_MS = 1500;
 const PENDING_MS = 30_000;
 const ITEM_ID = /\b(?:rs|msg|fc|resp|item)_[\w-]{8,80}/g;
 
-export function summaryOf({ diagnosis, turn }: Diagnosed, asides: Asides, isOpen: boolean): Summary {
+export function summaryOf({ diagnosis, turn, lostRow }: Diagnosed, asides: Asides, isOpen: boolean): Summary {
   const { verdict, stage, antipattern_id, at, prompt, model, detail, stages, warnings, calls } = diagnosis;
   const timedRows = timedRowsOf(turn);
   const evidence = [...stages, ...warnings].flatMap(({ rows }) => rows);
+  if (lostRow) evidence.push(lostRow.place.position);
   const relied = groundsOf(turn);
   const grounds = new Set([...evidence, ...relied, ...asides.around(timedRows, relied)]);
   // A turn that failed before any call has only its connection. The row that broke it names it.
