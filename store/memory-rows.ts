@@ -1,9 +1,13 @@
 import { Buffer } from "node:buffer";
 import { LRUCache } from "lru-cache";
 import { type Piece, PiecePool, textOf } from "./pieces.ts";
-import { MAX_EXPANSION, type Rows, SHARED_FROM_LENGTH, type StoredRow } from "./store.ts";
+import type { Rows, StoredRow } from "./store.ts";
 
 const SEGMENT_BYTES = 256 * 1024;
+/** Of a row this long, what other rows have too is kept once. */
+const SHARED_FROM_LENGTH = 16 * 1024;
+/** Written out whole, those rows take at most this many times the store's limit. That bounds the time to read them. */
+const MAX_EXPANSION = 64;
 const PIECE_LENGTH = 4096;
 /** Pieces are on the JavaScript heap, whose own limit may be below the store's. */
 const MAX_POOL_BYTES = 512 * 2 ** 20;

@@ -18,11 +18,6 @@ export interface State {
   clear(prefix: string): Promise<void>;
 }
 
-/** Of a row this long, what other rows have too is kept once. */
-export const SHARED_FROM_LENGTH = 16 * 1024;
-/** Written out whole, those rows take at most this many times the store's limit. That bounds the time to read them. */
-export const MAX_EXPANSION = 64;
-
 /** Trace rows as JSON text, in the order of their arrival. The scope of unscoped traffic is the empty string. */
 export interface Rows {
   append(scope: string, line: string): void | Promise<void>;

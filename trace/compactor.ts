@@ -1,4 +1,5 @@
 import { crc32 } from "node:zlib";
+import { holdsLongInteger } from "../base/exact-json.ts";
 import type { JsonObject } from "../base/json.ts";
 import { type Piece, PiecePool } from "../store/pieces.ts";
 import type { Row } from "./row.ts";
@@ -37,9 +38,10 @@ export class Compactor {
   #givenUp?: string;
   #fresh: Piece[] = [];
 
-  /** Whether a row may get a compact line. Short rows stay as they are. */
-  static takes(line: string): boolean {
-    return line.length >= MIN_LINE_LENGTH;
+  /** Whether a row may get a compact line. Short rows stay as they are, and so do those whose digits only the line has. */
+  static takes(line: string, row: Row): boolean {
+    return line.length >= MIN_LINE_LENGTH && !holdsLongInteger(row.arguments) &&
+      !holdsLongInteger(row.result);
   }
 
   /** The lines so far are out of a reader's reach. */

@@ -58,7 +58,7 @@ export class LogFile {
       if (performance.now() - this.#checkedAt >= CHECK_EVERY_MS) this.#checkPath();
       else this.#checkSoon();
       if (!this.#file) this.#open();
-      const compactor = row && Compactor.takes(line) ? this.#compactor : undefined;
+      const compactor = row && Compactor.takes(line, row) ? this.#compactor : undefined;
       if (compactor && !this.#holdsAnchor()) this.#restart();
       let text = compactor?.encode(line, row!) ?? line;
       let bytes = this.#encode(text);

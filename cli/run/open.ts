@@ -2,6 +2,7 @@ import { AccessChecks } from "../../app/access.ts";
 import { dispatch } from "../../app/dispatch.ts";
 import { TAP_MOUNTS } from "../../app/mounts.ts";
 import { mebibytes } from "../../app/settings.ts";
+import { withDigits } from "../../base/exact-json.ts";
 import { sleep } from "../../base/sleep.ts";
 import { MemoryRows } from "../../store/memory-rows.ts";
 import { readInput } from "../../trace/read/read-trace.ts";
@@ -30,7 +31,7 @@ export async function openLivePages(log: string): Promise<Listening> {
   }
   const following = (async () => {
     for await (const { row } of readInput({ name: log, bytes: growth }, () => {})) {
-      rows.append("", JSON.stringify(row));
+      rows.append("", JSON.stringify(withDigits(row)));
     }
     // What is wrong with the log is said when the verdicts read it.
   })().catch(() => {});

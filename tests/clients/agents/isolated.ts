@@ -1,7 +1,7 @@
 // Runs an agent's cases, one at a time. run.ts starts it inside the network namespace, with AGENT CASE….
 import { dirname } from "node:path";
 import { diagnose, startLab } from "../../../mod.ts";
-import { jsonLines, labCommand, ROOT, tempDir } from "../../support/process.ts";
+import { labCommand, ROOT, tempDir } from "../../support/process.ts";
 import { summary } from "../summary.ts";
 import { AGENTS } from "./agents.ts";
 import { casesOf, CLOSE_ISSUE } from "./cases.ts";

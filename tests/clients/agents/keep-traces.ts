@@ -1,7 +1,8 @@
 // After `deno task test:clients`, renews the traces that fixtures/clients/agents.expected.json names.
 // The programs' own prompts are cut down to their structure. Usage: deno run -A THIS_FILE
+import { readTrace } from "../../../mod.ts";
 import { diagnose } from "../../../mod.ts";
-import { jsonLines, ROOT } from "../../support/process.ts";
+import { ROOT } from "../../support/process.ts";
 import { isDullHeader } from "../dull-headers.ts";
 import { summary } from "../summary.ts";
 
