@@ -1,6 +1,6 @@
 // Runs an agent's cases, one at a time. run.ts starts it inside the network namespace, with AGENT CASE….
 import { dirname } from "node:path";
-import { diagnose, startLab } from "../../../mod.ts";
+import { diagnose, readTrace, startLab } from "../../../mod.ts";
 import { labCommand, ROOT, tempDir } from "../../support/process.ts";
 import { summary } from "../summary.ts";
 import { AGENTS } from "./agents.ts";
@@ -73,7 +73,7 @@ async function runCase({ name, via, fault, model, prompt, settings }) {
   }).output();
   const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
   await Deno.writeTextFile(log.replace(/jsonl$/, "txt"), `${stdout}\n${stderr}`);
-  const rows = jsonLines(Deno.readTextFileSync(log));
+  const rows = await Array.fromAsync(readTrace(log));
   const changed = written.filter(([file, text]) => Deno.readTextFileSync(`${home.path}/${file}`) !== text);
   return { code: output.code, stdout, stderr, rows, changed, turns: await diagnose(rows) };
 }

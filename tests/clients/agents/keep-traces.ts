@@ -1,7 +1,6 @@
 // After `deno task test:clients`, renews the traces that fixtures/clients/agents.expected.json names.
 // The programs' own prompts are cut down to their structure. Usage: deno run -A THIS_FILE
-import { readTrace } from "../../../mod.ts";
-import { diagnose } from "../../../mod.ts";
+import { diagnose, readTrace } from "../../../mod.ts";
 import { ROOT } from "../../support/process.ts";
 import { isDullHeader } from "../dull-headers.ts";
 import { summary } from "../summary.ts";
@@ -17,7 +16,7 @@ const OUR_WORDS = /find_(?:muni|stat|trans)|close_issue|14109|12207|Yokohama|Mat
 const SCHEMAS = ["parameters", "parametersJsonSchema"];
 
 for (const file of Object.keys(JSON.parse(Deno.readTextFileSync(`${FIXTURES}/agents.expected.json`)))) {
-  const rows = jsonLines(Deno.readTextFileSync(`${ROOT}test-results/agents/${file}`));
+  const rows = await Array.fromAsync(readTrace(`${ROOT}test-results/agents/${file}`));
   const served = rows.filter(({ wire }) => wire === "mcp").map((row) => JSON.stringify(row)).join();
   const kept = rows.map((row) => trimRow(structuredClone(row), served));
   const [before, after] = await Promise.all(
