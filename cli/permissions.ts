@@ -24,7 +24,7 @@ export const NEEDS = {
   verify: ["env", "net", "read", "write"],
   config: ["env", "read"],
   search: ["env", "net", "read", "write", "run"],
-  eval: ["env", "net", "read", "write"],
+  eval: ["env", "net", "read", "write", "run"],
   judge: ["env", "net", "read", "write"],
   report: ["env", "net", "read", "write", "run"],
   trace: ["env", "net", "read", "write"],

@@ -1,6 +1,7 @@
 import { readDataFile } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
 import { oneLine, plural } from "../../base/text.ts";
+import { keepCatalogsApart } from "../../experiments/eval/catalog/apart.ts";
 import { replayTrace } from "../../experiments/eval/replay-trace.ts";
 import { asRepeats, replayRun, type Run } from "../../experiments/eval/replay.ts";
 import { checkSuite, type Suite } from "../../experiments/eval/suite.ts";
@@ -15,6 +16,8 @@ import { warn } from "../target.ts";
 interface Flags extends OutputFlags {
   suite?: string;
 }
+
+type FileRun = Run & { file: string };
 
 const SNIFF_BYTES = 2 ** 16;
 const MAX_FAILURES_SHOWN = 50;
@@ -38,14 +41,16 @@ async function replay(given: string[], flags: Flags): Promise<ExitCode> {
   if (suite && fixtures.length > 0) {
     throw new UserError('A fixture is judged by its own "expected". Leave out --suite, or the fixtures.');
   }
-  const runs: Run[] = [];
+  const runs: FileRun[] = [];
   const traces = files.filter((_, index) => !isFixture[index]).map((file) => rowsOf(file, runs, suite));
   const { trials: turns, strangers } = await replayTrace(mergeEntries(traces), suite);
   // A trial that is in two files, such as a journal and the output of its run, was still made only once.
   const recorded = new Map(
-    runs.flatMap((run) => lastOfEach(run.trials)).map((one) => [one.chat_id ?? one, one]),
+    runs.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file)).flatMap(({ file, trials }) =>
+      [...Map.groupBy(trials, ({ catalog }) => catalog?.id).values()].flatMap(lastOfEach).map((trial) => [trial.chat_id ?? trial, { trial, file }])
+    ),
   );
-  const trials = asRepeats([...recorded.values(), ...turns, ...fixtures]);
+  const trials = asRepeats([...keepCatalogsApart([...recorded.values()], warn), ...turns, ...fixtures]);
 
   if (strangers > 0) warn(`Left out ${plural(strangers, "turn")} whose prompt is not in the suite.`);
   if (trials.length === 0) {
@@ -68,11 +73,11 @@ async function replay(given: string[], flags: Flags): Promise<ExitCode> {
 }
 
 /** The rows of a trace. A file of trials gives none, and adds a run instead. */
-async function* rowsOf(file: string, runs: Run[], suite?: Suite): AsyncGenerator<TraceEntry> {
+async function* rowsOf(file: string, runs: FileRun[], suite?: Suite): AsyncGenerator<TraceEntry> {
   const input = inputOf(file, { warn });
   const [head, bytes] = await peek(decoded(input.bytes()), ({ length }) => length >= SNIFF_BYTES);
   const text = head.toString("utf8", 0, SNIFF_BYTES);
-  if (/"event"\s*:\s*"trial"/.test(text)) runs.push(await replayRun(bytes, input.name, suite));
+  if (/"event"\s*:\s*"trial"/.test(text)) runs.push({ ...await replayRun(bytes, input.name, suite), file });
   else if (/^\s*\{\s*"(v|format)":[^]*"cells"\s*:\s*\[/.test(text)) {
     throw new UserError(
       `Cannot replay ${file}: it has the figures of a run, and not its trials. Give its --jsonl.`,

@@ -65,7 +65,7 @@ async function run(file: string | undefined, flags: Flags): Promise<ExitCode> {
   const source = await readSource(file, flags);
   using progress = new Progress();
   const onWait = (ms: number): void => progress.wait(ms);
-  const lines = await openModels(flags, source.suite, { ...flags, onWait, mock: mockModel(source.script) });
+  const lines = await openModels(flags, source.suite, { ...flags, onWait, mock: mockModel() });
   const experiment = source.experiment([...lines.keys()]);
   experiment.cases = experiment.cases.slice(0, flags.limit);
   experiment.repeats = flags.repeats ?? experiment.repeats;

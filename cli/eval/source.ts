@@ -4,20 +4,18 @@ import { UserError } from "../../base/errors.ts";
 import { readBfcl } from "../../experiments/bfcl/read.ts";
 import { bfclExperiment } from "../../experiments/eval/bfcl.ts";
 import { builtInSuite } from "../../experiments/eval/built-in.ts";
+import { loadCatalogs } from "../../experiments/eval/catalog/load.ts";
 import { crossSuite } from "../../experiments/eval/cross.ts";
 import type { Contestant, Experiment } from "../../experiments/eval/experiment.ts";
-import { loadPool } from "../../experiments/eval/pool.ts";
 import { checkSuite, type Suite } from "../../experiments/eval/suite.ts";
-import type { Script } from "../../mock/model/script.ts";
 import { warn } from "../target.ts";
+import { SERVERS } from "./servers.ts";
 
 /** What is to be run, before its models are known. */
 export interface Source {
   suite?: Suite;
   /** The files that were read. */
   inputs: string[];
-  /** The replies that its mock files give the mock model. */
-  script?: Script;
   experiment(models: Contestant[]): Experiment;
 }
 
@@ -53,11 +51,10 @@ export async function readSource(
 
 async function suiteSource(suite: Suite, seed?: string, file?: string): Promise<Source> {
   suite.seed = seed ?? suite.seed;
-  const pool = await loadPool(suite, dirname(file ?? "."), warn);
+  const catalogs = await loadCatalogs(suite, { folder: dirname(file ?? "."), warn, servers: SERVERS });
   return {
     suite,
-    inputs: file === undefined ? [] : [file, ...pool.files.keys()],
-    script: pool.mock && { replies: pool.mock.model, tools: pool.tools },
-    experiment: (models) => crossSuite(suite, pool, models, suite.name ?? basename(file ?? "")),
+    inputs: file === undefined ? [] : [file, ...catalogs.flatMap(({ inputs }) => inputs)],
+    experiment: (models) => crossSuite(suite, catalogs, models, suite.name ?? basename(file ?? "")),
   };
 }

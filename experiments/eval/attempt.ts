@@ -8,9 +8,11 @@ import { Tape, type TapeOptions } from "../../mock/chat/tape.ts";
 import { withSearch } from "../../tools/search/catalog.ts";
 import type { ModelCall } from "../bfcl/score.ts";
 import { makeTrial, type Trial } from "../results/trial.ts";
+import { catalogRecord } from "./catalog/record.ts";
+import { watchMadeUp } from "./catalog/stand-ins.ts";
 import type { Evidence } from "./evidence.ts";
 import { type Job, placeOf } from "./experiment.ts";
-import { openServer } from "./lab.ts";
+import { openServer, TRIAL_SCRIPT } from "./lab.ts";
 import { brokenIn, keptAnswer, madeCalls } from "./observe.ts";
 import type { Pacer } from "./retry.ts";
 
@@ -33,34 +35,39 @@ export async function attempt(
   log?: TapeOptions,
 ): Promise<EvalTrial> {
   const { cell, task, repeat } = job;
-  const tools = task.tools(cell, repeat);
+  const source = task.catalog?.(cell);
+  const { tools, markMadeUp } = watchMadeUp(task.tools(cell, repeat));
   const chatId = mintId("chat_");
   const catalog = cell.search ? withSearch({ tools }, { only: true }) : { tools };
   await using server = openServer(catalog, cell.strict, chatId);
   const target = { url: new URL("/mcp", IN_PROCESS_URL) };
   await using client = await ChatClient.connect(target, { ...log, fetch: server.fetch, chatId });
   const model = new PacedModel(line, stop);
-  const turn = await client.turn({
-    prompt: task.prompt,
-    history: task.history,
-    system: cell.system,
-    model,
-    stream: cell.model.params.stream === true,
-    params: paramsFor(cell.model.params, repeat),
-    maxRounds: task.rounds.most + Number(cell.search),
-  });
-  const { failure } = model;
+  const turn = await TRIAL_SCRIPT.run(source?.script, () =>
+    client.turn({
+      prompt: task.prompt,
+      history: task.history,
+      system: cell.system,
+      model,
+      stream: cell.model.params.stream === true,
+      params: paramsFor(cell.model.params, repeat),
+      maxRounds: task.rounds.most + Number(cell.search),
+    }));
+  const { failure, roundOfCall } = model;
+  const calls = turn.calls.map((call, index) => ({ ...call, round: roundOfCall[index] }));
   const evidence: Evidence = {
     prompt: task.prompt,
     answer: keptAnswer(turn.answer),
-    calls: madeCalls(turn.calls, client.tools, cell.search ? tools : undefined),
+    calls: madeCalls(calls, client.tools, cell.search ? tools : undefined).map(markMadeUp),
     strict: cell.strict,
     broken: await brokenIn(turn.rows),
     failure: failure && { message: failure.message, status: failure.status },
   };
+  const scored = await task.score(evidence, model.written ?? [], cell);
   const trial = makeTrial({
     ...placeOf(job),
-    ...await task.score(evidence, model.written ?? []),
+    ...scored,
+    catalog: source && catalogRecord(source, scored, job.first),
     input_tokens: turn.usage?.input ?? null,
     output_tokens: turn.usage?.output ?? null,
     latency_ms: turn.rounds > 0 ? Math.round(model.ms * 10) / 10 : null,
@@ -81,6 +88,9 @@ class PacedModel implements Model {
   ms = 0;
   failure?: ModelError;
   written?: ModelCall[];
+  /** For each call so far, the number of its reply. */
+  readonly roundOfCall: number[] = [];
+  #rounds = 0;
 
   constructor(private readonly line: Line, private readonly stop: AbortSignal) {
     ({ name: this.name, label: this.label } = line.model);
@@ -92,6 +102,8 @@ class PacedModel implements Model {
       const reply = await this.line.model.complete(body, options);
       this.ms += performance.now() - started;
       this.written ??= reply.calls.map((call) => ({ name: call.name ?? "", arguments: call.arguments }));
+      this.roundOfCall.push(...reply.calls.map(() => this.#rounds));
+      this.#rounds++;
       return reply;
     };
     // A server that cannot parse a call answers 500. A retry would give the model a second chance.

@@ -1,5 +1,9 @@
-import { didYouMean, plural, quote } from "../../base/text.ts";
-import { SIZE_FACTOR } from "../results/trial.ts";
+import { plural } from "../../base/text.ts";
+import type { Tool } from "../../mcp/catalog.ts";
+import { CATALOG_FACTOR, SIZE_FACTOR } from "../results/trial.ts";
+import type { SuiteCatalog } from "./catalog/load.ts";
+import { catalogName } from "./catalog/schema.ts";
+import { checkCase, neededBy } from "./check-case.ts";
 import { Drawer } from "./draw.ts";
 import type { Expectation } from "./evidence.ts";
 import {
@@ -10,36 +14,71 @@ import {
   type Experiment,
   PLAIN_CELL,
 } from "./experiment.ts";
-import type { Pool } from "./pool.ts";
-import { score } from "./score.ts";
+import { type Score, score } from "./score.ts";
 import type { SuiteCase } from "./suite-schema.ts";
 import { firstRepeat, type Suite } from "./suite.ts";
 
 const DEFAULT_MAX_ROUNDS = 4;
 
+interface Pools {
+  drawer: Drawer;
+  /** For each tool of the drawer, the name by which the cases know it. */
+  names: ReadonlyMap<Tool, string>;
+  byLabel: ReadonlyMap<string | undefined, SuiteCatalog>;
+}
+
 /** Crosses the factors of a suite. */
-export function crossSuite(suite: Suite, pool: Pool, models: Contestant[], name: string): Experiment {
-  const sizes = sizesOf(suite, pool);
-  for (const index of suite.cases.keys()) checkCase(suite, index, pool, Math.min(...sizes));
-  const drawer = new Drawer(pool.tools);
-  const definitions = [...pool.tools.values()].map(({ definition }) => definition);
+export function crossSuite(
+  suite: Suite,
+  catalogs: SuiteCatalog[],
+  models: Contestant[],
+  name: string,
+): Experiment {
+  const sizes = sizesOf(suite, catalogs);
+  for (const index of suite.cases.keys()) checkCase(suite, index, catalogs, Math.min(...sizes));
+  // One draw for all catalogs, so that a case meets the same tools in the same order in each.
+  const tools = new Map<string, Tool>();
+  for (const [name, tool] of catalogs.flatMap(({ tools }) => [...tools])) {
+    tools.set(name, tools.get(name) ?? tool);
+  }
+  const drawer = new Drawer(tools);
+  const names = new Map(Array.from(tools, ([name, tool]) => [tool, name]));
+  const byLabel = new Map(catalogs.map((catalog) => [catalog.label, catalog]));
   return {
     name,
     cells: cellsOf(suite, models, sizes),
-    cases: suite.cases.map((one) => caseOf(one, suite, drawer)),
+    cases: suite.cases.map((one) => caseOf(one, suite, { drawer, names, byLabel })),
     repeats: suite.repeats,
     seed: suite.seed,
-    identity: [suite.cases, suite.maxRounds, definitions, [...pool.files.values()].map(({ value }) => value)],
+    identity: [suite.cases, suite.maxRounds, ...catalogs.flatMap(({ identity }) => identity)],
   };
 }
 
-export function expectationOf({ expect, allow }: SuiteCase): Expectation {
-  return { expected: expect.map((call) => ({ name: call.tool, arguments: call.arguments })), allow };
+/** `renamed` has the names under which a catalog offers the tools that it renames. */
+export function expectationOf(
+  { expect, allow }: SuiteCase,
+  renamed: ReadonlyMap<string, string> = new Map(),
+): Expectation {
+  const offered = (tool: string): string => renamed.get(tool) ?? tool;
+  return {
+    expected: expect.map((call) => ({ name: offered(call.tool), arguments: call.arguments })),
+    allow: allow.map(offered),
+  };
 }
 
 function cellsOf(suite: Suite, models: Contestant[], sizes: number[]): Cell[] {
   const { prompts, distractors, position, validation, search } = suite;
-  const factors = [models, prompts && Object.keys(prompts), sizes, distractors, position, validation, search];
+  const labels = suite.catalog.flatMap(({ label }) => label ?? []);
+  const factors = [
+    models,
+    suite.catalog,
+    prompts && Object.keys(prompts),
+    sizes,
+    distractors,
+    position,
+    validation,
+    search,
+  ];
   checkSize(factors.reduce((count, values) => count * (values?.length ?? 1), 1), 1, suite.repeats);
   let cells = models.map((model): Cell => ({ ...PLAIN_CELL, model, factors: { model: model.label } }));
 
@@ -54,8 +93,11 @@ function cellsOf(suite: Suite, models: Contestant[], sizes: number[]): Cell[] {
       values.map((value) => ({ ...cell, ...effect(value), factors: { ...cell.factors, [factor]: value } }))
     );
   }
+  vary(CATALOG_FACTOR, labels.length > 0 ? labels : undefined, (catalog) => ({ catalog }));
   vary("prompt", prompts && Object.keys(prompts), (label) => ({ system: prompts![label] ?? undefined }));
-  vary(SIZE_FACTOR, sizes, (size) => ({ size }));
+  vary(SIZE_FACTOR, sizes.map((size) => size === Infinity ? "all" : size), (size) => ({
+    size: size === "all" ? Infinity : size,
+  }));
   vary("distractors", distractors, (distractors) => ({ distractors }));
   vary("position", position, (position) => ({ position }));
   vary("validation", validation, (kind) => ({ strict: kind === "strict" }));
@@ -63,74 +105,43 @@ function cellsOf(suite: Suite, models: Contestant[], sizes: number[]): Cell[] {
   return cells;
 }
 
-function caseOf(one: Suite["cases"][number], suite: Suite, drawer: Drawer): Case {
+function caseOf(one: Suite["cases"][number], suite: Suite, { drawer, names, byLabel }: Pools): Case {
   const { id, prompt, expect } = one;
   const needed = neededBy(one);
   const most = suite.maxRounds ?? Math.max(DEFAULT_MAX_ROUNDS, expect.length + 2);
+  const catalog = (cell: Cell): SuiteCatalog => byLabel.get(cell.catalog)!;
   return {
     id,
     prompt,
     rounds: { usual: Math.min(expect.length > 0 ? 2 : 1, most), most },
-    tools: (cell, repeat) =>
-      drawer.draw({ ...cell, prompt, needed, seed: JSON.stringify([suite.seed, id, repeat]) }),
-    score: (evidence) =>
-      score(evidence, expectationOf(one)).then((scored) => ({ ...scored, allow: one.allow })),
+    catalog,
+    tools(cell, repeat): Tool[] {
+      const among = catalog(cell).tools;
+      return drawer.draw({ ...cell, prompt, needed, among, seed: JSON.stringify([suite.seed, id, repeat]) })
+        .map((tool) => among.get(names.get(tool)!)!);
+    },
+    async score(evidence, _written, cell): Promise<Score> {
+      const expectation = expectationOf(one, catalog(cell).renamed);
+      return { ...await score(evidence, expectation), allow: expectation.allow };
+    },
   };
 }
 
-function neededBy({ expect }: SuiteCase): string[] {
-  return [...new Set(expect.map(({ tool }) => tool))];
-}
-
-function sizesOf(suite: Suite, { tools }: Pool): number[] {
-  const sizes = (suite.tools ?? [undefined]).map((size) => size ?? tools.size);
-  const over = sizes.findIndex((size) => size > tools.size);
+/** Infinity is all the tools, where the catalogs differ in size. */
+function sizesOf(suite: Suite, catalogs: SuiteCatalog[]): number[] {
+  const { label, tools } = catalogs.reduce((least, next) =>
+    next.tools.size < least.tools.size ? next : least
+  );
+  const all = catalogs.every((other) => other.tools.size === tools.size) ? tools.size : Infinity;
+  const sizes = (suite.tools ?? [undefined]).map((size) => size ?? all);
+  const over = sizes.findIndex((size) => size > tools.size && size !== Infinity);
   if (over !== -1) {
-    const more = suite.catalog.includes("inventory") ? "a mock file" : "inventory, which has 250,";
-    const problem = `the catalog has ${plural(tools.size, "tool")}, not ${sizes[over]}.`;
+    const hasInventory = suite.catalog.some(({ sources }) => sources.includes("inventory"));
+    const more = hasInventory ? "a mock file" : "inventory, which has 250,";
+    const problem = `${catalogName(label)} has ${plural(tools.size, "tool")}, not ${sizes[over]}.`;
     throw suite.error(["tools", over], `${problem} Ask for fewer, or add ${more} to "catalog".`);
   }
   const again = firstRepeat(sizes);
   if (again !== -1) throw suite.error(["tools", again], `${sizes[again]} is the same as all. Keep one.`);
   return sizes;
-}
-
-function checkCase(suite: Suite, index: number, { tools }: Pool, smallest: number): void {
-  const one = suite.cases[index]!;
-  const named = [
-    ...one.expect.map(({ tool }, i) => ({ tool, path: ["expect", i, "tool"] })),
-    ...one.allow.map((tool, i) => ({ tool, path: ["allow", i] })),
-  ];
-  const unknown = named.find(({ tool }) => !tools.has(tool));
-  if (unknown && !suite.ownCases) {
-    throw suite.error(["catalog"], 'the built-in cases need the catalog inventory. Add it, or give "cases".');
-  }
-  if (unknown) {
-    const hint = didYouMean(unknown.tool, [...tools.keys(), "none"]) ||
-      ' Name its mock file under "catalog".';
-    throw suite.error(
-      ["cases", index, ...unknown.path],
-      `the catalog has no tool ${quote(unknown.tool)}.${hint}`,
-    );
-  }
-  for (const [i, { tool, arguments: wanted = {} }] of one.expect.entries()) {
-    const { properties = {}, additionalProperties, patternProperties } =
-      tools.get(tool)!.definition.inputSchema;
-    const known = Object.keys(properties ?? {});
-    const stray = Object.keys(wanted).find((key) => !key.startsWith("$") && !known.includes(key));
-    if (stray === undefined || additionalProperties || patternProperties) continue;
-    // A schema that is silent on other arguments allows them, but a near miss would fail every model.
-    const slip = didYouMean(stray, known.filter((key) => !Object.hasOwn(wanted, key)));
-    if (additionalProperties !== false && !slip) continue;
-    const hint = slip || ` It takes: ${known.join(", ") || "none"}.`;
-    const path = ["cases", index, "expect", i, "arguments", stray];
-    throw suite.error(path, `${tool} has no argument ${quote(stray)}.${hint}`);
-  }
-  const count = neededBy(one).length;
-  if (count > smallest) {
-    const problem = `the case ${
-      quote(one.id)
-    } expects ${count} tools, which do not fit a catalog of ${smallest}.`;
-    throw suite.error(["tools"], problem);
-  }
 }

@@ -9,6 +9,8 @@ export interface Draw {
   prompt: string;
   /** The tools that the case expects. */
   needed: readonly string[];
+  /** The tools that may be drawn, where a catalog lacks some of the pool. */
+  among?: ReadonlyMap<string, unknown>;
   size: number;
   distractors: "random" | "similar";
   position: "random" | "first" | "middle" | "last";
@@ -20,13 +22,14 @@ export class Drawer {
 
   constructor(private readonly pool: ReadonlyMap<string, Tool>) {}
 
-  draw({ seed, prompt, needed, size, distractors, position }: Draw): Tool[] {
+  draw({ seed, prompt, needed, among = this.pool, size, distractors, position }: Draw): Tool[] {
     const names = [...this.pool.keys()];
-    const similar = distractors === "similar" ? this.#similar(needed, prompt, size) : [];
+    const lacking = this.pool.size - among.size;
+    const similar = distractors === "similar" ? this.#similar(needed, prompt, size + lacking) : [];
     const chosen = new Set(needed);
     for (const name of [...similar, ...shuffled(names, `choice ${seed}`)]) {
       if (chosen.size >= size) break;
-      chosen.add(name);
+      if (among.has(name)) chosen.add(name);
     }
     const ordered = shuffled(names, `order ${seed}`).filter((name) => chosen.has(name));
     const placed = position === "random" ? ordered : place(ordered, needed, position);

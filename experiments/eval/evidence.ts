@@ -11,6 +11,10 @@ const MADE_CALL = z.object({
   outcome: z.enum(["success", "error", "failed", "unusable", "dropped", "unseen"]),
   /** The tool's input schema. Absent where the model was offered no such tool. */
   schema: jsonObject.optional(),
+  /** Which reply of the model made it, from 0. */
+  round: z.int().optional(),
+  /** The catalog had no answer for it, so the lab made one up. */
+  made_up: z.boolean().optional(),
 });
 
 /** What happened in a trial, apart from any judgment of it. It is kept in the trial's row, for `eval replay`. */

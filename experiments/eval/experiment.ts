@@ -5,6 +5,7 @@ import type { Tool } from "../../mcp/catalog.ts";
 import type { ChatMessage } from "../../wires/client/types.ts";
 import type { ModelCall } from "../bfcl/score.ts";
 import type { Factors, Trial } from "../results/trial.ts";
+import type { SuiteCatalog } from "./catalog/load.ts";
 import type { Draw } from "./draw.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Score } from "./score.ts";
@@ -35,6 +36,8 @@ export interface Contestant {
 export interface Cell extends Pick<Draw, "size" | "distractors" | "position"> {
   factors: Factors;
   model: Contestant;
+  /** Its label, where the suite gives labels. */
+  catalog?: string;
   system?: string;
   strict: boolean;
   search: boolean;
@@ -56,22 +59,29 @@ export interface Case {
   history?: ChatMessage[];
   /** How often a model that does well is asked, and how often any may be. Search adds one to each. */
   rounds: { usual: number; most: number };
+  /** What the tools are drawn from. A case of BFCL brings its own. */
+  catalog?(cell: Cell): SuiteCatalog;
   tools(cell: Cell, repeat: number): Tool[];
   /** `written` has the calls of the first reply, with their arguments as the model spelt them. */
-  score(evidence: Evidence, written: ModelCall[]): Promise<Score>;
+  score(evidence: Evidence, written: ModelCall[], cell: Cell): Promise<Score>;
 }
 
 export interface Job {
   cell: Cell;
   task: Case;
   repeat: number;
+  /** The first job of its catalog. */
+  first: boolean;
 }
 
 /** Case by case, so that a run that is cut short still has the same cases in every cell. */
 export function jobsOf({ cells, cases, repeats }: Experiment): Job[] {
   checkSize(cells.length, cases.length, repeats);
-  return Array.from({ length: repeats })
-    .flatMap((_, repeat) => cases.flatMap((task) => cells.map((cell) => ({ cell, task, repeat }))));
+  const seen = new Set<string | undefined>();
+  const isFirst = ({ catalog }: Cell): boolean => seen.size < seen.add(catalog).size;
+  return Array.from({ length: repeats }).flatMap((_, repeat) =>
+    cases.flatMap((task) => cells.map((cell) => ({ cell, task, repeat, first: isFirst(cell) })))
+  );
 }
 
 export function checkSize(cells: number, cases: number, repeats: number): void {

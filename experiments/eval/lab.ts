@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { DEFAULT_MAX_DEPTH } from "../../base/json.ts";
 import type { Catalog } from "../../mcp/catalog.ts";
 import type { Watcher } from "../../mcp/exchange.ts";
@@ -45,13 +46,17 @@ export function openServer(
   };
 }
 
+/** The replies that a trial's catalog gives the mock model, which all cells share. */
+export const TRIAL_SCRIPT = new AsyncLocalStorage<Script | undefined>();
+const NO_SCRIPT: Script = { replies: [], tools: new Set() };
+
 /** The mock model, with no socket. */
-export function mockModel(script?: Script): Fetch {
+export function mockModel(): Fetch {
   const settings = {
     ...LIMITS,
     name: MOCK_MODEL,
     state: new MemoryState(),
-    script: script && (() => script),
+    script: () => TRIAL_SCRIPT.getStore() ?? NO_SCRIPT,
   };
   return (request) => {
     const incoming = new IncomingRequest(request, "model", "", UNWATCHED);

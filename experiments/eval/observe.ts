@@ -12,9 +12,13 @@ import type { Evidence, MadeCall } from "./evidence.ts";
 const MAX_TEXT = 2000;
 
 /** The calls of a turn as evidence. `hidden` holds the tools behind a search, where there is one. */
-export function madeCalls(calls: ChatCall[], listed: readonly ListedTool[], hidden?: Tool[]): MadeCall[] {
+export function madeCalls(
+  calls: (ChatCall & Pick<MadeCall, "round">)[],
+  listed: readonly ListedTool[],
+  hidden?: Tool[],
+): MadeCall[] {
   return calls.filter(({ tool }) => !hidden || tool !== SEARCH_TOOL).map(
-    ({ tool, arguments: args, outcome }) => {
+    ({ tool, arguments: args, outcome, round }) => {
       const inner = hidden && tool === CALL_TOOL ? asObject(args) : {};
       const name = asString(inner.name);
       const definition = name === undefined
@@ -24,6 +28,7 @@ export function madeCalls(calls: ChatCall[], listed: readonly ListedTool[], hidd
         name: clip(name ?? tool, MAX_TEXT),
         arguments: name === undefined ? args : inner.arguments ?? {},
         outcome,
+        round,
         schema: definition && asObject(definition.inputSchema),
       };
     },

@@ -22,9 +22,11 @@ const RECORDED = z.object({
     input_tokens: true,
     output_tokens: true,
     latency_ms: true,
+    catalog: true,
   }).shape,
   ...EXPECTATION.shape,
   chat_id: z.string().optional(),
+  run: z.string().optional(),
   evidence: EVIDENCE,
   bfcl: BFCL_RECORD.optional(),
 });
@@ -73,7 +75,8 @@ async function replayRow(
     const how = one ? "has another prompt in the suite" : "is not in the suite";
     throw refusal(`the case ${quote(data.case)} ${how}. Only expectations can change in a replay.`);
   }
-  const expectation = one ? expectationOf(one) : data;
+  const renamed = new Map(Object.entries(data.catalog?.renamed ?? {}));
+  const expectation = one ? expectationOf(one, renamed) : data;
   const scored = data.bfcl
     ? await scoreBfclTrial(data.evidence, data.bfcl, data.expected)
     : { ...await score(data.evidence, expectation), allow: expectation.allow };

@@ -26,7 +26,29 @@ export async function score(evidence: Evidence, expectation: Expectation): Promi
   const fault = wrongChoice(calls, expectation.expected, evidence.answer) ??
     wrongCalls(calls, expectation.expected, evidence);
   const ofTheModel = broken && MODEL_STAGES.includes(broken.stage) ? broken : undefined;
-  return await scoreWith(fault ?? ofTheModel, { ...evidence, calls }, expectation.expected);
+  const scored = await scoreWith(fault ?? ofTheModel, { ...evidence, calls }, expectation.expected);
+  if (!fault || scored.outcome !== "fail" || !wasRightUntilMadeUp(calls, expectation.expected, evidence)) {
+    return scored;
+  }
+  const detail = `${scored.detail} It was right until it got an answer that the lab made up.`;
+  return { ...scored, detail, after_made_up: true };
+}
+
+/** Such a trial still fails: to set aside only failures would flatter the model. */
+function wasRightUntilMadeUp(calls: MadeCall[], expected: Expected[], evidence: Evidence): boolean {
+  const until = evidence.calls.find(({ made_up }) => made_up)?.round;
+  if (until === undefined) return false;
+  const early = calls.filter(({ round = 0 }) => round <= until);
+  const wentOn = early.length < calls.length || evidence.answer !== null;
+  return wentOn && pairUp(expected, early.filter(isAccepted), fitsUnder(evidence)).size === early.length;
+}
+
+function takenUnder({ strict }: Evidence, call: MadeCall): unknown {
+  return strict ? call.arguments : coerce(call.arguments, call.schema);
+}
+
+function fitsUnder(evidence: Evidence): (want: Expected, call: MadeCall) => boolean {
+  return (want, call) => call.name === want.name && matches(want.arguments ?? {}, takenUnder(evidence, call));
 }
 
 /** The measures, and the outcome that follows from a fault or from none. */
@@ -87,11 +109,9 @@ export function wrongChoice(
   };
 }
 
-function wrongCalls(calls: MadeCall[], expected: Expected[], { strict }: Evidence): ScoreFailure | undefined {
+function wrongCalls(calls: MadeCall[], expected: Expected[], evidence: Evidence): ScoreFailure | undefined {
   const fault = (stage: Stage, detail: string): ScoreFailure => ({ stage, antipattern_id: null, detail });
-  const taken = (call: MadeCall): unknown => strict ? call.arguments : coerce(call.arguments, call.schema);
-  const fits = (want: Expected, call: MadeCall): boolean =>
-    call.name === want.name && matches(want.arguments ?? {}, taken(call));
+  const fits = fitsUnder(evidence);
   const accepted = calls.filter(isAccepted);
   const pairs = pairUp(expected, accepted, fits);
   const unmet = expected.find((_, index) => ![...pairs.values()].includes(index));
@@ -106,7 +126,7 @@ function wrongCalls(calls: MadeCall[], expected: Expected[], { strict }: Evidenc
   if (spare.some((call) => fits(unmet, call))) {
     return fault("execute", `The call to ${unmet.name} was not answered without error.`);
   }
-  const [difference] = differences(unmet.arguments ?? {}, taken(spare.at(-1)!));
+  const [difference] = differences(unmet.arguments ?? {}, takenUnder(evidence, spare.at(-1)!));
   return fault("arguments", `In the call to ${unmet.name}, ${describeDifference(difference!)}.`);
 }
 

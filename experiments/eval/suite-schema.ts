@@ -2,38 +2,13 @@ import * as z from "zod";
 import { isObject } from "../../base/json.ts";
 import { ARGUMENTS_PATTERN } from "../../mock/server/match.ts";
 import { API_NAMES } from "../../wires/client/apis.ts";
+import { CATALOGS } from "./catalog/schema.ts";
+import { anyText, label, listOf, object, oneOf, some, text, whole } from "./schema-parts.ts";
 
 export const MAX_REPEATS = 1000;
 const MAX_CALLS = 32;
 const SET_BY_THE_LAB = ["model", "messages", "tools"];
 
-/** A misspelt key is an error that can name the known ones. */
-function object<Shape extends z.ZodRawShape>(shape: Shape, what: string): z.ZodObject<Shape, z.core.$strict> {
-  const keys = Object.keys(shape).join(", ");
-  return z.strictObject(shape, { error: ({ code }) => code === "unrecognized_keys" ? keys : what });
-}
-
-function whole(min: number, max: number, hint = ""): z.ZodInt {
-  const error = `a whole number from ${min} to ${max}${hint}`;
-  return z.int({ error }).min(min, { error }).max(max, { error });
-}
-
-function oneOf<const Names extends readonly string[]>(names: Names): z.ZodType<Names[number]> {
-  return z.enum(names, { error: `one of ${names.join(", ")}` });
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [value];
-}
-
-/** One value, or a list of them. */
-function some<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess(listOf, z.array(item).min(1, { error: "at least one value" }));
-}
-
-const anyText = z.string({ error: "text, in quotes if it looks like something else" });
-const text = anyText.regex(/\S/, { error: "some text" });
-const label = z.preprocess((value) => typeof value === "number" ? String(value) : value, text);
 const params = z.record(z.string(), z.unknown(), { error: "members of a request, such as {temperature: 0}" })
   .refine((given) => SET_BY_THE_LAB.every((key) => !(key in given)), {
     error: `none of ${SET_BY_THE_LAB.join(", ")}, which the lab sets`,
@@ -95,7 +70,7 @@ export const SUITE = object({
   name: label.optional(),
   models: some(MODEL).optional(),
   prompts: PROMPTS.optional(),
-  catalog: some(text).default(["inventory"]),
+  catalog: CATALOGS.prefault("inventory"),
   tools: some(SIZE).optional(),
   distractors: some(oneOf(["random", "similar"])).optional(),
   position: some(oneOf(["random", "first", "middle", "last"])).optional(),

@@ -1,16 +1,22 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { parseJsonOrYaml } from "../../base/data-file.ts";
+import { loadCatalogs } from "./catalog/load.ts";
 import { crossSuite } from "./cross.ts";
 import { type Experiment, fingerprintOf, jobsOf, requestsOf } from "./experiment.ts";
-import { loadPool } from "./pool.ts";
 import { checkSuite } from "./suite.ts";
 
+const NO_SERVERS = { isConfig: () => Promise.resolve(false), list: () => assert.fail() };
 const MODEL = { label: "a", name: "a", url: "http://localhost/v1", params: {} };
 
 async function experimentOf(text: string, name = "s.yaml"): Promise<Experiment> {
   const suite = checkSuite(await parseJsonOrYaml(text, name));
-  return crossSuite(suite, await loadPool(suite, ".", assert.fail), [MODEL], name);
+  return crossSuite(
+    suite,
+    await loadCatalogs(suite, { folder: ".", warn: assert.fail, servers: NO_SERVERS }),
+    [MODEL],
+    name,
+  );
 }
 
 const ONE_CASE = "cases: [{prompt: Get order 1, expect: get_order}]\n";

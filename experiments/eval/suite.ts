@@ -64,7 +64,9 @@ function refusal(file: DataFile, issues: z.core.$ZodIssue[]): Error {
     return file.error([...path, key], `${field} has the unknown key ${quote(key)}.${hint}`);
   }
   const value = valueAt(file.value, path);
-  if (path.includes("arguments")) return file.error(path, `${field}: ${issue.message.replace(/\.?$/, ".")}`);
+  if (path[0] === "cases" && path.includes("arguments")) {
+    return file.error(path, `${field}: ${issue.message.replace(/\.?$/, ".")}`);
+  }
   const found = value === undefined ? "missing" : value === null ? "empty" : quote(value, 60);
   return file.error(path, `${field} is ${found}. Expected ${issue.message}.`);
 }

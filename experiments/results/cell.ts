@@ -1,7 +1,7 @@
 import type { Count } from "../statistics/exact.ts";
 import { mean, meanInterval } from "../statistics/interval.ts";
 import { passK } from "../statistics/pass-k.ts";
-import { confusionOf, failuresOf } from "./mistakes.ts";
+import { commonFailure, confusionOf, failuresOf } from "./mistakes.ts";
 import type { Cell, Estimate } from "./summary.ts";
 import type { Measure, Trial } from "./trial.ts";
 
@@ -17,6 +17,7 @@ export function summarizeCell(trials: readonly Trial[]): Cell {
   const scored = trials.filter(isScored);
   const passes = countByCase(scored, (trial) => trial.outcome === "pass");
   const latencies = known(scored.map((trial) => trial.latency_ms)).sort((a, b) => a - b);
+  const { catalog } = trials.find((trial) => trial.catalog) ?? {};
   return {
     factors: trials[0]!.cell,
     ...totalsOf(trials),
@@ -36,7 +37,9 @@ export function summarizeCell(trials: readonly Trial[]): Cell {
     by_case: Array.from(Map.groupBy(trials, (trial) => trial.case), ([id, own]) => ({
       case: id,
       outcomes: own.sort((a, b) => a.repeat - b.repeat).map(({ outcome }) => LETTERS[outcome]).join(""),
+      ...own.some(({ outcome }) => outcome === "fail") && { failure: commonFailure(own) },
     })),
+    ...catalog && { catalog_id: catalog.id },
   };
 }
 

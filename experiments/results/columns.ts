@@ -2,7 +2,7 @@ import stringWidth from "string-width";
 import { tableLines } from "../../base/table.ts";
 import { oneLine } from "../../base/text.ts";
 
-const WIDTH = 100;
+export const WIDTH = 100;
 const GAP = "  ";
 const MIN_WIDTH = 3;
 
@@ -32,12 +32,18 @@ export function tabulate<Row>(columns: readonly Column<Row>[], rows: readonly Ro
   return tableLines(cells, stringWidth, columns.map(({ kind = "figure" }) => kind === "figure"));
 }
 
-/** A paragraph as lines of at most 100 columns. Lines after the first are indented. */
-export function wrap(text: string, indent = ""): string[] {
+/** A paragraph as lines. Those after the first are indented. `long` is what becomes of a word that fits no line. */
+export function wrap(
+  text: string,
+  indent = "",
+  width = WIDTH,
+  long: "shorten" | "break" = "shorten",
+): string[] {
+  const fit = long === "break" ? pieces : shorten;
   const lines: string[] = [];
-  for (const word of oneLine(text, 2000).split(" ").map((one) => shorten(one, WIDTH - indent.length))) {
+  for (const word of oneLine(text, 2000).split(" ").flatMap((one) => fit(one, width - indent.length))) {
     const last = lines.at(-1);
-    if (last !== undefined && stringWidth(`${last} ${word}`) <= WIDTH) lines[lines.length - 1] += ` ${word}`;
+    if (last !== undefined && stringWidth(`${last} ${word}`) <= width) lines[lines.length - 1] += ` ${word}`;
     else lines.push(last === undefined ? word : indent + word);
   }
   return lines;
@@ -53,6 +59,17 @@ function textsOf<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): st
 
 function excess(widths: readonly number[]): number {
   return widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - WIDTH;
+}
+
+/** Some scripts have no spaces, so a whole description can be one word. */
+function pieces(word: string, width: number): string[] {
+  if (stringWidth(word) <= width) return [word];
+  const parts = [""];
+  for (const { segment } of new Intl.Segmenter().segment(word)) {
+    if (stringWidth(parts.at(-1) + segment) > width) parts.push("");
+    parts[parts.length - 1] += segment;
+  }
+  return parts;
 }
 
 /** Cuts the middle: names of models and tools often differ only at their ends. */

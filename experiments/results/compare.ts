@@ -1,6 +1,7 @@
 import { without } from "../../base/json.ts";
 import { holm } from "../statistics/exact.ts";
 import { ALPHA, mean, meanInterval } from "../statistics/interval.ts";
+import { casesNeeded } from "../statistics/sample-size.ts";
 import { signFlip } from "../statistics/sign-flip.ts";
 import { rounded } from "./cell.ts";
 import { only, varying } from "./factors.ts";
@@ -15,7 +16,10 @@ export type Tested = Pick<Comparison, "from" | "to" | "cells" | "p" | "adjusted_
 
 /** Each comparison of a run, with its verdict and an interval for the difference. */
 export function compareCells(cells: readonly CellOutcomes[]): Comparison[] {
-  return testCells(cells).map(({ differences, p, adjusted_p, verdict, ...which }) => {
+  const tests = testCells(cells);
+  // Holm's level for the next difference to be found.
+  const level = ALPHA / tests.filter(({ verdict }) => verdict === "no detectable difference").length;
+  return tests.map(({ differences, p, adjusted_p, verdict, ...which }) => {
     const interval = meanInterval(differences, -1, 1);
     // The interval is more cautious than the test. Cut at 0, it claims nothing that the verdict does not.
     const low = verdict === "better" ? Math.max(0, interval.low) : interval.low;
@@ -30,6 +34,7 @@ export function compareCells(cells: readonly CellOutcomes[]): Comparison[] {
       adjusted_p,
       verdict,
       could_miss: verdict === "no detectable difference" ? rounded(Math.max(-low, high)) : null,
+      cases_needed: verdict === "no detectable difference" ? casesNeeded(differences, level) : null,
     };
   });
 }

@@ -2,6 +2,7 @@ import { plural } from "../../base/text.ts";
 import { holm } from "../statistics/exact.ts";
 import { ALPHA, mean, meanInterval } from "../statistics/interval.ts";
 import { signFlipAtMost } from "../statistics/sign-flip.ts";
+import { changeSentence, changesOf, type Match } from "./baseline-changes.ts";
 import { pairedDifferences } from "./compare.ts";
 import { factorsText, only, varying } from "./factors.ts";
 import type { Cell, CellOutcomes, Gate, Summary } from "./summary.ts";
@@ -10,8 +11,7 @@ import { pText } from "./wording.ts";
 
 /** Past this share of a cell's trials, the rest say too little about a regression. */
 const MAX_UNSCORED = 0.1;
-
-type Match = readonly [before: Cell, after: Cell];
+const WHOLE_RUN = "The run as a whole";
 
 /** Every cell must pass at this rate, whichever way its unscored trials would have gone. */
 export function thresholdGate(summary: Summary, least: number): Gate {
@@ -49,7 +49,7 @@ export function baselineGate(summary: Summary, baseline: Summary): Gate {
   const [ps, worstPs] = [holm(observed.map(signFlipAtMost)), holm(worst.map(signFlipAtMost))];
   const failed: string[] = [];
   for (const [i, pool] of pools.entries()) {
-    const name = pool.length > 1 ? "The run as a whole" : nameOf(pool[0]![1], summary);
+    const name = pool.length > 1 ? WHOLE_RUN : nameOf(pool[0]![1], summary);
     const drop = `${precise(-mean(observed[i]!))} points below the baseline`;
     const lost = pool.reduce((sum, [, after]) => sum + unscored(after), 0);
     const passedBefore = pairedDifferences(pool.map(([before, after]) => [before, allFailed(after)]));
@@ -67,7 +67,14 @@ export function baselineGate(summary: Summary, baseline: Summary): Gate {
       );
     }
   }
-  if (failed.length + unsettled.length > 0) return settle("baseline", failed, unsettled, "");
+  const tests = pools.map((pool, i) => ({ pool, differences: observed[i]!, dropP: ps[i]! }));
+  const changes = changesOf(tests, summary, baseline);
+  const told = changes.flatMap((change) =>
+    changeSentence(change.cell === null ? WHOLE_RUN : nameOf(summary.cells[change.cell]!, summary), change) ??
+      []
+  );
+  const withChanges = (gate: Gate): Gate => ({ ...gate, reasons: [...gate.reasons, ...told], changes });
+  if (failed.length + unsettled.length > 0) return withChanges(settle("baseline", failed, unsettled, ""));
   const missed = observed.reduce((most, one) => Math.max(most, -meanInterval(one, -1, 1).low), 0);
   const [added, dropped] = [summary, baseline].map(({ cells }) => cells.length - matches.length);
   const passed = `No cell is detectably worse. A drop of up to ${
@@ -76,7 +83,7 @@ export function baselineGate(summary: Summary, baseline: Summary): Gate {
   const apart = added || dropped
     ? ` Not compared: ${plural(added!, "cell")} of this run and ${dropped} of the baseline.`
     : "";
-  return settle("baseline", [], [], passed + apart);
+  return withChanges(settle("baseline", [], [], passed + apart));
 }
 
 /** A factor that is fixed within each run is ignored, so that a new model can be held against an old one. */

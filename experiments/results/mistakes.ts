@@ -1,6 +1,10 @@
+import { asObject, asString } from "../../base/json.ts";
+import { clip } from "../../base/text.ts";
 import { STAGES } from "../../diagnosis/diagnosis.ts";
-import type { Confusion, Failure } from "./summary.ts";
+import type { Cell, Confusion, Failure } from "./summary.ts";
 import type { Trial } from "./trial.ts";
+
+const MAX_PROMPT = 1000;
 
 /** Failed trials by the stage that broke, in the order of a turn. Those where none broke come last. */
 export function failuresOf(trials: readonly Trial[]): Failure[] {
@@ -16,6 +20,25 @@ export function failuresOf(trials: readonly Trial[]): Failure[] {
     const { stage, antipattern_id, case: id, detail } = group[0]!;
     return { stage, antipattern_id, count: group.length, example: { case: id, detail } };
   }).sort((a, b) => rank(a) - rank(b) || b.count - a.count);
+}
+
+/** Of the trials of one case, at least one of which failed: the calls that most of those made. */
+export function commonFailure(trials: readonly Trial[]): Cell["by_case"][number]["failure"] {
+  const namesOf = (calls: Trial["calls"]): string[] => calls.map(({ name }) => name);
+  const ways = Map.groupBy(
+    trials.filter(({ outcome }) => outcome === "fail"),
+    ({ calls }) => namesOf(calls).join(),
+  );
+  const { expected, calls, detail, evidence } = [...ways.values()].sort((a, b) =>
+    b.length - a.length
+  )[0]![0]!;
+  const prompt = asString(asObject(evidence).prompt);
+  return {
+    ...prompt && { prompt: clip(prompt, MAX_PROMPT) },
+    expected: namesOf(expected),
+    called: namesOf(calls),
+    detail,
+  };
 }
 
 /** How often each tool was called where each was expected, the most frequent first. Null is no call. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { trialSchema } from "./trial.ts";
+import { toolTextSchema, trialSchema } from "./trial.ts";
 
 const count = z.int().nonnegative();
 const figure = z.number().nullable();
@@ -9,6 +9,7 @@ const factors = trialSchema.shape.cell;
 /** The mean of the cases' own rates, with its 95% interval. Null where there is no case. */
 const estimate = z.object({ cases: count, rate: figure, low: figure, high: figure });
 const measure = z.object({ n: count, count, ...estimate.shape });
+const names = z.array(z.string());
 const confusion = z.object({ expected: name, called: name, count });
 const failure = z.object({
   stage: name,
@@ -37,8 +38,33 @@ const cell = z.object({
   failures: z.array(failure),
   confusion: z.array(confusion),
   /** A letter for each repeat, in order: Pass, Fail, Endpoint error, Inconclusive. */
-  by_case: z.array(z.object({ case: z.string(), outcomes: z.string().regex(/^[PFEI]*$/) })),
+  by_case: z.array(z.object({
+    case: z.string(),
+    outcomes: z.string().regex(/^[PFEI]*$/),
+    /** The most common way in which it failed. */
+    failure: z.object({ prompt: z.string().optional(), expected: names, called: names, detail: name })
+      .optional(),
+  })),
+  /** A key of `catalogs`. */
+  catalog_id: z.string().optional(),
 });
+
+/** `called` is null where the results do not say. */
+const flipSide = z.object({ passed: count, called: names.nullable(), detail: name.optional() });
+const flip = z.object({
+  case: z.string(),
+  prompt: z.string().optional(),
+  /** The repeats that both sides scored. */
+  n: count,
+  from: flipSide,
+  to: flipSide,
+  /** Those that were expected, and those that were called in their place. */
+  tools: z.array(
+    z.object({ expected: z.boolean(), from: toolTextSchema.nullable(), to: toolTextSchema.nullable() }),
+  ),
+});
+const flips = z.object({ gained: z.array(flip), lost: z.array(flip) });
+const verdict = z.enum(["better", "worse", "no detectable difference"]);
 
 const comparison = z.object({
   /** The values of the factors that differ. */
@@ -53,15 +79,33 @@ const comparison = z.object({
   high: z.number(),
   p: z.number(),
   adjusted_p: z.number(),
-  verdict: z.enum(["better", "worse", "no detectable difference"]),
+  verdict,
   /** Without a detectable difference: the largest one that the interval allows. */
   could_miss: figure,
+  /** Without a detectable difference: about how many cases would detect one of this size. */
+  cases_needed: figure.optional(),
+  /** For two cells that differ in their catalog, and for a run's only comparison. */
+  flips: flips.optional(),
+});
+
+const baselineChange = z.object({
+  /** A position in `cells`, or null for all of them together. */
+  cell: count.nullable(),
+  ...comparison.pick({
+    cases: true,
+    difference: true,
+    adjusted_p: true,
+    verdict: true,
+    cases_needed: true,
+    flips: true,
+  }).shape,
 });
 
 const gate = z.object({
   gate: z.enum(["min-pass", "baseline"]),
   status: z.enum(["passed", "failed", "unsettled"]),
   reasons: z.array(z.string()),
+  changes: z.array(baselineChange).optional(),
 });
 
 /** What `--json` prints. docs/statistics.md describes each field. */
@@ -71,11 +115,14 @@ export const summarySchema = z.object({
   run: z.record(z.string(), z.unknown()),
   ...totals,
   missing: count,
+  /** Failed trials that were right until they got an answer that the lab had made up. */
+  after_made_up: count.optional(),
   cells: z.array(cell),
   comparisons: z.array(comparison),
   failures: z.array(failure),
   confusion: z.array(confusion),
   gates: z.array(gate),
+  catalogs: z.record(z.string(), z.array(toolTextSchema)).optional(),
 }).refine(
   ({ cells, comparisons }) => comparisons.every((one) => one.cells?.every((at) => at < cells.length) ?? true),
   { path: ["comparisons"], message: "one names a cell that is not there" },
@@ -87,6 +134,9 @@ export type Estimate = z.output<typeof estimate>;
 export type Comparison = z.output<typeof comparison>;
 export type Confusion = z.output<typeof confusion>;
 export type Failure = z.output<typeof failure>;
+export type Flip = z.output<typeof flip>;
+export type Flips = z.output<typeof flips>;
+export type BaselineChange = z.output<typeof baselineChange>;
 export type Gate = z.output<typeof gate>;
 
 /** All that a comparison needs of a cell. */

@@ -2,6 +2,7 @@ import { plural } from "../../base/text.ts";
 import { abbreviate } from "./abbreviate.ts";
 import { type Column, fits, tabulate, wrap } from "./columns.ts";
 import { valueText, varying } from "./factors.ts";
+import { flipBlocks } from "./flips-text.ts";
 import type { Cell, Comparison, Gate, Summary } from "./summary.ts";
 import { MEASURES } from "./trial.ts";
 import * as say from "./wording.ts";
@@ -33,6 +34,7 @@ export function summaryText(summary: Summary): string {
     wrap(say.conclusions(summary).join(" ")),
     failures(summary),
     confusion(summary),
+    ...flipBlocks(summary),
     summary.gates.flatMap(gateLines),
   ];
   return blocks.map((lines) => lines.join("\n")).filter(Boolean).join("\n\n");

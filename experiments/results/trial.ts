@@ -3,6 +3,17 @@ import { z } from "zod";
 /** The factor that plots put on the x axis: how many tools the catalog held. */
 export const SIZE_FACTOR = "tools";
 
+export const CATALOG_FACTOR = "catalog";
+
+/** What a model reads of a tool. Nested arguments are named by their path, as in `filter.state`. */
+export const toolTextSchema = z.object({
+  name: z.string(),
+  /** The name by which the cases know it, where the catalog has another. */
+  was: z.string().optional(),
+  description: z.string(),
+  arguments: z.record(z.string(), z.string()).optional(),
+});
+
 /** Null where it does not apply, which leaves the trial out of that measure's rate. */
 const measure = z.boolean().nullable().default(null);
 const amount = z.number().nonnegative().nullable().default(null);
@@ -44,9 +55,22 @@ export const trialSchema = z.looseObject({
   antipattern_id: label,
   /** One sentence on why it did not pass. */
   detail: label,
+  /** It failed, but was right until it got an answer that the lab had made up. */
+  after_made_up: z.boolean().optional(),
+  /** What its tools were drawn from. */
+  catalog: z.object({
+    /** A hash of the definitions. */
+    id: z.string(),
+    size: z.int(),
+    /** From the cases' names for tools to the catalog's. */
+    renamed: z.record(z.string(), z.string()).optional(),
+    /** Those that were expected or called. The first trial of a catalog also has all that are not built in. */
+    tools: z.array(toolTextSchema),
+  }).optional(),
 });
 
 export type Trial = z.output<typeof trialSchema>;
+export type ToolText = z.output<typeof toolTextSchema>;
 export type Factors = Trial["cell"];
 
 export const MEASURES = [

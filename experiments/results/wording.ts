@@ -74,13 +74,20 @@ export function headline({ cells, n, passed }: Summary): string {
 }
 
 /** What a reader must know before trusting the rates. */
-export function caveats({ cells, endpoint_errors, inconclusive, missing }: Summary): string[] {
+export function caveats(
+  { cells, endpoint_errors, inconclusive, missing, after_made_up = 0 }: Summary,
+): string[] {
   const uneven = cells.some(({ rate, passed, n }) => rate !== null && Math.abs(rate - passed / n) > 0.001);
   return [
     missing > 0 && `The run is incomplete: ${plural(missing, "trial")} did not run.`,
     endpoint_errors > 0 &&
     `The endpoint failed in ${plural(endpoint_errors, "trial")}, which no rate counts.`,
     inconclusive > 0 && `The recording cannot settle ${plural(inconclusive, "trial")}, which no rate counts.`,
+    after_made_up > 0 &&
+    `In ${
+        plural(after_made_up, "failed trial")
+      }, the model was right until it got an answer that the lab made up. ` +
+      "If it needs real data to go on, give that tool an outputExample or a rule.",
     uneven && "Cases have unequal numbers of scored trials. Each case weighs the same in a rate.",
   ].filter((text) => text !== false);
 }
@@ -94,6 +101,7 @@ export function conclusions({ cells, comparisons }: Summary): string[] {
   const missed = Math.ceil(100 * open.reduce((most, { could_miss }) => Math.max(most, could_miss!), 0));
   // With n cases, the least p is 2 / 2^n.
   const needed = Math.ceil(Math.log2(2 * length / ALPHA));
+  const [nearest] = open.filter((one) => one.cases_needed).sort((a, b) => a.cases_needed! - b.cases_needed!);
   const excludesZero = ({ low, high }: Comparison): boolean => low > 0 || high < 0;
   return [
     found === 0
@@ -102,6 +110,10 @@ export function conclusions({ cells, comparisons }: Summary): string[] {
     open.length > 0 && `Where none was detected, one of up to ${missed} points could have been missed.`,
     comparisons.every(({ cases }) => cases < needed) &&
     `There are too few cases to detect any difference: that takes at least ${needed}, and more repeats do not help.`,
+    nearest !== undefined &&
+    `About ${amountText(nearest.cases_needed!)} cases like these would detect a difference of ${
+      points(nearest.difference)
+    } points${length > 1 ? ` (${changeText(nearest)})` : ""}, 4 times in 5.`,
     length > 1 && open.some(excludesZero) &&
     `An interval can exclude 0 without a verdict, since only p allows for making ${length} comparisons.`,
   ].filter((text) => text !== false);

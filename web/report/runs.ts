@@ -81,14 +81,20 @@ export function addFailure(failures: TraceRun["failures"], added: TraceRun["fail
 
 /**
  * A case with no id is named by its prompt, so cases are numbered. An example's detail quotes the model, `run` may
- * name a private endpoint, and the title of a replay holds paths.
+ * name a private endpoint, and the title of a replay holds paths. Flipped cases quote prompts and descriptions.
  */
 async function evalRun(name: string, path: string): Promise<EvalRun> {
   const summary = await readResults(path);
   const numbers = new Map<string, string>();
   const numbered = (id: string): string =>
     numbers.get(id) ?? numbers.set(id, `case ${numbers.size + 1}`).get(id)!;
-  for (const one of summary.cells.flatMap((cell) => cell.by_case)) one.case = numbered(one.case);
+  for (const cell of summary.cells) {
+    cell.by_case = cell.by_case.map(({ case: id, outcomes }) => ({ case: numbered(id), outcomes }));
+  }
+  for (const one of [...summary.comparisons, ...summary.gates.flatMap(({ changes = [] }) => changes)]) {
+    delete one.flips;
+  }
+  delete summary.catalogs;
   for (const failure of [summary, ...summary.cells].flatMap(({ failures }) => failures)) {
     failure.example = { case: numbered(failure.example.case), detail: null };
   }

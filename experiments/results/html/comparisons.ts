@@ -5,7 +5,7 @@ import type { Html } from "../../plots/page.ts";
 import { intervalBar } from "../../plots/plot.ts";
 import { factorsText, only, varying } from "../factors.ts";
 import type { Comparison, Summary } from "../summary.ts";
-import { changeText, chiefComparisons, points, pointsRange, pText } from "../wording.ts";
+import { amountText, changeText, chiefComparisons, points, pointsRange, pText } from "../wording.ts";
 import { type Column, section, stacked, table } from "./table.ts";
 
 const MAX_OPEN = 12;
@@ -42,9 +42,10 @@ export function comparisonsSection({ cells, comparisons }: Summary): Html | stri
   );
 }
 
-function verdictOf({ verdict, could_miss }: Comparison): Html {
+function verdictOf({ verdict, could_miss, cases_needed }: Comparison): Html {
   const missed = could_miss === null
     ? ""
     : html`<small>could miss ${Math.ceil(could_miss * 100)} points</small>`;
-  return html`<span class="badge ${TONES[verdict]}">${verdict}</span>${missed}`;
+  const needed = cases_needed ? html`<small>needs about ${amountText(cases_needed)} cases</small>` : "";
+  return html`<span class="badge ${TONES[verdict]}">${verdict}</span>${missed}${needed}`;
 }

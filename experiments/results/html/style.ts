@@ -14,7 +14,7 @@ export const RESULTS_CSS = `
 .results .bar { width: 26%; color: var(--muted); }
 .results td.bar { color: var(--accent); }
 .results small { display: block; color: var(--muted); font-size: 0.75rem; line-height: 1.3; }
-.results .badge + small { padding: 0.15rem 0.55rem 0; }
+.results .badge ~ small { padding: 0.15rem 0.55rem 0; }
 .results .tone { color: var(--muted); }
 .results .tone.ok { color: var(--ok); }
 .results .tone.bad { color: var(--bad); }
@@ -34,6 +34,14 @@ export const RESULTS_CSS = `
 .results .matrix thead span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; }
 .results .matrix tbody th { padding-right: 0.6rem; text-align: right; }
 .results .matrix tbody tr:hover { background: var(--sunken); }
+.results .flips > summary { font-weight: 600; overflow-wrap: anywhere; }
+.results .flip, .results .flips details { margin-top: 0.75rem; }
+.results .flip table { table-layout: fixed; width: 100%; margin-top: 0.5rem; }
+.results .flip :is(th, td) { padding: 0.35rem 0.6rem; vertical-align: top; white-space: pre-line; overflow-wrap: anywhere; }
+.results .flip thead td { width: 22%; }
+.results .flip :is(.tool, .argument) th, .results .flip .choice td { font-family: var(--mono); font-size: 0.8125rem; }
+.results .flip .argument th { padding-left: 1.5rem; font-weight: 400; }
+.results .flip mark { color: inherit; background: color-mix(in srgb, var(--accent) 16%, var(--surface)); }
 @media (max-width: 52rem) {
   .results .bar { display: none; }
   .results :is(.label, .badge) { white-space: normal; overflow-wrap: anywhere; }

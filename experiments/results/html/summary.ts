@@ -4,6 +4,7 @@ import type { Gate, Summary } from "../summary.ts";
 import { caveats, conclusions, headline } from "../wording.ts";
 import { measuresSection, ratesSection } from "./cells.ts";
 import { comparisonsSection } from "./comparisons.ts";
+import { flipsSection } from "./flips.ts";
 import { confusionSection, failuresSection } from "./mistakes.ts";
 import { sizePlots } from "./size-plots.ts";
 
@@ -30,6 +31,7 @@ export function titledSummaryHtml(summary: Summary, examplesWithheld?: string): 
         </div>
         ${sizePlots(summary.cells)}
         ${comparisonsSection(summary)}
+        ${flipsSection(summary)}
         ${ratesSection(summary)}
         ${measuresSection(summary)}
         ${failuresSection(summary, examplesWithheld)}
