@@ -43,11 +43,13 @@ async function replay(given: string[], flags: Flags): Promise<ExitCode> {
   }
   const runs: FileRun[] = [];
   const traces = files.filter((_, index) => !isFixture[index]).map((file) => rowsOf(file, runs, suite));
-  const { trials: turns, strangers } = await replayTrace(mergeEntries(traces), suite);
+  const { trials: turns, strangers } = await replayTrace(mergeEntries(traces), suite, warn);
   // A trial that is in two files, such as a journal and the output of its run, was still made only once.
   const recorded = new Map(
     runs.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file)).flatMap(({ file, trials }) =>
-      [...Map.groupBy(trials, ({ catalog }) => catalog?.id).values()].flatMap(lastOfEach).map((trial) => [trial.chat_id ?? trial, { trial, file }])
+      [...Map.groupBy(trials, ({ catalog }) => catalog?.id).values()].flatMap(lastOfEach).map((
+        trial,
+      ) => [trial.chat_id ?? trial, { trial, file }])
     ),
   );
   const trials = asRepeats([...keepCatalogsApart([...recorded.values()], warn), ...turns, ...fixtures]);

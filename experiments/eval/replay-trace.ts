@@ -1,10 +1,11 @@
 import { asObject } from "../../base/json.ts";
 import { type Diagnosed, diagnoseEntries } from "../../diagnosis/diagnoser.ts";
-import { toolOf, trackCalls } from "../../diagnosis/checks/tracked-call.ts";
+import { toolOf, trackCalls, type TrackedCall } from "../../diagnosis/checks/tracked-call.ts";
 import type { ModelExchange } from "../../diagnosis/turns/exchanges.ts";
 import { promptOf } from "../../diagnosis/turns/turn.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
 import { makeTrial, SIZE_FACTOR, type Trial } from "../results/trial.ts";
+import { TracedCatalogs } from "./catalog/traced.ts";
 import { expectationOf } from "./cross.ts";
 import type { Evidence, MadeCall } from "./evidence.ts";
 import { brokenOf } from "./observe.ts";
@@ -17,14 +18,16 @@ import type { Suite } from "./suite.ts";
  */
 export async function replayTrace(
   entries: AsyncIterable<TraceEntry>,
-  suite?: Suite,
+  suite: Suite | undefined,
+  warn: (text: string) => void,
 ): Promise<{ trials: Trial[]; strangers: number }> {
   const cases = new Map(suite?.cases.map((one) => [one.prompt.trim(), one]));
   const trials: Trial[] = [];
+  const catalogs = new TracedCatalogs();
   let strangers = 0;
   for await (const diagnosed of diagnoseEntries(entries)) {
     const { verdict, model, offered, chat_id, detail } = diagnosed.diagnosis;
-    const evidence = evidenceOf(diagnosed);
+    const evidence = evidenceOf(diagnosed, suite !== undefined);
     const one = cases.get(evidence.prompt);
     if (suite && !one) {
       strangers++;
@@ -45,7 +48,9 @@ export async function replayTrace(
         { outcome: "inconclusive", detail },
       chat_id,
     }));
+    if (suite) catalogs.add(trials.at(-1)!, diagnosed.turn.steps[0]?.exchange.round.tools ?? []);
   }
+  catalogs.label(warn);
   return { trials, strangers };
 }
 
@@ -68,13 +73,17 @@ async function withoutExpectation(evidence: Evidence): Promise<Score> {
   return { ...scored, rightly_no_call: null };
 }
 
-function evidenceOf({ diagnosis, turn }: Diagnosed): Evidence {
+/** Against a suite, a call that a mock had no answer for counts as answered, as it does in a run. */
+function evidenceOf({ diagnosis, turn }: Diagnosed, forgivesMisses: boolean): Evidence {
   const trackedCalls = turn.steps.flatMap((_, index) => trackCalls(turn, index));
   const requested = diagnosis.calls.filter((call) => call.requested);
+  const isMiss = ({ sent }: TrackedCall): boolean => forgivesMisses && sent?.row.miss === true;
+  const failed = trackedCalls.filter(({ executed }) => !executed);
+  const brokeAtMiss = diagnosis.stage === "execute" && failed.length > 0 && failed.every(isMiss);
   const calls = trackedCalls.map((tracked, index): MadeCall => ({
     name: toolOf(tracked),
     arguments: requested[index]?.arguments,
-    outcome: tracked.executed
+    outcome: tracked.executed || isMiss(tracked)
       ? "success"
       : tracked.sent
       ? "error"
@@ -93,7 +102,7 @@ function evidenceOf({ diagnosis, turn }: Diagnosed): Evidence {
     answer: reply?.text ?? null,
     calls,
     strict: false,
-    broken: brokenOf(diagnosis),
+    broken: brokeAtMiss ? undefined : brokenOf(diagnosis),
     failure: unanswered
       ? { message: diagnosis.detail, status: last.exchange.row.response?.status }
       : undefined,

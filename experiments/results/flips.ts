@@ -35,13 +35,13 @@ export function flipsOf(from: Side, to: Side): Flips {
     const keyOf = (name: string): string => tools.keys.get(name) ?? name;
     const keys = [...new Set([...expected, ...called].map(keyOf))];
     const sideOf = (one: CaseOutcomes, passed: number, { texts }: Tools): Flip["from"] =>
-      one === worse ? { passed, called: one.failure?.called ?? null, detail: one.failure?.detail } : {
+      one === worse ? { passed, called: one.failure?.called ?? null, detail: one.failure?.detail ?? null } : {
         passed,
         called: worse.failure ? expected.map((name) => texts.get(keyOf(name))?.name ?? name) : null,
       };
     return [{
       case: after.case,
-      prompt,
+      ...prompt && { prompt },
       n,
       from: sideOf(before, passedBefore, fromTools),
       to: sideOf(after, passedAfter, toTools),
