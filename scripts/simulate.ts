@@ -4,6 +4,21 @@ import { type Random, seededRandom } from "../base/random.ts";
 import { compareCells, testCells } from "../experiments/results/compare.ts";
 import type { CellOutcomes } from "../experiments/results/summary.ts";
 import { ALPHA, type Interval, mean, meanInterval } from "../experiments/statistics/interval.ts";
+import { POWER } from "../experiments/statistics/sample-size.ts";
+
+/** Larger suites take too long to simulate. */
+const MAX_ADVISED = 1000;
+/** Pilots of so many cases and repeats, with so many levels, this true drop and this correlation. */
+const PILOTS = [
+  [12, 1, 2, 0.25, 1],
+  [12, 1, 2, 0.25, 0.5],
+  [12, 5, 2, 0.1, 0.5],
+  [30, 1, 2, 0.1, 1],
+  [30, 1, 2, 0.1, 0.5],
+  [30, 3, 2, 0.1, 0.5],
+  [100, 1, 2, 0.1, 0.5],
+  [30, 1, 3, 0.2, 0.5],
+] as const;
 
 export interface World {
   cases: number;
@@ -106,6 +121,40 @@ export function power(world: World, levels: number[], drop: number, runs: number
   );
 }
 
+/**
+ * Follows the advice of pilot runs that found nothing. `same` is how often a suite of the advised size then finds a
+ * difference, if its cases are drawn from the pilot's. `fresh` draws new cases, so it includes the pilot's own error.
+ */
+export function adviceKept(
+  world: World,
+  levels: number[],
+  drop: number,
+  runs: number,
+): { advised: number[]; same: number; fresh: number } {
+  const random = seededRandom(JSON.stringify([world, levels, drop]));
+  const advised: number[] = [];
+  let [same, fresh] = [0, 0];
+  for (let tries = 0; advised.length < runs && tries < 100 * runs; tries++) {
+    const pilot = newRun(world, levels, random, { drop });
+    const { cases_needed: cases, difference, cells } = compareCells(pilot).at(-1)!;
+    if (!cases || cases > MAX_ADVISED) continue;
+    advised.push(cases);
+    const picks = Array.from({ length: cases }, () => random.int(0, world.cases - 1));
+    const redrawn = pilot.map(({ factors, by_case }) => (
+      { factors, by_case: picks.map((at, id) => ({ ...by_case[at]!, case: String(id) })) }
+    ));
+    const verdictOf = (run: CellOutcomes[]): string | undefined =>
+      testCells(run).find((one) => String(one.cells) === String(cells))?.verdict;
+    same += Number(verdictOf(redrawn) === (difference < 0 ? "worse" : "better"));
+    fresh += Number(verdictOf(newRun({ ...world, cases }, levels, random, { drop })) === "worse");
+  }
+  return {
+    advised: advised.sort((a, b) => a - b),
+    same: same / advised.length,
+    fresh: fresh / advised.length,
+  };
+}
+
 function worlds(cases: number[], repeats: number[], rates: number[], correlations: number[]): World[] {
   return cases.flatMap((cases) =>
     repeats.flatMap((repeats) =>
@@ -119,18 +168,18 @@ function worlds(cases: number[], repeats: number[], rates: number[], correlation
   );
 }
 
+function row(...cells: (string | number)[]): void {
+  const texts = cells.map((cell) => typeof cell === "number" ? `${(cell * 100).toFixed(1)}%` : cell);
+  console.log(`| ${texts.join(" | ")} |`);
+}
+
+function head(...names: string[]): void {
+  console.log();
+  row(...names);
+  row(...names.map(() => "---"));
+}
+
 function main(runs: number): boolean {
-  const row = (...cells: (string | number)[]): void =>
-    console.log(
-      `| ${
-        cells.map((cell) => typeof cell === "number" ? `${(cell * 100).toFixed(1)}%` : cell).join(" | ")
-      } |`,
-    );
-  const head = (...names: string[]): void => {
-    console.log();
-    row(...names);
-    row(...names.map(() => "---"));
-  };
   // The worst of many settings is off by chance alone, so each is allowed three standard errors.
   const allowed = ALPHA + 3 * Math.sqrt(ALPHA * (1 - ALPHA) / runs);
   const errors: number[] = [];
@@ -179,7 +228,35 @@ function main(runs: number): boolean {
     );
     row(`${world.cases} × ${world.repeats}`, ...found);
   }
-  return Math.max(...errors) <= allowed;
+  return adviceTable(runs) && Math.max(...errors) <= allowed;
+}
+
+/** True where the advice gives the stated power, within three standard errors and 5 points for "about". */
+export function adviceTable(runs: number): boolean {
+  head(
+    "Cases × repeats",
+    "Cells",
+    "True drop",
+    "Correlation",
+    "Advised: median",
+    "10% to 90%",
+    "Found",
+    "On new cases",
+  );
+  const gaps = PILOTS.map(([cases, repeats, cells, drop, correlation]) => {
+    const world = { cases, repeats, rate: 0.8, correlation, shape: "beta" } as const;
+    const { advised, same, fresh } = adviceKept(world, [cells], drop, runs);
+    const [low, median, high] = [0.1, 0.5, 0.9].map((share) => advised[Math.floor(share * advised.length)]);
+    row(
+      `${cases} × ${repeats}`,
+      ...[cells, drop * 100, correlation, median].map(String),
+      `${low} to ${high}`,
+      same,
+      fresh,
+    );
+    return Math.abs(same - POWER);
+  });
+  return Math.max(...gaps) <= 0.05 + 3 * Math.sqrt(POWER * (1 - POWER) / runs);
 }
 
 if (import.meta.main) {
