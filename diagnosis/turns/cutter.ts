@@ -62,6 +62,12 @@ export class Cutter {
     return this.#open.all[0]?.steps[0]?.exchange.start ?? Infinity;
   }
 
+  /** What the open turns are made of so far: themselves, and the calls that may be theirs. */
+  get held(): { turns: readonly Turn[]; calls: TimedRow[] } {
+    const since = this.openSince;
+    return { turns: this.#open.all, calls: [...this.#pool.waiting].filter(({ start }) => start >= since) };
+  }
+
   /** Takes a row, and returns the turns that its time shows to be over. */
   add(entry: TraceEntry): Turn[] {
     const timed = timedRowOf(entry);

@@ -10,7 +10,7 @@ const PHOENIX = "http://127.0.0.1:6006";
 const [TRACE, CALLER] = ["4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"];
 const CONTENT = { OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: "true" };
 
-await using _phoenix = new Deno.Command(Deno.args[0], {
+await using phoenix = new Deno.Command(Deno.args[0], {
   args: ["serve"],
   env: {
     PHOENIX_HOST: "127.0.0.1",
@@ -18,11 +18,14 @@ await using _phoenix = new Deno.Command(Deno.args[0], {
     PHOENIX_ALLOW_EXTERNAL_RESOURCES: "false",
   },
   stdout: "null",
-  stderr: "null",
 }).spawn();
+let hasEnded = false;
+phoenix.status.then(() => hasEnded = true);
 
 async function until(what, check) {
-  for (let tries = 0; tries < 600; tries++, await sleep(500)) if (await check().catch(() => false)) return;
+  for (let tries = 0; tries < 600 && !hasEnded; tries++, await sleep(500)) {
+    if (await check().catch(() => false)) return;
+  }
   assert.fail(`Waited in vain for ${what}.`);
 }
 

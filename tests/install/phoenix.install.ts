@@ -6,6 +6,8 @@ import { ROOT, tempDir } from "../support/process.ts";
 import { output } from "./support.ts";
 
 const VERSION = "20.26.1";
+/** Phoenix does not start with the next one. */
+const SDK = "opentelemetry-sdk==1.45.0";
 const VENV = Deno.env.get("PHOENIX_VENV") ?? `${homedir()}/.cache/toolcall-lab/phoenix-${VERSION}`;
 
 Deno.test(
@@ -13,7 +15,7 @@ Deno.test(
   async () => {
     if (!existsSync(`${VENV}/bin/phoenix`)) {
       await output(["python3", "-m", "venv", VENV]);
-      await output([`${VENV}/bin/pip`, "install", "--quiet", `arize-phoenix==${VERSION}`]);
+      await output([`${VENV}/bin/pip`, "install", "--quiet", `arize-phoenix==${VERSION}`, SDK]);
     }
     using home = tempDir();
     const { denoDir } = JSON.parse(await output([Deno.execPath(), "info", "--json"]));

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { longRows } from "../../scripts/bench/long-session.ts";
 import { MemoryRows } from "../../store/memory-rows.ts";
 import { tracePages } from "../../web/pages/traces/routes.ts";
 
@@ -29,3 +30,13 @@ export const decoded = (text) =>
     /&(quot|#39|lt|gt|amp);/g,
     (_, name) => ({ quot: '"', "#39": "'", lt: "<", gt: ">", amp: "&" })[name],
   );
+
+/** The rows of a long turn, in which the model never gets what the server said in the round `lost`. */
+export async function longTurn({ lost, ...session }) {
+  const rows = await longRows({ tools: 3, fileBytes: 200, ...session });
+  const call = rows.find((row) => row.arguments?.path === `src/part-${lost}.ts`);
+  call.result = "The only copy of the launch plan is in the blue folder, behind the boiler.";
+  const result = { content: [{ type: "text", text: call.result }] };
+  call.response.body = JSON.stringify({ ...JSON.parse(call.response.body), result });
+  return rows;
+}

@@ -17,11 +17,12 @@ import {
   tracesSite,
 } from "../shell.ts";
 import { type Filter, search } from "./index/filter.ts";
-import { type LoadedTurn, loadTurn } from "./index/load-turn.ts";
+import type { LoadedTurn } from "./index/load-turn.ts";
 import { type Files, type ReadableRows, Source } from "./index/source.ts";
 import { formatId, parseId } from "./index/turn-id.ts";
 import { MAX_INDEX_BYTES, TurnIndex } from "./index/turn-index.ts";
 import { listPage, type Setting } from "./view/list.ts";
+import { roundPage } from "./view/round.ts";
 import { turnPage } from "./view/turn.ts";
 
 export type TraceEnv = { Bindings: { scope: string } };
@@ -58,7 +59,7 @@ export function tracePages(
     return withIndex(env.scope, async (index) => {
       const id = parseId(req.param("id"));
       const summary = id && await index.find(id);
-      const loaded = summary && await loadTurn(index.source, summary);
+      const loaded = summary && await index.load(summary);
       if (loaded) return loaded;
       const why = files
         ? "Choose one from the list."
@@ -88,17 +89,24 @@ export function tracePages(
     const mock = reproduce(loaded, loaded.entries, mockName(loaded));
     const chatId = loaded.diagnosis.chat_id ?? loaded.turn.servers[0]?.connection.chat;
     const back = chatId ? await backLinkOf?.(scope, chatId, loaded.summary.own) : undefined;
-    return await pageResponse(siteOf(scope), turnPage(settingOf(scope), loaded, mock, back));
+    return await pageResponse(siteOf(scope), await turnPage(settingOf(scope), loaded, mock, back));
+  });
+  app.get("/traces/:id/rounds/:number", async (context) => {
+    const { req, env: { scope } } = context;
+    const page = await roundPage(settingOf(scope), await turnOf(context), Number(req.param("number")));
+    if (page) return await pageResponse(siteOf(scope), page);
+    throw new HTTPException(404, { message: `This turn has no round ${quote(req.param("number"))}.` });
   });
   app.get("/traces/:id/trace.jsonl", async (context) => {
-    const { summary, entries } = await turnOf(context);
-    const text = entries.map(({ row }) => `${JSON.stringify(row)}\n`).join("");
-    return download(`turn-${formatId(summary)}.jsonl`, "application/x-ndjson", text);
+    const loaded = await turnOf(context);
+    const lines = ReadableStream.from(linesOf(loaded));
+    return download(`turn-${formatId(loaded.summary)}.jsonl`, "application/x-ndjson", lines);
   });
   app.get("/traces/:id/mock.yaml", async (context) => {
     const loaded = await turnOf(context);
     const name = mockName(loaded);
-    return download(name, "application/yaml", reproduce(loaded, loaded.entries, name).text());
+    const entries = await Array.fromAsync(loaded.read());
+    return download(name, "application/yaml", reproduce(loaded, entries, name).text());
   });
   const failure = (scope: string, status: number, message: string): Promise<Response> => {
     const title = status === 404 ? "Not in this trace" : "That did not work";
@@ -126,8 +134,18 @@ function mockName({ summary }: LoadedTurn): string {
   return `turn-${formatId(summary)}.yaml`;
 }
 
-function download(name: string, type: string, text: string): Response {
-  return new Response(text, {
+async function* linesOf({ read, entries }: LoadedTurn): AsyncGenerator<Uint8Array> {
+  let left = entries.length;
+  for await (const { row } of read()) {
+    left--;
+    yield new TextEncoder().encode(`${JSON.stringify(row)}\n`);
+  }
+  // The download fails, so that a part is not taken for the whole.
+  if (left > 0) throw new Error("Some of the turn's rows were dropped during its download.");
+}
+
+function download(name: string, type: string, body: BodyInit): Response {
+  return new Response(body, {
     headers: {
       ...PAGE_HEADERS,
       "content-type": `${type}; charset=utf-8`,

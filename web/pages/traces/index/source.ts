@@ -1,6 +1,7 @@
 import type { Rows, StoredRow } from "../../../../store/store.ts";
 import type { DiagnoseOptions } from "../../../../diagnosis/diagnoser.ts";
 import type { TraceEntry } from "../../../../trace/read/read-trace.ts";
+import { inSlices } from "./slices.ts";
 
 export type ReadableRows = Pick<Rows, "read" | "dropped">;
 
@@ -43,20 +44,21 @@ export class Source {
   }
 
   /** Those of the rows that are still there, in order. */
-  async pick(positions: number[]): Promise<TraceEntry[]> {
+  async *pick(positions: number[]): AsyncGenerator<TraceEntry> {
     const wanted = [...new Set(positions)].sort((a, b) => b - a);
-    const entries: TraceEntry[] = [];
     while (wanted.length > 0) {
       const before = wanted.length;
-      for await (const stored of this.read(wanted.at(-1)! - 1)) {
+      for await (const stored of inSlices(this.read(wanted.at(-1)! - 1))) {
         while (wanted.at(-1)! < stored.position) wanted.pop();
-        if (wanted.at(-1) === stored.position) entries.push(entryOf(stored)), wanted.pop();
+        if (wanted.at(-1) === stored.position) {
+          wanted.pop();
+          yield entryOf(stored);
+        }
         // Reading on through a short gap is cheaper than a new query.
         if (!(wanted.at(-1)! - stored.position < 50)) break;
       }
       if (wanted.length === before) break;
     }
-    return entries;
   }
 }
 

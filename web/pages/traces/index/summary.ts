@@ -85,6 +85,12 @@ export function summaryOf({ diagnosis, turn, lostRow }: Diagnosed, asides: Aside
   return copy;
 }
 
+/** A long turn takes seconds to judge. Rows that came meanwhile were not seen, so that time does not make them overdue. */
+export function asOf(summary: Summary, readAt: number): Summary {
+  const dueUntil = summary.open?.dueUntil ?? 0;
+  return dueUntil > readAt ? { ...summary, open: { dueUntil: dueUntil + Date.now() - readAt } } : summary;
+}
+
 /** Roughly, in bytes. */
 export function sizeOf({ prompt, detail, ids, tools, own, shared }: Summary): number {
   return 400 + (prompt?.length ?? 0) + detail.length + ids.length + tools.length * 50 +

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
+import { type LoadedTurn, loadTurn } from "./load-turn.ts";
 import type { Source } from "./source.ts";
-import type { Summary } from "./summary.ts";
+import { asOf, type Summary } from "./summary.ts";
 import { formatId, type TurnId } from "./turn-id.ts";
 import { TurnLog } from "./turn-log.ts";
 
@@ -32,6 +33,7 @@ export class TurnIndex {
   #main: TurnLog;
   #preview?: { log: TurnLog; from: number; last: number };
   #first = 0;
+  #loaded?: { key: string; turn: Promise<LoadedTurn | undefined> };
   readonly #inTurn = pLimit(1);
 
   constructor(readonly source: Source, private readonly maxBytes = MAX_INDEX_BYTES) {
@@ -75,6 +77,20 @@ export class TurnIndex {
       if (found) return found;
     }
     return near;
+  }
+
+  /** The last one is kept, since its page polls and its rounds have pages of their own. */
+  async load(summary: Summary): Promise<LoadedTurn | undefined> {
+    const began = Date.now();
+    const first = await this.source.next(0) ?? Infinity;
+    const kept = [...summary.own, ...summary.shared].filter((position) => position >= first);
+    const key = [formatId(summary), summary.verdict, summary.antipattern_id, kept].join();
+    if (this.#loaded?.key !== key) this.#loaded = { key, turn: loadTurn(this.source, summary) };
+    const loaded = await this.#loaded.turn.catch((error) => {
+      this.#loaded = undefined;
+      throw error;
+    });
+    return loaded && { ...loaded, summary: asOf(summary, began) };
   }
 
   #readFor(id: TurnId, rows: number): Promise<Summary | undefined> {

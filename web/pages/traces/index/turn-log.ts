@@ -1,24 +1,23 @@
 import { LRUCache } from "lru-cache";
-import { sleep } from "../../../../base/sleep.ts";
 import { Diagnoser } from "../../../../diagnosis/diagnoser.ts";
 import type { Patience } from "../../../../diagnosis/turns/patience.ts";
 import { timedRowOf } from "../../../../diagnosis/turns/timed-row.ts";
 import type { Turn } from "../../../../diagnosis/turns/turn.ts";
+import type { TraceEntry } from "../../../../trace/read/read-trace.ts";
 import { Asides } from "./asides.ts";
 import { LatestRows } from "./latest-rows.ts";
+import { inSlices } from "./slices.ts";
 import { entryOf, type Source } from "./source.ts";
-import { sizeOf, type Summary, summaryOf } from "./summary.ts";
+import { asOf, sizeOf, type Summary, summaryOf } from "./summary.ts";
 import { byAge, formatId, groundsOf, idOf, timedRowsOf, type TurnId } from "./turn-id.ts";
 
 /** As long as `why` waits, since a person may take minutes to approve a call. */
 const PATIENT: Patience = { settledMs: 60_000, waitingMs: 15 * 60_000 };
 const MIN_WAITING_MS = 5000;
-/** How long it works before the lab's other requests get a turn. */
-const SLICE_MS = 10;
 
 /**
  * Reads rows forwards from a position, and keeps a summary of each turn. The cutter gives a turn up only when nothing
- * more can belong to it, so those that it still holds are judged from a second cut of the latest rows.
+ * more can belong to it, so those that it still holds are judged from a second cut of their rows and the latest.
  */
 export class TurnLog {
   /** It had no more to read. */
@@ -68,9 +67,8 @@ export class TurnLog {
     const { files } = this.source;
     if (files && this.atEnd) return;
     const now = Date.now();
-    let rested = performance.now();
-    const deadline = rested + forMs;
-    for await (const stored of this.source.read(this.cursor)) {
+    const deadline = performance.now() + forMs;
+    for await (const stored of inSlices(this.source.read(this.cursor))) {
       if (limit-- === 0) return void (this.atEnd = false);
       this.cursor = stored.position;
       const entry = entryOf(stored);
@@ -79,16 +77,13 @@ export class TurnLog {
       this.#asides.add(timed);
       if (!files) this.#latest.add(timed, stored.line.length);
       for (const turn of this.#diagnoser.add(entry)) await this.#close(turn);
-      if (performance.now() - rested < SLICE_MS) continue;
       if (performance.now() > deadline) limit = 0;
-      await sleep(0);
-      rested = performance.now();
     }
     const { cutter } = this.#diagnoser;
     this.#clock = Math.max(this.#clock, now);
     const over = files ? cutter.end() : cutter.advance(now);
     for (const turn of over) await this.#close(turn);
-    if (!files && (over.length > 0 || this.#openAsOf !== this.cursor)) await this.#judgeOpen();
+    if (!files && (over.length > 0 || this.#openAsOf !== this.cursor)) await this.#judgeOpen(now);
     this.atEnd = true;
   }
 
@@ -121,20 +116,33 @@ export class TurnLog {
     for (const summary of this.#closed.splice(0, count)) this.bytes -= sizeOf(summary);
   }
 
-  async #judgeOpen(): Promise<void> {
+  async #judgeOpen(readAt: number): Promise<void> {
     const diagnoser = new Diagnoser();
-    const turns = [
-      ...this.#latest.entries().flatMap((entry) => diagnoser.add(entry)),
-      ...diagnoser.cutter.end(),
-    ];
+    const turns: Turn[] = [];
+    for await (const entry of inSlices(this.#rowsOfOpenTurns())) turns.push(...diagnoser.add(entry));
+    turns.push(...diagnoser.cutter.end());
     const open: Summary[] = [];
     for (const turn of turns.filter((turn) => this.#isOpen(turn))) {
       const summary = summaryOf(await diagnoser.judge(turn), this.#asides, true);
       if (!this.#claimed.has(formatId(summary)) || timedRowsOf(turn).length > 0) open.push(summary);
       this.#latest.use(summary.shared);
     }
-    this.#open = open.sort(byAge);
+    this.#open = open.sort(byAge).map((summary) => asOf(summary, readAt));
     this.#openAsOf = this.cursor;
+  }
+
+  /** The latest rows, and from the store the earlier ones of a turn that is longer than those. */
+  async *#rowsOfOpenTurns(): AsyncGenerator<TraceEntry> {
+    const latest = this.#latest.entries();
+    const { turns, calls } = this.#diagnoser.cutter.held;
+    const held = [...turns.flatMap(timedRowsOf), ...calls].map(({ place }) => place.position);
+    const missing = new Set([...held, ...turns.flatMap(groundsOf)])
+      .difference(new Set(latest.map(({ position }) => position)));
+    for await (const entry of this.source.pick([...missing])) {
+      while (latest[0] && latest[0].position < entry.position) yield latest.shift()!;
+      yield entry;
+    }
+    yield* latest;
   }
 
   #isOpen(turn: Turn): boolean {

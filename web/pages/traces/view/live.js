@@ -1,6 +1,6 @@
 /** Keeps the parts of a page that have `data-live` up to date, by fetching the page again. */
 export function liveScript() {
-  const WAIT_MS = { soon: 30, later: 1000 };
+  const WAIT_MS = { soon: 30, later: 1000, most: 30_000 };
   const byId = (id) => document.getElementById(id);
   const served = new Map(
     [...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]),
@@ -31,8 +31,8 @@ export function liveScript() {
   }
 
   function openHop(hash = "") {
-    const hop = byId(hash.slice(1));
-    if (hop?.matches("details")) hop.open = true;
+    let fold = byId(hash.slice(1))?.closest("details");
+    for (; fold; fold = fold.parentElement.closest("details")) fold.open = true;
   }
 
   function replace(fresh) {
@@ -51,7 +51,7 @@ export function liveScript() {
   }
 
   async function refresh() {
-    const own = ++latest;
+    const [own, began] = [++latest, performance.now()];
     const response = await fetch(location.href, { headers: { accept: "text/html" } }).catch(() => {});
     const text = await response?.text().catch(() => {});
     if (own !== latest) return;
@@ -62,7 +62,9 @@ export function liveScript() {
     if (isUp) {
       new DOMParser().parseFromString(text, "text/html").querySelectorAll("[data-live]").forEach(replace);
     }
-    schedule(isUp ? 0 : WAIT_MS.later);
+    // A long turn that is still growing is judged afresh each time, which must not keep the lab busy.
+    const rest = Math.min((performance.now() - began) * 4, WAIT_MS.most);
+    schedule(!isUp ? WAIT_MS.later : document.querySelector("[data-poll=later]") ? rest : 0);
   }
 
   function schedule(atLeast = 0) {

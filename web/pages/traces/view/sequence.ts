@@ -18,8 +18,11 @@ interface Arrow extends Gist {
 
 const CLIENT_INFO = "io.modelcontextprotocol/clientInfo";
 
-/** The client stands in the middle, so that no arrow crosses a lifeline. It is a list, which a screen reader can follow. */
-export function sequence(diagnosed: Diagnosed, hops: Hop[]): Html {
+/**
+ * The client stands in the middle, so that no arrow crosses a lifeline. It is a list, which a screen reader can follow.
+ * `hops` may be a part of `all`.
+ */
+export function sequence(diagnosed: Diagnosed, hops: Hop[], all = hops): Html {
   const own = hops.filter(({ isOwn }) => isOwn);
   const [first] = own.length > 0 ? own : hops;
   const end = (own.length > 0 ? own : hops).reduce((latest, { end }) => Math.max(latest, end), -Infinity);
@@ -33,14 +36,15 @@ export function sequence(diagnosed: Diagnosed, hops: Hop[]): Html {
   const lane = (role: string, name?: string | null): Html =>
     html`<div class="lane"><strong>${role}</strong><span>${name && oneLine(name, 80)}</span></div>`;
   const { diagnosis, turn: { servers } } = diagnosed;
+  const due = hops.at(-1) === all.at(-1) ? missing(diagnosed) : [];
   const names = servers.map(({ connection }) => connection.server.replace(/^https?:\/\//, ""));
   return html`
     <div class="sequence">
       <div class="lanes">
-        ${lane("Model", diagnosis.model)} ${lane("Client", clientIn(hops))}
+        ${lane("Model", diagnosis.model)} ${lane("Client", clientIn(all))}
         ${lane("Server", [...new Set(names)].join(", "))}
       </div>
-      <ol>${[...arrows, ...missing(diagnosed)].map((arrow) => item(arrow, start, end))}</ol>
+      <ol>${[...arrows, ...due].map((arrow) => item(arrow, start, end))}</ol>
     </div>
   `;
 }

@@ -25,8 +25,8 @@ const LIST = `
   display: grid; grid-template-columns: 18.5rem minmax(0, 1fr) auto; align-items: center; gap: 0.4rem 1rem;
   padding: 0.65rem 1rem; color: inherit; text-decoration: none;
 }
-.turn:hover, .hop summary:hover { background: var(--bg); }
-.turn:focus-visible, .hop summary:focus-visible { outline-offset: -2px; }
+.turn:hover, .hop > summary:hover { background: var(--bg); }
+.turn:focus-visible, .hop > summary:focus-visible { outline-offset: -2px; }
 .outcome { display: grid; justify-items: start; gap: 0.45rem; }
 .marks { display: flex; gap: 2px; margin-left: 0.15rem; }
 .marks i { width: 0.8rem; height: 4px; border-radius: 2px; background: var(--line); }
@@ -55,15 +55,15 @@ const TURN = `
 .tools td { overflow-wrap: anywhere; }
 .tools :is(th, td) { width: 33.3%; padding-inline: 1rem; }
 .badge.chosen { background: var(--accent-soft); color: var(--accent); }
-.hop summary {
+.hop > summary {
   display: flex; flex-wrap: wrap; align-items: center; gap: 0.2rem 0.75rem; padding: 0.6rem 1rem;
   font-size: 0.875rem; overflow-wrap: anywhere;
 }
-.hop summary::before {
+.hop > summary::before {
   content: ""; width: 0.4rem; height: 0.4rem; border: solid var(--muted); border-width: 1.5px 1.5px 0 0; rotate: 45deg;
 }
-.hop[open] summary::before { rotate: 135deg; }
-.hop summary > :first-child { min-width: 2.9rem; }
+.hop[open] > summary::before { rotate: 135deg; }
+.hop > summary > :first-child { min-width: 2.9rem; }
 .hop b { font-weight: 600; }
 .origin { padding: 0 1rem; overflow-wrap: anywhere; }
 .panes { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 0.75rem; padding: 0 1rem 1rem; }
@@ -78,9 +78,9 @@ const TURN = `
   .panes { grid-template-columns: minmax(0, 1fr); }
   .tools :is(th, td) { width: auto; padding-inline: 0.5rem; }
   .turn-page header .button { padding-inline: 0.6rem; font-size: 0.8125rem; }
-  .hop summary { column-gap: 0.5rem; }
+  .hop > summary { column-gap: 0.5rem; }
   .hop .grow { flex-basis: 7rem; }
-  .hop summary .muted { display: block; font-size: 0.8125rem; }
+  .hop > summary .muted { display: block; font-size: 0.8125rem; }
   .tools code { font-size: 0.75rem; }
   .tools td { overflow-wrap: break-word; }
 }`;
@@ -153,8 +153,45 @@ a.arrow:hover { background: var(--accent-soft); }
   .at, .arrow { grid-row: 1; }
 }`;
 
+const ROUNDS = `
+.growth svg { display: block; width: 100%; height: 7rem; border-block: 1px solid var(--line); overflow: visible; }
+.growth path { fill: none; stroke-width: 2; vector-effect: non-scaling-stroke; }
+.growth .area { fill: var(--accent-soft); }
+.growth .line { stroke: var(--accent); }
+.growth .broken { stroke: var(--broke); }
+.fold > summary > b:first-child { min-width: 8.5rem; }
+.round { padding: 0.5rem 1rem 1rem; }
+.round > .row { font-size: 0.875rem; }
+.added { display: grid; grid-template-columns: 5rem minmax(0, 1fr); align-items: baseline; gap: 0.5rem; }
+.added dt { color: var(--muted); font-size: 0.8125rem; }
+.added pre { max-height: 12rem; padding-block: 0.5rem; overflow: auto; font-size: 0.75rem; }
+.rounds { table-layout: fixed; font-size: 0.8125rem; font-variant-numeric: tabular-nums; }
+.rounds :is(th, td) { padding-block: 0.3rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.rounds tr > :first-child { width: 6.5rem; padding-left: 2.15rem; }
+.rounds tr > :nth-child(n + 4) { width: 7rem; padding-inline: 0 1rem; text-align: right; }
+.rounds td:is(:nth-child(2), :nth-child(3)) { font-family: var(--mono); font-size: 0.75rem; }
+.rounds .badge { margin-right: 0.4rem; padding-block: 0; font-family: var(--sans); }
+.rounds a { display: block; line-height: 1.5rem; outline-offset: -2px; }
+.rounds td { vertical-align: middle; }
+.rounds tr:target { background: var(--accent-soft); }
+.rounds tr, .fold { scroll-margin-top: 4rem; }
+.turn-page h1 .badge { letter-spacing: 0; vertical-align: middle; }
+@media (max-width: 48rem) {
+  .fold > summary > b:first-child { flex: 1; min-width: 0; white-space: nowrap; }
+  .fold > summary > .grow { order: 1; flex-basis: 100%; padding-left: 0.9rem; }
+  .round .hop > summary { padding-inline: 0.5rem; }
+  .round .hop .grow { flex-basis: 9rem; }
+  .round { padding-inline: 0.6rem; }
+  .round .lanes { margin-right: -0.25rem; }
+  .round .panes { padding-inline: 0.5rem; }
+  .added { grid-template-columns: minmax(0, 1fr); gap: 0.25rem; }
+  .rounds tr > :is(th, td):first-child { width: 3.75rem; padding-left: 0.6rem; padding-right: 0; }
+  .rounds tr > :is(:nth-child(2), :nth-child(5)) { display: none; }
+  .rounds tr > :nth-child(4) { width: 5.75rem; padding-inline: 0 0.6rem; }
+}`;
+
 export const TRACE_ASSETS = [
   VERDICT_STYLE,
-  stylesheet("traces", LIST + TURN + SEQUENCE),
+  stylesheet("traces", LIST + TURN + SEQUENCE + ROUNDS),
   script("traces", liveScript),
 ];

@@ -5,39 +5,30 @@ import type { Html, Page, PageLink } from "../../shell.ts";
 import { verdictCard } from "../../verdict.ts";
 import type { LoadedTurn } from "../index/load-turn.ts";
 import { formatId } from "../index/turn-id.ts";
-import { type Hop, hopsOf } from "./hop.ts";
+import { hopsOf } from "./hop.ts";
 import { inProgress, listPath, type Setting, titleOf } from "./list.ts";
-import { rawHop } from "./raw.ts";
+import { longTurn, MAX_UNFOLDED } from "./long-turn.ts";
 import { sequence } from "./sequence.ts";
 import { TRACE_ASSETS } from "./style.ts";
 import { count, duration, moment } from "./times.ts";
 import { toolTable } from "./tools.ts";
+import { type Room, shown, shownNotice, wire } from "./wire.ts";
 
-const MAX_HOPS = 200;
-/** In characters: for one message, and for all of them. */
-const ROOM = { each: 60_000, all: 1_500_000 };
+const ROOM: Room = { each: 60_000, all: 1_500_000 };
 
-export function turnPage(
+export async function turnPage(
   { base, host }: Setting,
   loaded: LoadedTurn,
   mock: Reproduction,
   back?: PageLink,
-): Page {
-  const { diagnosis, summary, lost } = loaded;
+): Promise<Page> {
+  const { diagnosis, summary, dropped } = loaded;
   const title = titleOf(diagnosis.prompt, diagnosis.calls[0]?.tool);
   const path = `${base}/traces/${formatId(summary)}`;
-  const all = hopsOf(loaded);
-  const hops = shown(all);
-  const rows = [...new Map(hops.map((hop) => [hop.place.position, hop])).values()];
-  const room = Math.min(ROOM.each, ROOM.all / rows.length / 2);
-  const originOf = (hop: Hop): string | undefined =>
-    typeof host === "string" ? undefined : host.originOf(hop.place.position);
   const notices = [
     inProgress(summary) && "This turn is still in progress, so its verdict may change.",
-    lost > 0 &&
-    `${count(lost, "row")} that this turn relied on had to be dropped. This is the verdict on the rest.`,
-    all.length > hops.length &&
-    `It has ${count(all.length, "hop")}, of which ${hops.length} are shown. The download has all.`,
+    dropped > 0 &&
+    `${count(dropped, "row")} that this turn relied on had to be dropped. This is the verdict on the rest.`,
   ];
   const body = html`
     <div class="turn-page" id="turn" data-live data-poll="${summary.open ? "later" : "never"}">
@@ -57,17 +48,31 @@ export function turnPage(
       </header>
       ${notices.filter(Boolean).map((text) => html`<p class="notice warn">${text}</p>`)}
       <section class="card" aria-label="Verdict">${verdictCard(diagnosis)}</section>
-      ${section("sequence", "Sequence", html`<div class="card">${sequence(loaded, hops)}</div>`)}
-      ${section("tools", "Tools", toolTable(loaded))}
-      ${section(
-        "wire",
-        "On the wire",
-        html`<div class="hops">${rows.map((hop) => rawHop(hop, room, originOf(hop)))}</div>`,
-      )}
+      ${await course(host, loaded, path)}
       ${section("again", "Run it again", again(mock))}
     </div>
   `;
   return { title: clip(title, 60), section: "Traces", assets: TRACE_ASSETS, body };
+}
+
+async function course(
+  host: Setting["host"],
+  loaded: LoadedTurn,
+  path: string,
+): Promise<(Html | false | undefined)[]> {
+  const all = hopsOf(loaded);
+  const tools = section("tools", "Tools", toolTable(loaded));
+  if (loaded.turn.steps.length > MAX_UNFOLDED) {
+    const { chart, rounds } = await longTurn(host, loaded, all, path);
+    return [chart && section("context", "Context", chart), section("rounds", "Rounds", rounds), tools];
+  }
+  const hops = shown(all);
+  return [
+    shownNotice(all, hops),
+    section("sequence", "Sequence", html`<div class="card">${sequence(loaded, hops)}</div>`),
+    tools,
+    section("wire", "On the wire", await wire(host, loaded, hops, ROOM)),
+  ];
 }
 
 function section(id: string, title: string, content: Html): Html {
@@ -98,10 +103,4 @@ function again({ command, caveat }: Reproduction): Html {
       ${caveat && html`<p class="notice warn">${caveat}</p>`}
     </div>
   `;
-}
-
-/** Of a long turn, the two ends and the evidence. */
-function shown(hops: Hop[]): Hop[] {
-  const evidence = new Set(hops.filter(({ clues }) => clues[0]?.tone === "bad").slice(0, MAX_HOPS / 4));
-  return hops.filter((hop, at) => at < MAX_HOPS / 2 || at >= hops.length - MAX_HOPS / 2 || evidence.has(hop));
 }
