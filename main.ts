@@ -6,6 +6,10 @@ if (import.meta.url.endsWith(".ts") && !isGranted("env") && !isGranted("read")) 
   console.error(askForPermissions(Deno.args[0]));
   Deno.exit(2);
 }
+// A client may not wait for a server that is slow to start, so this loads nothing else.
+if (Deno.args[0] === "run" && Deno.args[1] === "--pipe-to") {
+  Deno.exit(await (await import("./cli/run/stdio-pipe.ts")).pipeStdio(Number(Deno.args[2])));
+}
 const early = Deno.args[0] === "tap"
   ? await (await import("./cli/tap/early-start.ts")).startEarly(Deno.args)
   : undefined;

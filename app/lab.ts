@@ -4,6 +4,7 @@ import { NAME, VERSION } from "../base/version.ts";
 import { AccessChecks } from "./access.ts";
 import { dispatch } from "./dispatch.ts";
 import { LAB_MOUNTS, type LabHost } from "./mounts.ts";
+import type { RecordedServers } from "./recorded-servers.ts";
 import { fixedCatalog, openEmptyMock, openMock, print, wikipediaOptions } from "./catalog.ts";
 import { McpEndpoint } from "../mcp/http/endpoint.ts";
 import { REVISIONS } from "../mcp/revisions.ts";
@@ -36,6 +37,8 @@ export interface App extends Service {
   tracing: Tracing;
   admin: Admin;
   model: ModelSettings;
+  /** Made on first use. */
+  recordedServers(): Promise<RecordedServers>;
   /** The mock files as they were at the start. */
   mock?: Mock;
 }
@@ -84,7 +87,13 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
   const admin: Admin = async (request, scope) =>
     await (await (adminRoutes ??= openAdmin(settings, store, server, live)))(request, scope);
   const closing = new AbortController();
+  let recorded: Promise<RecordedServers> | undefined;
+  const recordedServers = (): Promise<RecordedServers> =>
+    recorded ??= import("./recorded-servers.ts").then(({ RecordedServers }) =>
+      new RecordedServers(server, live, tracing.recorder, closing.signal)
+    );
   const host: LabHost = {
+    recordedServers,
     closed: closing.signal,
     rows: store.rows,
     state: store.state,
@@ -116,11 +125,12 @@ async function wire(settings: LabSettings, store: Store): Promise<App> {
     tracing,
     admin,
     model,
+    recordedServers,
     mock: live?.mock,
     handler,
     async close() {
       await live?.close();
-      await server.close(GRACE_MS);
+      await Promise.all([server.close(GRACE_MS), (await recorded)?.close(GRACE_MS)]);
       endpoint.close();
       // The replies of the calls that were cut short are on their way to the log.
       await new Promise((resolve) => setTimeout(resolve));

@@ -6,6 +6,7 @@ import type { Admin } from "../web/admin-client.ts";
 import type { Lab } from "../web/pages/lab.ts";
 import { wantsPage } from "../web/route.ts";
 import type { Mount, MountHost } from "./dispatch.ts";
+import type { RecordedServers } from "./recorded-servers.ts";
 
 interface RunningHost extends MountHost {
   admin: Admin;
@@ -17,6 +18,7 @@ export interface LabHost extends RunningHost, Lab {
   tracing: Tracing;
   modelTracing: Tracing;
   live?: LiveMock;
+  recordedServers(): Promise<RecordedServers>;
   /** Aborts when the lab stops, after its calls have ended. */
   closed: AbortSignal;
 }
@@ -76,6 +78,15 @@ export const LAB_MOUNTS: Mount<LabHost>[] = [
     async load({ server, tracing, closed }) {
       const endpoint = new (await import("../mcp/http/sse-endpoint.ts")).SseEndpoint(server, closed);
       return { watcher: tracing.recorder, serve: (incoming) => endpoint.serve(incoming) };
+    },
+  },
+  {
+    match: /^\/servers\/[^/]+\/(mcp|sse)$/,
+    access: "service",
+    wire: "mcp",
+    async load({ recordedServers, tracing }) {
+      const servers = await recordedServers();
+      return { watcher: tracing.recorder, serve: (incoming, path) => servers.serve(incoming, path) };
     },
   },
   ...TAP_MOUNTS,

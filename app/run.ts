@@ -32,6 +32,8 @@ export interface RunServers extends AsyncDisposable {
   mocksModel: boolean;
   /** The main server comes first. */
   mcpUrls: { server?: string; url: string }[];
+  /** Where each server of a recording speaks stdio, by its label. */
+  stdioPorts?: ReadonlyMap<string, number>;
 }
 
 export async function startRun(
@@ -57,19 +59,29 @@ export async function startRun(
   const mockModel = model ? undefined : lab?.url;
   const own = [lab, tap].flatMap((server) => server?.url ?? []);
   const watcher = await tracing.recorderOfBothWires();
-  const proxy = stack.adopt(await startProxy({ watcher, network, own, mockModel }), (proxy) => proxy.close());
+  const { servers = [], conversations = [] } = app?.mock ?? {};
+  const replay = lab && servers.length + conversations.length > 0
+    ? { origin: lab.url, servers, hasReplies: conversations.length > 0 }
+    : undefined;
+  const proxy = stack.adopt(await startProxy({ watcher, network, own, mockModel, replay }), (proxy) => proxy.close());
+  const labels = servers.map(({ label }) => label);
+  const stdio = labels.length > 0
+    ? stack.use(await (await import("./stdio-sockets.ts")).openStdioSockets(await app!.recordedServers(), labels))
+    : undefined;
+  const replayed = labels.map((server) => ({ server, url: `${lab!.url}/servers/${encodeURIComponent(server)}/mcp` }));
   const tapped = upstreams.filter(({ wire }) => wire === "mcp").map((upstream) => ({
     server: upstream.server,
     url: tap!.url + clientPath(upstream),
   }));
-  const main = tapped.find(({ server }) => !server) ?? (lab && { url: `${lab.url}/mcp` });
+  const main = tapped.find(({ server }) => !server) ?? (lab && { url: replayed.length > 1 ? replayed[0]!.url : `${lab.url}/mcp` });
   const running = stack.move();
   return {
     proxy,
     app,
     modelUrls: model ? sdkUrls(tap!.url, model.mount) : mockModel ? sdkUrls(mockModel) : {},
     mocksModel: mockModel !== undefined,
-    mcpUrls: [...main ? [main] : [], ...tapped.filter(({ server }) => server)],
+    mcpUrls: [...main ? [main] : [], ...replayed, ...tapped.filter(({ server }) => server)],
+    stdioPorts: stdio?.ports,
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };
 }

@@ -14,7 +14,7 @@ export const NEEDS = {
   drill: ["env", "net", "read", "write", "sys", "run"],
   tap: ["env", "net", "read", "write", "run"],
   why: ["env", "net", "read", "write", "run"],
-  record: ["env", "net", "read", "write", "run"],
+  record: ["env", "net", "read", "write", "sys", "run"],
   list: ["env", "net", "read", "write", "run"],
   call: ["env", "net", "read", "write", "run"],
   doctor: ["env", "net", "read", "write", "run"],

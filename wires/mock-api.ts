@@ -37,12 +37,14 @@ export interface ApiResponse {
 
 /** The mock model, which is the same behind every API. */
 export interface Brain {
+  /** It replays a recording, whose endpoint took these requests. The provider's rules for them are then not applied. */
+  replays?: boolean;
   /** The plain model comes first, since clients take the first as their default. */
   list(): ListedModel[];
   /** With the name of its quirk. Throws where that is misspelt, or cannot show on this API. */
   find(name: string): ListedModel & { quirk?: string };
   /** Throws where a quirk refuses the request. */
-  reply(round: Round, options: ReplyOptions): Draft;
+  reply(round: Round, options: ReplyOptions): Draft | Promise<Draft>;
   /** What an API stores between requests, for this scope and across instances. */
   recall<Value>(key: string): Promise<Value | undefined>;
   remember(key: string, value: unknown): Promise<void>;

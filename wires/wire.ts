@@ -1,5 +1,5 @@
 import type { JsonObject } from "../base/json.ts";
-import type { Frame, WireRequest } from "../mcp/exchange.ts";
+import type { Frame, WireRequest, WireResponse } from "../mcp/exchange.ts";
 import type { WireClient } from "./client/types.ts";
 import type { MockApi, QuirkEntry } from "./mock-api.ts";
 import type { Provider } from "./providers/providers.ts";
@@ -28,6 +28,8 @@ export interface Wire {
   /** The round that a request opens, with no reply. It takes any body, however malformed. */
   decodeRequest(body: JsonObject, request: WireRequest): Round;
   readReply: ReplyReader;
+  /** Where a request may leave history with the provider that `Round.continues` does not lead to. */
+  storedHistory?(): StoredHistory;
   /** A result need not name its call by id. */
   resultsWithoutIds?: true;
   /** A call that has no arguments may stream no text at all for them. */
@@ -77,6 +79,9 @@ export interface SocketDecoder {
   /** What is still open. */
   end(): SocketRound[];
 }
+
+/** Takes a capture's exchanges in order, and gives each request with its whole history. */
+export type StoredHistory = (request: WireRequest, response?: WireResponse) => WireRequest;
 
 export type TextChange = (text: string) => string;
 

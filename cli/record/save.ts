@@ -16,6 +16,7 @@ const MAX_PLACES_SHOWN = 20;
 
 export interface RecordFlags extends ConnectionFlags, Record<string, unknown> {
   out?: string;
+  bothWires?: boolean;
   force?: boolean;
   catalogOnly?: boolean;
   server?: string;
@@ -74,7 +75,7 @@ function tellSaved(recording: Recording, { path }: OutFile): void {
   tellHidden(recording);
 }
 
-function tellHidden({ hidden }: Recording): void {
+export function tellHidden({ hidden }: Pick<Recording, "hidden">): void {
   if (hidden.size === 0) return;
   const places = [...hidden].slice(0, MAX_PLACES_SHOWN).map((place) => `  ${clip(place, 300)}`);
   if (hidden.size > places.length) {

@@ -4,6 +4,7 @@ import { startRun } from "../../app/run.ts";
 import { FRONT_SETTINGS } from "../../app/settings.ts";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { secretsOfProgram } from "../../trace/known-secrets.ts";
+import type { TraceEntry } from "../../trace/read/read-trace.ts";
 import { parseUpstreams } from "../../trace/tap/upstreams.ts";
 import { collect, type Register } from "../command.ts";
 import { addOtlpFlag, openExporter } from "../otlp.ts";
@@ -42,7 +43,7 @@ export const register: Register = (command, finish) => {
     )
     .option(
       "--mock [files...]",
-      "answer with the mock model and these mock files (default: the built-in tools)",
+      "replay these recordings, or answer with the mock model and these mock files (default: the built-in tools)",
     )
     .option("--config <file>", "an MCP config file, whose tapped copy the program finds at LAB_MCP_CONFIG")
     .option("--open", "show the turns in a browser as they happen");
@@ -57,10 +58,10 @@ export const register: Register = (command, finish) => {
   });
 };
 
-async function runAndJudge(
+export async function runAndJudge(
   words: string[],
   flags: RunFlags,
-): Promise<{ status: Deno.CommandStatus; broke: boolean }> {
+): Promise<{ status: Deno.CommandStatus; broke: boolean; entries(): AsyncIterable<TraceEntry> }> {
   const { log: given, compact, omitUserText } = readSettings(RUN_SETTINGS, flags);
   const upstreams = flags.mcp || flags.model ? parseUpstreams(flags.mcp ?? [], flags.model?.[0]) : [];
   const mocks = flags.mock === true ? [] : flags.mock;
@@ -95,29 +96,39 @@ async function runAndJudge(
     mcpUrl: servers.mcpUrls[0]?.url,
     isMock: mocks !== undefined && !upstreams.some(({ wire, server }) => wire === "mcp" && !server),
     omitUserText,
+    replayed: servers.stdioPorts,
     secrets,
   });
 
-  const status = await runProgram(command, env, folder);
+  let status = await runProgram(command, env, folder);
   started = true;
   await servers[Symbol.asyncDispose]();
   for (const note of [...notes, ...servers.proxy.notes]) warn(note);
-  const { printVerdicts } = await import("./verdicts.ts");
+  const { printVerdicts, entriesSince } = await import("./verdicts.ts");
   const pointed = { model: Object.keys(servers.modelUrls).length > 0, mcp: servers.mcpUrls.length > 0 };
-  const broke = await printVerdicts(log, since, pointed, exporter).catch((error) => {
+  let broke = await printVerdicts(log, since, pointed, exporter).catch((error) => {
     if (status.success) throw error;
     warn(`Cannot judge the trace: ${reasonOf(error)}.`);
     return false;
   });
   await exporter?.close();
+  const entries = (): AsyncIterable<TraceEntry> => entriesSince(log, since, () => {});
+  const mock = servers.app?.mock;
+  if (mock && mock.conversations.length + mock.expect.length > 0) {
+    const { checkReplay } = await import("./replay.ts");
+    const { missed, unmet } = await checkReplay(mock, entries, log, since, servers.mocksModel);
+    broke ||= missed || unmet;
+    // Each program has a code of its own for the error that a miss gives it.
+    if (missed && !status.signal) status = { success: false, code: 1, signal: null };
+  }
   if (pages && Deno.stdin.isTerminal()) {
     console.error(`The turns stay at ${pages.url}/traces until you press Ctrl-C.`);
     await untilStopped();
   }
-  return { status, broke };
+  return { status, broke, entries };
 }
 
-function checkUsage(command: Command, words: string[], { model, mcp, mock }: RunFlags): void {
+export function checkUsage(command: Command, words: string[], { model, mcp, mock }: RunFlags): void {
   checkProgramWords(command, words);
   if (model && model.length > 1) {
     throw new UserError("Give --model once. Other models are traced through the proxy.");

@@ -12,6 +12,7 @@ import type { Launch } from "../../clients/settings/rules.ts";
 import { addedServer, tappedServers } from "../../clients/settings/tapped.ts";
 import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import { thisProgram } from "../this-program.ts";
+import { namesServers, replayCommand, type ReplayedPorts } from "./replayed-servers.ts";
 
 export interface RunSettings {
   command: string[];
@@ -29,6 +30,8 @@ export interface RunSettings {
   omitUserText?: boolean;
   /** The command that takes the place of each stdio server's own. */
   standIn?: string[];
+  /** The recorded servers, which take the place of the stdio servers of the same names. */
+  replayed?: ReplayedPorts;
   /** Gains the credentials in the entries of the stdio servers. */
   secrets?: string[];
 }
@@ -110,13 +113,16 @@ function launchFor(run: RunSettings, args: string[], notes: string[]): Launch {
       // References in a command stay, for the client to fill in.
       return tappedServers(
         servers,
-        (name, own) => run.standIn ?? [...tap, `--server=${name}`, "--", ...own],
+        (name, own) =>
+          run.replayed
+            ? replayCommand(name, servers, run.replayed, folder, launch.note)
+            : run.standIn ?? [...tap, `--server=${name}`, "--", ...own],
         variables,
       );
     },
     tappedInFlag: (flag, takesList) => tapFlag(launch, flag, takesList),
     added: (servers, entry, approval) =>
-      mcpUrl === undefined ? {} : addedServer(servers, { ...entry(mcpUrl), ...run.isMock && approval }),
+      mcpUrl === undefined || (run.replayed && namesServers(servers)) ? {} : addedServer(servers, { ...entry(mcpUrl), ...run.isMock && approval }),
     note: (message) => void notes.push(message),
   };
   return launch;

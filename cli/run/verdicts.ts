@@ -26,6 +26,12 @@ const SILENT = {
   ],
 };
 
+/** One run's rows, in a log that may hold earlier ones. */
+export async function* entriesSince(log: string, since: number, warn: (message: string) => void): AsyncGenerator<TraceEntry> {
+  if (Deno.statSync(log).size === 0) return;
+  for await (const entry of readTrace(log, { warn })) if (!(Date.parse(entry.row.at) < since)) yield entry;
+}
+
 /** Prints, on stderr, the verdicts of the rows from `since` on and the wires that had none. True where a turn broke. */
 export async function printVerdicts(
   log: string,
@@ -35,9 +41,7 @@ export async function printVerdicts(
 ): Promise<boolean> {
   const wires = new Set<string>();
   async function* ownRows(): AsyncGenerator<TraceEntry> {
-    if (Deno.statSync(log).size === 0) return;
-    for await (const entry of readTrace(log, { warn })) {
-      if (Date.parse(entry.row.at) < since) continue;
+    for await (const entry of entriesSince(log, since, warn)) {
       wires.add(entry.row.wire ?? "mcp");
       yield entry;
     }

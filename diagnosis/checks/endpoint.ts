@@ -1,3 +1,4 @@
+import { oneLine } from "../../base/text.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { fixForCopies, fixForRefusal } from "../fixes/endpoint-errors.ts";
@@ -5,6 +6,7 @@ import { providerOfModel } from "../../wires/providers/providers.ts";
 import { socketWireNamed, wireNamed } from "../../wires/wires.ts";
 import { checkTools } from "../../wires/providers/check.ts";
 import type { Provider } from "../../wires/providers/providers.ts";
+import { RECORDING_MISS } from "../signs/recording-miss.ts";
 import type { ModelExchange } from "../turns/exchanges.ts";
 import type { Step } from "../turns/turn.ts";
 import { rejectionIn } from "./rejection.ts";
@@ -44,6 +46,11 @@ function failureOf(exchange: ModelExchange, step: Step, isFirst: boolean): Findi
       : undefined,
   });
 
+  if (message?.includes(RECORDING_MISS)) {
+    const why = message.slice(message.indexOf(RECORDING_MISS) + RECORDING_MISS.length);
+    const id = isFirst ? "REQUEST_NOT_RECORDED" : "FOLLOW_UP_NOT_RECORDED";
+    return { id, detail: `${what} is not in the recording that the lab replays. ${oneLine(why.trim(), 700)}`, places: [place] };
+  }
   const rejection = rejectionIn(said);
   if (rejection) return found(rejection);
   if (step.tools.length > 0 && !PARSER_OFF.test(said) && PARSER_FAILED.test(said)) {

@@ -3,6 +3,7 @@ import { reasonOf } from "../../base/errors.ts";
 import { transcribe } from "../../base/event-stream.ts";
 import { nestsDeeperThan } from "../../base/json.ts";
 import { formatBytes, percentDecoded, quote } from "../../base/text.ts";
+import { NAME } from "../../base/version.ts";
 import { type IncomingRequest, JSON_HEADERS } from "../../mcp/http/incoming-request.ts";
 import { ApiError } from "../../wires/api-error.ts";
 import type { ApiResponse, MockApi } from "../../wires/mock-api.ts";
@@ -81,10 +82,13 @@ async function answer(
   const body = method === "POST" ? await readBody(incoming, settings) : undefined;
   const params = route.path.exec(path)!.slice(1).map((part) => percentDecoded(part ?? ""));
   const script = await settings.script?.(incoming.scope);
+  const notes = {};
+  incoming.exchange.handled = [{ request: {}, notes }];
+  const isOwnClient = headers.get("user-agent")?.startsWith(`${NAME}/`);
   const serve = async (forced?: string): Promise<ApiResponse> =>
     await route.serve(
       { url, headers, params, body },
-      brainOf({ ...settings, script, forced }, wire, incoming.scope),
+      brainOf({ ...settings, script, forced, notes, isOwnClient }, wire, incoming.scope),
     );
   return await (settings.intercept && method === "POST" ? settings.intercept(serve, wire) : serve());
 }

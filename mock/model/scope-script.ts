@@ -11,10 +11,17 @@ export async function scriptOf(
   state: State,
   scope: string,
   tools: Script["tools"],
-  mock?: Pick<Mock, "model" | "rules" | "faults">,
+  mock?: Pick<Mock, "model" | "rules" | "faults" | "conversations" | "tools">,
 ): Promise<Script> {
   const replies = [...await new Overrides<ScriptedReply>(state, "model").list(scope), ...mock?.model ?? []];
-  if (replies.every(({ error }) => error === undefined)) return { replies, tools };
+  const replay = mock?.conversations.length
+    ? {
+      conversations: mock.conversations,
+      mockedTools: mock.tools.map(({ definition }) => definition.name),
+      folder: Deno.cwd(),
+    }
+    : undefined;
+  if (replies.every(({ error }) => error === undefined)) return { replies, tools, replay };
   const [rules, faults] = await Promise.all([
     new Overrides<Rule>(state, "rules").list(scope),
     new Overrides<PlantedFault>(state, "faults").list(scope),
@@ -23,5 +30,5 @@ export async function scriptOf(
     ...[...rules, ...mock?.rules ?? []].map(({ error, rpcError }) => error ?? rpcError?.message),
     ...[...faults, ...mock?.faults ?? []].map(({ message }) => message),
   ];
-  return { replies, tools, errors: errors.flatMap((text) => text || []) };
+  return { replies, tools, replay, errors: errors.flatMap((text) => text || []) };
 }

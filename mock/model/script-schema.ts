@@ -11,7 +11,7 @@ const CALL = z.strictObject({
 
 const pattern = z.record(z.string(), z.unknown());
 
-function checkTextPattern(given: unknown, context: z.RefinementCtx): void {
+export function checkTextPattern(given: unknown, context: z.RefinementCtx): void {
   if (isObject(given) && !Object.keys(given).some((key) => /^\$(?!\$)/.test(key))) {
     context.addIssue({ code: "custom", message: "expected text or an operator, such as {$regex: …}" });
   }
@@ -34,6 +34,8 @@ export const MODEL_REPLY = z.strictObject({
     .describe(
       "With afterTool: text that the result contains, in any case, or a pattern for its text or its JSON.",
     ),
+  onlyFor: z.literal("chat").optional()
+    .describe("Only the lab's own chat client gets this reply. A downloaded turn has such replies beside its recording."),
   calls: z.array(CALL).min(1).optional().describe("The tool calls that the model makes."),
   text: z.string().optional().describe("What the model says."),
 }).refine(({ calls, text }) => calls !== undefined || text !== undefined, {

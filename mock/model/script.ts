@@ -3,6 +3,7 @@ import type { Round } from "../../wires/round.ts";
 import { matches } from "../server/match.ts";
 import { MAX_TOOL_NAME } from "../tool-name.ts";
 import type { Intent } from "./decide.ts";
+import type { Replay } from "./replay/replay.ts";
 import type { ScriptedReply } from "./script-schema.ts";
 import { type ChatState, dataOf, isFailure, type Result } from "./turn.ts";
 
@@ -12,6 +13,8 @@ export interface Script {
   tools: { has(name: string): boolean };
   /** The texts with which its rules and faults make a tool fail. */
   errors?: readonly string[];
+  /** With a recording, the word rules answer nothing. */
+  replay?: Replay;
 }
 
 /** What clients add after a name: the server's name, and the method of an OpenAPI bridge. */

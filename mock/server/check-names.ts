@@ -3,12 +3,14 @@ import { asObject } from "../../base/json.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import type { ToolDefinition } from "../../mcp/catalog.ts";
 import type { CheckedFile, Warn } from "./check-file.ts";
-import type { Mock } from "./mock.ts";
+import type { Mock, RecordedServer } from "./mock.ts";
 import { checkRules } from "./rules/check.ts";
 
 export interface Part {
   file: DataFile;
   content: CheckedFile;
+  /** It is an entry of a file's `servers`. */
+  server?: RecordedServer;
 }
 
 /** A rule or fault for a tool that does not exist could never apply. An expectation may be about just that. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { JUDGE_ENTRY } from "../judge/script-schema.ts";
+import { CONVERSATION } from "../model/replay/schema.ts";
 import { MODEL_REPLY } from "../model/script-schema.ts";
 import { EXPECTATION } from "../verify/schema.ts";
 import { FAULT } from "./faults/schema.ts";
@@ -45,6 +46,13 @@ const FIXTURE = z.object({
     .describe("Text is sent as it is, and anything else as JSON."),
 });
 
+const RECORDED_SERVER = z.looseObject({
+  label: name.describe("What the client's settings call it."),
+  url: z.url({ protocol: /^https?$/, error: "expected an http or https URL" }).optional()
+    .describe("Where the agent looks for it. A stdio server has none."),
+  transport: z.literal("sse").optional().describe("That URL has the old HTTP+SSE transport."),
+});
+
 function list<Item extends z.ZodType>(item: Item, description: string): z.ZodOptional<z.ZodArray<Item>> {
   return z.array(item).optional().describe(description);
 }
@@ -58,6 +66,8 @@ export const SECTIONS = {
   rules: list(RULE, "Answers by arguments, call count and scenario state. The first match wins."),
   faults: list(FAULT, "Failures to plant."),
   model: list(MODEL_REPLY, "Scripted replies of the mock model."),
+  conversations: list(CONVERSATION, "The model's recorded replies. Any other request is a miss."),
+  servers: list(RECORDED_SERVER, "The recorded servers, each with its own tools, rules and other sections."),
   judge: list(JUDGE_ENTRY, "Scripted answers and faults of /v1/systemone. The first match wins."),
   expect: list(EXPECTATION, "What verify checks."),
 };

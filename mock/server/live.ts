@@ -53,6 +53,14 @@ export class LiveMock {
     return live;
   }
 
+  /** One of a recording's servers. What there is to say of the files, this one says. */
+  async ofServer(server: string, state: LiveOptions["state"]): Promise<LiveMock> {
+    const builtIn = { beside: { tools: [] }, alone: { tools: [] } };
+    const live = new LiveMock(this.sources, this.stamp, { ...this.options, server, state, builtIn, print() {} });
+    await live.#load();
+    return live;
+  }
+
   /** Keeps a server up to date with the files. */
   watch(server: McpServer): void {
     const faults = faultInterceptor(

@@ -7,6 +7,7 @@ import { inferTool, readTool } from "./definitions.ts";
 import { SECTIONS } from "./file-schema.ts";
 import type { Located, Mock } from "./mock.ts";
 import { isSpec } from "./openapi/sniff.ts";
+import { partsAsOneServer, partsOfServer, serverParts, serversIn } from "./recorded-servers.ts";
 import { readMockFile, unwrap } from "./shapes.ts";
 
 export interface LoadOptions {
@@ -16,6 +17,8 @@ export interface LoadOptions {
   openapi?: string;
   /** Where the operations of a spec are really sent. */
   baseUrl?: string;
+  /** The label of the one among a recording's servers that is wanted. The files have been checked as a whole. */
+  server?: string;
   /** The built-in tools that are served beside these files. */
   builtIn?: (mock: Mock) => readonly ToolDefinition[];
 }
@@ -52,7 +55,10 @@ export function mockFrom(files: DataFile | DataFile[], options: LoadOptions = {}
   const warn: Warn = (file, path, problem) => {
     if (++count <= MAX_WARNINGS) warnings.push(`${file.locate(path)}: ${problem}`);
   };
-  const parts = [files].flat().map(unwrap).map((file) => readPart(file, warn));
+  const all = [files].flat().map(unwrap).map((file) => readPart(file, warn))
+    .flatMap((part) => [part, ...serverParts(part, (file) => readPart(file, warn))]);
+  if (options.server !== undefined) return { mock: merge(partsOfServer(all, options.server), warn), warnings: [] };
+  const parts = partsAsOneServer(all);
   const mock = merge(parts, warn);
   const builtIn = options.builtIn?.(mock) ?? [];
   inferTools(mock, parts, builtIn, warn);
@@ -110,7 +116,7 @@ function merge(parts: Part[], warn: Warn): Mock {
   ): Located<Entries[Section]>[] {
     return parts.flatMap(({ file, content }) =>
       entriesOf(content, section).map((entry, index) => {
-        return { ...entry, source: file.locate([section, index]).replace(/(?<=:\d+):\d+$/, "") };
+        return { ...entry, source: lineOf(file, [section, index]) };
       })
     );
   }
@@ -138,9 +144,20 @@ function merge(parts: Part[], warn: Warn): Mock {
     rules: located("rules"),
     faults: located("faults"),
     model: located("model"),
+    conversations: parts.flatMap(({ file, content }) =>
+      entriesOf(content, "conversations").map((conversation, index) => ({
+        ...conversation,
+        sources: conversation.steps.map((_, at) => lineOf(file, ["conversations", index, "steps", at])),
+      }))
+    ),
+    servers: serversIn(parts),
     judge: located("judge"),
     expect: located("expect"),
   };
+}
+
+function lineOf(file: DataFile, path: PropertyKey[]): string {
+  return file.locate(path).replace(/(?<=:\d+):\d+$/, "");
 }
 
 function entriesOf<Section extends keyof Entries>(

@@ -9,6 +9,7 @@ import type {
   ToolResult,
 } from "../../mcp/catalog.ts";
 import type { JudgeEntry } from "../judge/script-schema.ts";
+import type { LocatedConversation } from "../model/replay/schema.ts";
 import type { ScriptedReply } from "../model/script-schema.ts";
 import type { Expectation } from "../verify/schema.ts";
 import type { PlantedFault } from "./faults/schema.ts";
@@ -32,8 +33,17 @@ export interface Mock {
   rules: Located<Rule>[];
   faults: Located<PlantedFault>[];
   model: Located<ScriptedReply>[];
+  conversations: LocatedConversation[];
+  /** The other members have their entries too, as if they were one server. */
+  servers: RecordedServer[];
   judge: Located<JudgeEntry>[];
   expect: Located<Expectation>[];
+}
+
+export interface RecordedServer {
+  label: string;
+  url?: string;
+  transport?: "sse";
 }
 
 export interface MockTool {

@@ -26,11 +26,11 @@ export interface Report extends Record<Status, number> {
   warnings: string[];
 }
 
-/** Checks expectations against traces or running labs, in one pass. */
+/** Checks expectations against traces or running labs, in one pass. Rows from before `since` are passed over. */
 export async function verify(
   expectations: readonly (Expectation & { source: string })[],
   sources: string[],
-  options: ReadOptions = {},
+  { since = -Infinity, ...options }: ReadOptions & { since?: number } = {},
 ): Promise<Report> {
   const checks = expectations.map((expectation) => KINDS[kindOf(expectation)!](expectation));
   const warnings: string[] = [];
@@ -49,6 +49,7 @@ export async function verify(
   }
   async function* entries(): AsyncGenerator<TraceEntry> {
     for await (const entry of readTraces(sources, { ...options, warn, onDropped: (n) => dropped += n })) {
+      if (Date.parse(entry.row.at) < since) continue;
       sawMcp ||= entry.row.wire === "mcp" || entry.row.event === "tools/call";
       known.see(entry.row);
       if (entry.row.event === LOST) lost++;

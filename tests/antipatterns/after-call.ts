@@ -230,6 +230,11 @@ export const answer = {
   FOLLOW_UP_REFUSED: [{ second: refuses(400, "content must be a string") }, {
     first: refuses(400, "content must be a string"),
   }, "MODEL_REFUSED"],
+  FOLLOW_UP_NOT_RECORDED: [
+    { second: refuses(400, 'This request is not in the recording. It got "prompt is too long".') },
+    { second: refuses(400, "The recording is not an audio file.") },
+    "FOLLOW_UP_REFUSED",
+  ],
   RESULT_OVERFLOWS_CONTEXT: [{ second: refuses(400, "prompt is too long") }, {
     second: refuses(429, "Too many tokens, please wait before trying again"),
   }, "FOLLOW_UP_REFUSED"],

@@ -5,7 +5,9 @@ import { isWebSocket } from "../tap/dial.ts";
 import { headOf } from "../tap/node-server.ts";
 import { type Destination, split } from "../tap/router.ts";
 
-const MODEL_LIST = /\/v\d\w*\/models$/;
+/** What clients ask of a model's host beside replies: its models, a count of tokens, a reply that was queued. */
+const OTHER_ROUTE =
+  /\/v\d\w*\/(?:models|messages\/count_tokens|responses\/(?:input_tokens|resp_\w+)|models\/[^/]+:countTokens)$/;
 
 /** The mock model's place for a request to a model. `mock` is its origin. */
 export function toMockModel(
@@ -16,7 +18,7 @@ export function toMockModel(
   const [path, query] = split(target);
   const asksReply = request.method === "POST" || isWebSocket(request);
   const wire = asksReply ? WIRES.find((wire) => wire.path.test(path)) : undefined;
-  if (!wire && !MODEL_LIST.test(path)) return undefined;
+  if (!wire && !OTHER_ROUTE.test(path)) return undefined;
   const { headers } = headOf(request);
   // Some hosts have an API's path below one of their own, with no version.
   const own = [apiPathOf({ url: mock + path, headers }), `/v1${wire?.address?.suffix.exec(path)?.[0] ?? ""}`]

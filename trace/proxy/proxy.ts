@@ -11,6 +11,7 @@ import { createAuthority } from "./authority.ts";
 import { toMockModel } from "./mock-model.ts";
 import { toMockServer } from "./mock-server.ts";
 import { type Network, Outbound } from "./outbound.ts";
+import { type ServerAddress, toRecordedServer } from "./recorded-routes.ts";
 import { SortedLog } from "./sorted-log.ts";
 import { Sorter } from "./sorter.ts";
 import { Tunnels } from "./tunnels.ts";
@@ -31,6 +32,8 @@ export interface ProxyOptions {
   own: string[];
   /** The origin of the mock model, where that answers in place of models on other machines. */
   mockModel?: string;
+  /** The recording that the mocks at this origin replay. What it holds is answered there, also for this machine's URLs. */
+  replay?: { origin: string; servers: readonly ServerAddress[]; hasReplies: boolean };
 }
 
 export interface RunningProxy {
@@ -44,7 +47,7 @@ export interface RunningProxy {
 }
 
 /** A forward proxy on loopback that reports model, MCP and OAuth exchanges, and passes all others. */
-export async function startProxy({ watcher, network, own, mockModel }: ProxyOptions): Promise<RunningProxy> {
+export async function startProxy({ watcher, network, own, mockModel, replay }: ProxyOptions): Promise<RunningProxy> {
   const authority = await createAuthority();
   const ownHosts = own.map((origin) => new URL(origin).host);
   const exceptions = [...network.proxies.exceptions, ...ownHosts];
@@ -68,11 +71,13 @@ export async function startProxy({ watcher, network, own, mockModel }: ProxyOpti
   }
 
   function mocked(request: IncomingMessage, asked: Destination): Destination | undefined {
-    if (!mockModel || own.includes(asked.upstream.url.origin)) return undefined;
+    if (own.includes(asked.upstream.url.origin)) return undefined;
+    const recorded = replay?.servers.length && toRecordedServer(request, asked, replay.origin, replay.servers);
+    if (recorded || !mockModel) return recorded || undefined;
     if (network.sealed) {
       return toMockServer(request, asked, mockModel) ?? toMockModel(request, asked, mockModel);
     }
-    return isLocal(asked.upstream.url) ? undefined : toMockModel(request, asked, mockModel);
+    return isLocal(asked.upstream.url) && !replay?.hasReplies ? undefined : toMockModel(request, asked, mockModel);
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -36,13 +36,13 @@ export const mock: MockApi = {
   }),
 };
 
-function converse({ url, params: [model], body }: ApiRequest, brain: Brain): ApiResponse {
+async function converse({ url, params: [model], body }: ApiRequest, brain: Brain): Promise<ApiResponse> {
   const request = readConverseBody(body);
   const round = decodeConverseRequest(asObject(body), { url });
   const { quirk } = brain.find(model!);
-  checkRequest(request, round);
+  if (!brain.replays || quirk) checkRequest(request, round);
   checkSupport(quirk, round);
-  const draft = brain.reply(round, {
+  const draft = await brain.reply(round, {
     json: round.structured ? { schema: round.answerSchema } : undefined,
     stops: request.inferenceConfig?.stopSequences ?? [],
     maxTokens: request.inferenceConfig?.maxTokens ?? undefined,

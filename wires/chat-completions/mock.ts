@@ -23,13 +23,14 @@ export const mock: MockApi = {
   },
 };
 
-function complete({ body }: ApiRequest, brain: Brain): ApiResponse {
+async function complete({ body }: ApiRequest, brain: Brain): Promise<ApiResponse> {
   const request = readRequest(CHAT_REQUEST, body);
   const { model, response_format: format, tool_choice: choice } = request;
-  checkRequest(request, brain.find(model).quirk === "max-128-tools" || OPENAI_MODEL.test(model));
+  const { quirk } = brain.find(model);
+  if (!brain.replays || quirk) checkRequest(request, quirk === "max-128-tools" || OPENAI_MODEL.test(model));
   const round = decodeChatRequest(asObject(body));
   const schema = format?.type === "json_schema" ? format.json_schema.schema : undefined;
-  const draft = brain.reply(round, {
+  const draft = await brain.reply(round, {
     parallel: request.parallel_tool_calls ?? true,
     json: format && format.type !== "text" ? { schema } : undefined,
     stops: [request.stop ?? []].flat(),

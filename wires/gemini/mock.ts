@@ -41,11 +41,11 @@ export const mock: MockApi = {
   },
 };
 
-function generate({ url, params: [model = "", action], body }: ApiRequest, brain: Brain): ApiResponse {
+async function generate({ url, params: [model = "", action], body }: ApiRequest, brain: Brain): Promise<ApiResponse> {
   const { quirk } = brain.find(model);
   const request = checkedRequest(body);
   const isOlder = OLDER_MODEL.test(model);
-  checkHistory(request.contents, !isOlder);
+  if (!brain.replays || quirk) checkHistory(request.contents, !isOlder);
   const config = fieldsOf(request.generationConfig);
   const candidates = Math.trunc(Number(config.candidateCount)) || 1;
   if (candidates < 1 || candidates > MAX_CANDIDATES) {
@@ -53,7 +53,7 @@ function generate({ url, params: [model = "", action], body }: ApiRequest, brain
   }
   const round = decodeGeminiRequest(request, { url });
   const { allowed } = callingConfig(request);
-  const draft = brain.reply(round, {
+  const draft = await brain.reply(round, {
     json: round.structured ? { schema: round.answerSchema } : undefined,
     stops: [config.stopSequences].flat().filter((stop) => typeof stop === "string"),
     maxTokens: Math.trunc(Number(config.maxOutputTokens)) || undefined,

@@ -10,12 +10,12 @@ import { sign } from "./signature.ts";
 const STOP_REASONS = { stop: "end_turn", tool_calls: "tool_use", length: "max_tokens" };
 
 /** Asks the brain, and adds what the provider would: signed thinking, and its search for a deferred tool. */
-export function compose(request: MessagesRequest, round: Round, brain: Brain): [Outgoing, Oddity?] {
+export async function compose(request: MessagesRequest, round: Round, brain: Brain): Promise<[Outgoing, Oddity?]> {
   const { model, tools, tool_choice: choice } = request;
   const { quirk } = brain.find(model);
   const search = tools?.find(({ type }) => type.startsWith("tool_search_tool_"));
   const reachable = search ? round.tools.map((tool) => ({ ...tool, deferred: undefined })) : round.tools;
-  const whole = brain.reply({ ...round, tools: reachable }, {
+  const whole = await brain.reply({ ...round, tools: reachable }, {
     parallel: !choice?.disable_parallel_tool_use,
     json: round.structured ? { schema: round.answerSchema } : undefined,
     maxTokens: request.max_tokens,

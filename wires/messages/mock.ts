@@ -40,9 +40,11 @@ async function createMessage({ body: given, headers }: ApiRequest, brain: Brain)
   const body = await withThread(given, brain);
   const request = readShape(MESSAGES_REQUEST, body);
   const round = { ...decodeMessagesRequest(asObject(body)), continues: undefined };
-  checkPrompt(request, round);
-  checkBudget(request, headers);
-  const [message, oddity] = compose(request, round, brain);
+  if (!brain.replays || brain.find(request.model).quirk) {
+    checkPrompt(request, round);
+    checkBudget(request, headers);
+  }
+  const [message, oddity] = await compose(request, round, brain);
   const whole = wholeMessage(message);
   if (asObject(body).thread) {
     const answer = { role: "assistant", content: whole.content };
@@ -70,7 +72,7 @@ function countTokens({ body, headers }: ApiRequest, brain: Brain): ApiResponse {
   const prompt = readShape(PROMPT, body);
   const round = decodeMessagesRequest(asObject(body));
   brain.find(prompt.model);
-  checkPrompt(prompt, round);
+  if (!brain.replays) checkPrompt(prompt, round);
   return { body: JSON.stringify({ input_tokens: promptTokens(round) }) };
 }
 

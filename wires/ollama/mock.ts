@@ -38,7 +38,7 @@ export const mock: MockApi = {
   renderError: ({ message, status }) => ({ status, ...json({ error: message }) }),
 };
 
-function chat({ body }: ApiRequest, brain: Brain): ApiResponse {
+async function chat({ body }: ApiRequest, brain: Brain): Promise<ApiResponse> {
   const { model, think, options } = readOllamaBody(body);
   const { quirk } = brain.find(model);
   const round = decodeOllamaRequest(asObject(body));
@@ -48,7 +48,7 @@ function chat({ body }: ApiRequest, brain: Brain): ApiResponse {
   // Clients load a model ahead of time with an empty chat.
   if (round.messages.length === 0) return { body: line(model, {}, { done: true, done_reason: "load" }) };
   const limit = options?.num_predict ?? -1;
-  const draft = brain.reply(round, {
+  const draft = await brain.reply(round, {
     json: round.structured ? { schema: round.answerSchema } : undefined,
     stops: options?.stop ?? [],
     maxTokens: limit > 0 ? Math.ceil(limit) : undefined,

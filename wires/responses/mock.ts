@@ -27,8 +27,8 @@ export const mock: MockApi = {
 async function create({ body }: ApiRequest, brain: Brain): Promise<ApiResponse> {
   const { request, input, round } = await read(body, brain);
   const { quirk } = brain.find(request.model);
-  checkRequest(request, input, round, quirk);
-  const draft = draftFor(request, round, brain);
+  if (!brain.replays || quirk) checkRequest(request, input, round, quirk);
+  const draft = await draftFor(request, round, brain);
   const calls = draft.calls.map((call) => damaged(call, quirk));
   const response = responseOf({ ...draft, calls }, request, round.tools, promptTokens(round));
   if (request.store !== false) await storeResponse(request, input, response, brain);
@@ -69,12 +69,13 @@ async function read(
   return { request, input, round: decodeResponsesRequest(whole) };
 }
 
-function draftFor(request: ResponsesRequest, round: Round, brain: Brain): Draft {
-  const tools = toolsInReach(request, round);
+async function draftFor(request: ResponsesRequest, round: Round, brain: Brain): Promise<Draft> {
+  // A recorded model made its own searches.
+  const tools = brain.replays ? round.tools.map((tool) => ({ ...tool, deferred: undefined })) : toolsInReach(request, round);
   const { toolChoice } = round;
   const canObey = tools.some(({ name }) => typeof toolChoice === "string" || name === toolChoice.name);
   const choice = asObject(request.tool_choice);
-  const draft = brain.reply({ ...round, tools, toolChoice: canObey ? toolChoice : "auto" }, {
+  const draft = await brain.reply({ ...round, tools, toolChoice: canObey ? toolChoice : "auto" }, {
     parallel: request.parallel_tool_calls ?? true,
     json: round.structured ? { schema: round.answerSchema } : undefined,
     maxTokens: request.max_output_tokens ?? undefined,

@@ -1,6 +1,7 @@
 import { asArray, asObject } from "../../base/json.ts";
 import { bearer, hasAny } from "../request-parts.ts";
 import type { Wire } from "../wire.ts";
+import { capturedHistory } from "./captured-history.ts";
 import { decodeResponsesRequest, readResponsesReply } from "./decode.ts";
 import { edits, mapUserText } from "./edits.ts";
 
@@ -17,6 +18,7 @@ export const responses: Wire = {
       hasAny(body, "tools", "instructions", "previous_response_id")),
   decodeRequest: decodeResponsesRequest,
   readReply: readResponsesReply,
+  storedHistory: capturedHistory,
   mapUserText,
   edits,
   flag: "responses",

@@ -48,7 +48,7 @@ export async function recordRows(
   throw new UserError("There is nothing to record: the trace has no MCP listing and no answered call.");
 }
 
-function isRecordable({ wire, event }: Row): boolean {
+export function isRecordable({ wire, event }: Row): boolean {
   return wire !== "model" && (LISTS.has(event) || REQUESTS.includes(event) || HANDSHAKES.includes(event));
 }
 

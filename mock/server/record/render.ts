@@ -1,10 +1,12 @@
 import { Document, visit } from "yaml";
 import { magnitudeOf } from "../../../base/exact-json.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
+import { shorten } from "./shorten.ts";
 
 export type MockFormat = "yaml" | "json";
 
 const HEADING = "Made by `toolcall-lab record`. Edit it freely, and serve it with `toolcall-lab serve FILE`.";
+const REPLAY_HEADING = "Made by `toolcall-lab record --both-wires`. Edit it freely, and replay it with `toolcall-lab run --mock FILE -- CMD`.";
 /** In a block, blank space at the edges would depend on what follows, and an editor may trim it. A bare << merges. */
 const NEEDS_QUOTES = /^<<$|^\s|[^\S\n]$|\s\n$|[^\S\n]\n/;
 
@@ -12,10 +14,13 @@ const NEEDS_QUOTES = /^<<$|^\s|[^\S\n]$|\s\n$|[^\S\n]\n/;
 const rendered = { yaml: new WeakMap<object, string>(), json: new WeakMap<object, string>() };
 
 /** The text of a mock file. In YAML, the lines of `heading` come first, as comments. */
-export function renderMock(document: JsonObject, format: MockFormat, heading = [HEADING]): string {
+export function renderMock(document: JsonObject, format: MockFormat, heading?: string[]): string {
   const members = Object.entries(document).filter(([, value]) => value !== undefined);
   if (format === "yaml") {
-    return [...heading.map((line) => `# ${line}\n`), ...members.map(yamlMember)].join("");
+    const isReplay = document.conversations !== undefined;
+    const notes = (heading ?? [isReplay ? REPLAY_HEADING : HEADING]).map((line) => `# ${line}\n`).join("");
+    if (isReplay) return notes + yamlOf(Object.fromEntries(members), shorten).replace(/^(?=\w+:$)/gm, "\n");
+    return notes + members.map(yamlMember).join("");
   }
   return `{\n${members.map(jsonMember).join(",\n")}\n}\n`;
 }
@@ -27,7 +32,7 @@ function yamlMember([key, value]: [string, unknown]): string {
 }
 
 /** No folding and no anchors, so that an edit changes one place. Quotes also suit readers of YAML 1.1. */
-function yamlOf(value: JsonObject): string {
+function yamlOf(value: JsonObject, edit?: (document: Document) => void): string {
   const exact = (_: unknown, item: unknown): unknown => magnitudeOf(item) ?? item;
   const document = new Document(value, exact, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
   visit(document, {
@@ -35,6 +40,7 @@ function yamlOf(value: JsonObject): string {
       if (typeof node.value === "string" && NEEDS_QUOTES.test(node.value)) node.type = "QUOTE_DOUBLE";
     },
   });
+  edit?.(document);
   return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
 }
 

@@ -5,6 +5,7 @@ import type { Diagnosis } from "../../../diagnosis/diagnosis.ts";
 import type { Turn } from "../../../diagnosis/turns/turn.ts";
 import type { Row } from "../../../trace/row.ts";
 import { anyArguments } from "../definitions.ts";
+import { EachServer, entryOf } from "./each-server.ts";
 import { Recording } from "./recording.ts";
 import { renderMock } from "./render.ts";
 import { type Reply, replyOf } from "./replies.ts";
@@ -12,6 +13,7 @@ import { withoutSecrets } from "./secrets.ts";
 import { HANDSHAKES } from "./servers.ts";
 import { faultsIn } from "./turn-faults.ts";
 import { leadsToTools, quirkFor, scriptOf } from "./turn-model.ts";
+import { conversationsOfTurn, expectationsOf } from "./turn-replay.ts";
 
 /** A mock file that makes a turn happen again. */
 export interface Reproduction {
@@ -66,7 +68,10 @@ export function reproduce(diagnosed: Diagnosed, rows: { row: Row }[], file: stri
   ].join(" ");
   const caveat = quirk ? undefined : caveatFor(diagnosed.diagnosis);
   const text = (): string => {
-    const model = scriptOf(diagnosed, user);
+    const conversations = conversationsOfTurn(diagnosed, rows.map(({ row }) => row));
+    const onlyFor = conversations.length > 0 ? "chat" : undefined;
+    const model = scriptOf(diagnosed, user).map((reply) => ({ onlyFor, ...reply }));
+    const expect = expectationsOf(diagnosed);
     // An answer that came after the client had given up has to come too late again.
     const planted = faults.map((fault) =>
       id === "TOOL_TIMEOUT" && fault.ms ? { ...fault, ms: Math.max(fault.ms, HANG_SECONDS * 2000) } : fault
@@ -79,8 +84,17 @@ export function reproduce(diagnosed: Diagnosed, rows: { row: Row }[], file: stri
       `One turn (${id ?? verdict}). To run it again:`,
       `  ${command}`,
       ...caveat ? [caveat] : [],
+      "To test your own agent with it:",
+      `  toolcall-lab run --mock ${file} -- CMD…`,
     ];
-    return renderMock({ ...serverOf(turn, exchanges), ...sections }, "yaml", notes);
+    return renderMock({
+      format: 1,
+      recorded: true,
+      expect: expect.length > 0 ? expect : undefined,
+      conversations: conversations.length > 0 ? conversations : undefined,
+      ...serversOf(turn, exchanges, rows.map(({ row }) => row)),
+      ...sections,
+    }, "yaml", notes);
   };
   return { command, caveat, text };
 }
@@ -93,7 +107,7 @@ function caveatFor({ verdict, antipattern_id: id, warnings }: Diagnosis): string
   }
   if (REPLAYED.has(id)) return;
   return `The cause lies in the client, the network or the model's endpoint, which a mock file does not hold, ${so} ` +
-    "Serve the file, and point your own client at it.";
+    "Replay the file to your own client with run --mock, or serve it.";
 }
 
 /** The MCP exchanges, each with its reply wherever that came. Another turn's calls are left out. */
@@ -112,6 +126,20 @@ function exchangesOf({ steps, strays }: Turn, rows: Row[]): { row: Row; reply: R
         : { ...isObject(reply?.result) && { result: reply.result }, ...replyOf(row) },
     })),
   ];
+}
+
+/** A turn with one server has its sections at the top of the file, where they also hold what only the offer shows. */
+function serversOf(turn: Turn, exchanges: { row: Row; reply: Reply }[], rows: Row[]): JsonObject {
+  const each = new EachServer({ warn() {} });
+  const own = new Set(exchanges.map(({ row }) => row.id ?? row));
+  for (const row of rows) if (row.wire !== "model" && own.has(row.id ?? row)) each.add(row);
+  const found = each.end();
+  const whole = serverOf(turn, exchanges);
+  if (found.length < 2) return { ...whole, servers: [found[0]?.identity ?? { label: "server" }] };
+  const servers = found.map(entryOf);
+  const listed = new Set(servers.flatMap(({ tools }) => tools as JsonObject[]).map(({ name }) => name));
+  const tools = (whole.tools as JsonObject[]).filter(({ name }) => !listed.has(name));
+  return { tools: tools.length > 0 ? tools : undefined, servers };
 }
 
 function serverOf({ servers, steps }: Turn, exchanges: { row: Row; reply: Reply }[]): JsonObject {

@@ -118,6 +118,8 @@ function framework(folder, program, packages) {
   return {
     folder,
     packages,
+    /** A recording is also replayed to the same program on these APIs. */
+    otherApis: [program.includes("langgraph") ? "responses" : "chat"],
     setUp: ({ url, model = "gpt-4.1", server, prompt, settings }) => ({
       flags: server?.command ? ["--config", "mcp.json"] : [],
       command: [folder === "js" ? "node" : `${INSTALL}/${folder}/bin/python`, program],

@@ -16,6 +16,8 @@ const COMMON = [
   { name: "stdio", via: "stdio" },
   { name: "https", via: "https" },
   { name: "call-as-text", model: "call-as-text-hermes", broke: "emit CALL_AS_TEXT" },
+  { name: "replay", replays: true, via: "https" },
+  { name: "replay-stdio", replays: true, via: "stdio" },
 ];
 
 const LATE = {

@@ -1,19 +1,12 @@
 // Runs an agent's cases, one at a time. run.ts starts it inside the network namespace, with AGENT CASE….
-import { dirname } from "node:path";
 import { diagnose, readTrace, startLab } from "../../../mod.ts";
-import { labCommand, ROOT, tempDir } from "../../support/process.ts";
+import { labCommand, tempDir } from "../../support/process.ts";
 import { summary } from "../summary.ts";
 import { AGENTS } from "./agents.ts";
 import { casesOf, CLOSE_ISSUE } from "./cases.ts";
 import { httpsBefore } from "./https.ts";
-import { INSTALL } from "./install.ts";
-
-const OUT = `${ROOT}test-results/agents`;
-const LIMIT_SECONDS = "150";
-/** Deno's packages are kept by the registry that they came from. */
-const DENO_ENV = Object.fromEntries(
-  Object.entries(Deno.env.toObject()).filter(([name]) => /^(DENO_DIR|NPM_CONFIG_REGISTRY)$/.test(name)),
-);
+import { DENO_ENV, OUT, runAgent } from "./launch.ts";
+import { replayProblems } from "./replay.ts";
 
 const [agent, ...names] = Deno.args;
 await Deno.mkdir(OUT, { recursive: true });
@@ -21,11 +14,11 @@ let passed = true;
 for (const name of names) {
   const known = casesOf(agent).find((one) => one.name === name);
   const started = Date.now();
-  const outcome = await runCase(known);
-  const problems = [...problemsOf(known, outcome)];
+  const outcome = known.replays ? undefined : await runCase(known);
+  const problems = await Array.fromAsync(outcome ? problemsOf(known, outcome) : replayProblems(agent, known));
   const seconds = Math.round((Date.now() - started) / 1000);
   console.log(
-    `${problems.length ? "✗" : "✓"} ${agent} ${name}: ${outcome.turns.map(summary)} (${seconds} s)`,
+    `${problems.length ? "✗" : "✓"} ${agent} ${name}: ${outcome?.turns.map(summary) ?? "recorded and replayed"} (${seconds} s)`,
   );
   for (const problem of problems) console.log(`    ${problem}`);
   passed &&= problems.length === 0;
@@ -39,43 +32,17 @@ async function runCase({ name, via, fault, model, prompt, settings }) {
   if (fault) await lab.addFaults(fault);
   using https = via === "https" ? await httpsBefore(Number(new URL(lab.url).port), home.path) : undefined;
   const url = https?.url ?? lab.url;
-  const [command, ...args] = labCommand("serve", "--stdio");
-  const server = via === "stdio" ? { command, args, env: DENO_ENV } : { url: `${url}/mcp` };
+  const [deno, ...args] = labCommand("serve", "--stdio");
+  const server = via === "stdio" ? { command: deno, args, env: DENO_ENV } : { url: `${url}/mcp` };
   const job = { labUrl: lab.url, model, prompt, settings, ...via !== "mock" && { url, server } };
-  const { files, flags = [], env, command: program } = AGENTS[agent].setUp(job);
+  const { files, flags = [], env, command } = AGENTS[agent].setUp(job);
 
-  await Deno.mkdir(`${home.path}/work`);
-  if (program[0] === "node") {
-    await Deno.symlink(`${INSTALL}/js/node_modules`, `${home.path}/work/node_modules`);
-  }
-  const written = Object.entries(files).map(([file, content]) => {
-    Deno.mkdirSync(dirname(`${home.path}/${file}`), { recursive: true });
-    return [file, Deno.readTextFileSync(home.write(file, content))];
-  });
   const log = `${OUT}/${agent}-${name}.jsonl`;
-  await Deno.writeTextFile(log, "");
-  const line = labCommand("run", ...via === "mock" ? ["--mock"] : flags, "--log", log, "--", ...program);
-  const output = await new Deno.Command("timeout", {
-    args: ["--kill-after=10", LIMIT_SECONDS, ...line],
-    cwd: `${home.path}/work`,
-    clearEnv: true,
-    env: {
-      HOME: home.path,
-      PATH: `${INSTALL}/js/node_modules/.bin:${INSTALL}/node/bin:${Deno.env.get("PATH")}`,
-      OPENAI_API_KEY: "dummy",
-      DO_NOT_TRACK: "1",
-      NO_COLOR: "1",
-      ...DENO_ENV,
-      ...https && { SSL_CERT_FILE: https.root },
-      ...env,
-    },
-    stdin: "null",
-  }).output();
-  const [stdout, stderr] = [output.stdout, output.stderr].map((bytes) => new TextDecoder().decode(bytes));
-  await Deno.writeTextFile(log.replace(/jsonl$/, "txt"), `${stdout}\n${stderr}`);
+  const words = ["run", ...via === "mock" ? ["--mock"] : flags];
+  const withRoot = { ...https && { SSL_CERT_FILE: https.root }, ...env };
+  const output = await runAgent(home, { files, command, env: withRoot }, words, log);
   const rows = await Array.fromAsync(readTrace(log));
-  const changed = written.filter(([file, text]) => Deno.readTextFileSync(`${home.path}/${file}`) !== text);
-  return { code: output.code, stdout, stderr, rows, changed, turns: await diagnose(rows) };
+  return { ...output, rows, turns: await diagnose(rows) };
 }
 
 function* problemsOf({ broke, exits, fix, proof, calls }, { code, stdout, stderr, rows, changed, turns }) {

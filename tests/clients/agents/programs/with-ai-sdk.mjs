@@ -6,7 +6,7 @@ import { createOpenAI } from "@ai-sdk/openai";
 import { generateText, stepCountIs } from "ai";
 
 const read = (path) => JSON.parse(readFileSync(path, "utf8"));
-const { base_url, mcp_url, model, prompt, attached = true, steps = 5, toolMs } = read("job.json");
+const { base_url, mcp_url, model, prompt, attached = true, steps = 5, toolMs, api } = read("job.json");
 const { LAB_MCP_CONFIG, LAB_MCP_URL } = process.env;
 const transport = LAB_MCP_CONFIG
   ? new Stdio(read(LAB_MCP_CONFIG).mcpServers.estate)
@@ -14,7 +14,7 @@ const transport = LAB_MCP_CONFIG
 const client = await createMCPClient({ transport });
 const tools = await client.tools();
 const { text } = await generateText({
-  model: createOpenAI({ baseURL: base_url })(model),
+  model: createOpenAI({ baseURL: base_url })[api ?? "responses"](model),
   prompt,
   ...attached && { tools },
   ...steps && { stopWhen: stepCountIs(steps) },

@@ -16,7 +16,7 @@ async def main():
     tools = await MultiServerMCPClient({"estate": server}).get_tools()
     for tool in tools:
         tool.return_direct = job.get("return_direct", False)
-    model = ChatOpenAI(model=job["model"], base_url=job.get("base_url"))
+    model = ChatOpenAI(model=job["model"], base_url=job.get("base_url"), use_responses_api=job.get("api") == "responses")
     agent = create_agent(model, tools if job.get("attached", True) else [])
     print((await agent.ainvoke({"messages": [("user", job["prompt"])]}))["messages"][-1].content)
 

@@ -2,7 +2,7 @@ import asyncio, json, os
 from fastmcp.client.transports import StdioTransport
 from pydantic_ai import Agent, DeferredToolRequests
 from pydantic_ai.mcp import MCPToolset
-from pydantic_ai.models.openai import OpenAIResponsesModel
+from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 job = json.load(open("job.json"))
@@ -12,8 +12,9 @@ else:
     target = job.get("mcp_url") or os.environ["LAB_MCP_URL"]
 server = MCPToolset(target, init_timeout=60, read_timeout=job.get("timeout", 60))
 toolset = server.approval_required() if job.get("asks") else server
+Model = OpenAIChatModel if job.get("api") == "chat" else OpenAIResponsesModel
 agent = Agent(
-    OpenAIResponsesModel(job["model"], provider=OpenAIProvider(base_url=job.get("base_url"))),
+    Model(job["model"], provider=OpenAIProvider(base_url=job.get("base_url"))),
     toolsets=[toolset] if job.get("attached", True) else [],
     output_type=[str, DeferredToolRequests],
 )

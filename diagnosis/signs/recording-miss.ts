@@ -1,0 +1,2 @@
+/** How the mock model's error begins where a recording has no reply. It shows in a capture from any side. */
+export const RECORDING_MISS = "This request is not in the recording.";

@@ -1,0 +1,56 @@
+// What makes a turn's mock file a regression test for the agent that it came from.
+import { asObject, isObject } from "../../../base/json.ts";
+import type { Diagnosed } from "../../../diagnosis/diagnoser.ts";
+import { listedAs } from "../../../diagnosis/turns/turn.ts";
+import type { Row } from "../../../trace/row.ts";
+import type { Conversation, ConversationStep } from "../../model/replay/schema.ts";
+import type { Expectation } from "../../verify/schema.ts";
+import { recordedConversations } from "./both-wires.ts";
+import { argumentsPattern } from "./calls.ts";
+import { Rounds } from "./rounds.ts";
+import { withoutSecrets } from "./secrets.ts";
+
+const STAND_IN = "The recorded turn broke before this point, so the model's reply here is not known.";
+
+/** The turn as it was. For one that broke, also the way on that an agent takes once it is mended. */
+export function conversationsOfTurn({ diagnosis }: Diagnosed, rows: Row[]): Conversation[] {
+  const rounds = new Rounds();
+  for (const row of rows) if (row.wire === "model") rounds.add(row);
+  const recorded = recordedConversations(rounds, { warn() {} });
+  if (diagnosis.verdict !== "ANTIPATTERN") return recorded;
+  // A mended request may differ from the refused one only in what is not compared, such as a signature.
+  const accepted = recorded.map(({ steps, ...rest }) => ({
+    ...rest,
+    steps: steps.map((step): ConversationStep => step.status ? { reply: STAND_IN } : step),
+  }));
+  return accepted.flatMap((conversation) => mended(conversation, diagnosis.calls.every(({ delivered }) => delivered)));
+}
+
+/** The last calls take any result, and `expect` says that it must be the server's. */
+function mended(conversation: Conversation, allDelivered: boolean): Conversation[] {
+  const { steps } = conversation;
+  const at = steps.findLastIndex(({ reply, calls }) => reply !== undefined && calls);
+  if (at === -1 || allDelivered) return [conversation];
+  const onward = [...steps[at]!.calls!.map(({ tool }) => ({ tool })), { reply: STAND_IN }];
+  const open = { ...conversation, steps: [...steps.slice(0, at + 1), ...onward] };
+  return at === steps.length - 1 ? [open] : [conversation, open];
+}
+
+/** Each call that the model made of a server's tool has to get there, and its result back. */
+export function expectationsOf({ turn, diagnosis }: Diagnosed): Expectation[] {
+  const sent = [...turn.steps.flatMap(({ calls }) => calls.flatMap(({ sent }) => sent)), ...turn.strays];
+  const isServers = (tool: string): boolean =>
+    sent.some(({ row }) => row.tool === tool) || listedAs(turn, tool) !== undefined ||
+    turn.servers.some(({ listing }) => listing?.tools?.some(({ name }) => name === tool));
+  const wanted = diagnosis.calls.filter(({ tool }) => isServers(tool)).map((call): Expectation => {
+    const wasSent = sent.some(({ row }) => row.tool === call.tool);
+    // No agent can deliver what the server refuses to give.
+    const kind = call.requested && (call.executed || !wasSent) ? "delivered" : "called";
+    const hasArguments = isObject(call.arguments) && Object.keys(call.arguments).length > 0;
+    return {
+      [kind]: listedAs(turn, call.tool)?.tool.name ?? call.tool,
+      ...hasArguments && { arguments: argumentsPattern(withoutSecrets(asObject(call.arguments))) },
+    };
+  });
+  return [...new Map(wanted.map((expectation) => [JSON.stringify(expectation), expectation])).values()];
+}
