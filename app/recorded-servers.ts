@@ -39,13 +39,23 @@ export class RecordedServers {
     }
     const body = await readJsonBody(incoming, this.whole.settings).catch(() => undefined);
     const known = labels.length > 0 ? ` It has: ${labels.join(", ")}.` : "";
-    const error = invalidRequest(`The recording has no server ${quote(label, 200)}.${didYouMean(label, labels)}${known}`);
-    incoming.exchange.handled = [{ request: Object(body), reply: error.replyTo(idOf(body)), notes: { miss: true } }];
+    const error = invalidRequest(
+      `The recording has no server ${quote(label, 200)}.${didYouMean(label, labels)}${known}`,
+    );
+    incoming.exchange.handled = [{
+      request: Object(body),
+      reply: error.replyTo(idOf(body)),
+      notes: { miss: true },
+    }];
     await incoming.reply(404, JSON_HEADERS, JSON.stringify(error.replyTo(idOf(body))));
   }
 
   /** Serves one client's stdio. All of a server's clients share its place in the recording. */
-  async serveStdio(label: string, input: AsyncIterable<Uint8Array>, write: (line: string) => void): Promise<void> {
+  async serveStdio(
+    label: string,
+    input: AsyncIterable<Uint8Array>,
+    write: (line: string) => void,
+  ): Promise<void> {
     const watcher: Watcher = {
       lingering: (exchange) => this.watcher.lingering(Object.assign(exchange, { server: label })),
       finished: (exchange) => this.watcher.finished(Object.assign(exchange, { server: label })),
@@ -71,7 +81,9 @@ export class RecordedServers {
 
   async #start(label: string): Promise<Opened> {
     const { whole } = this;
-    const live = this.live!.mock.servers.length > 1 ? await this.live!.ofServer(label, apart(whole.state, label)) : undefined;
+    const live = this.live!.mock.servers.length > 1
+      ? await this.live!.ofServer(label, apart(whole.state, label))
+      : undefined;
     const server = live ? new McpServer(live.catalog, whole.settings, whole.state) : whole;
     live?.watch(server);
     return { server, live, http: new McpEndpoint(server), sse: new SseEndpoint(server, this.closed) };

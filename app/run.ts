@@ -63,17 +63,26 @@ export async function startRun(
   const replay = lab && servers.length + conversations.length > 0
     ? { origin: lab.url, servers, hasReplies: conversations.length > 0 }
     : undefined;
-  const proxy = stack.adopt(await startProxy({ watcher, network, own, mockModel, replay }), (proxy) => proxy.close());
+  const proxy = stack.adopt(
+    await startProxy({ watcher, network, own, mockModel, replay }),
+    (proxy) => proxy.close(),
+  );
   const labels = servers.map(({ label }) => label);
   const stdio = labels.length > 0
-    ? stack.use(await (await import("./stdio-sockets.ts")).openStdioSockets(await app!.recordedServers(), labels))
+    ? stack.use(
+      await (await import("./stdio-sockets.ts")).openStdioSockets(await app!.recordedServers(), labels),
+    )
     : undefined;
-  const replayed = labels.map((server) => ({ server, url: `${lab!.url}/servers/${encodeURIComponent(server)}/mcp` }));
+  const replayed = labels.map((server) => ({
+    server,
+    url: `${lab!.url}/servers/${encodeURIComponent(server)}/mcp`,
+  }));
   const tapped = upstreams.filter(({ wire }) => wire === "mcp").map((upstream) => ({
     server: upstream.server,
     url: tap!.url + clientPath(upstream),
   }));
-  const main = tapped.find(({ server }) => !server) ?? (lab && { url: replayed.length > 1 ? replayed[0]!.url : `${lab.url}/mcp` });
+  const main = tapped.find(({ server }) => !server) ??
+    (lab && { url: replayed.length > 1 ? replayed[0]!.url : `${lab.url}/mcp` });
   const running = stack.move();
   return {
     proxy,

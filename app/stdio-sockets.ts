@@ -16,7 +16,11 @@ export async function openStdioSockets(servers: RecordedServers, labels: string[
   for (const label of labels) {
     const listener = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
       open.add(socket.on("error", () => socket.destroy()).on("close", () => open.delete(socket)));
-      servers.serveStdio(label, socket.iterator({ destroyOnReturn: false }), (line) => void socket.write(line))
+      servers.serveStdio(
+        label,
+        socket.iterator({ destroyOnReturn: false }),
+        (line) => void socket.write(line),
+      )
         .then(() => socket.end(), () => socket.destroy());
     });
     stack.defer(() => void listener.close());

@@ -64,6 +64,7 @@ export async function attempt(
   const probe = new QuirkProbe(planted?.kind === "quirk" ? planted.name : undefined);
   if (planted?.kind !== "fault") app.model.intercept = probe.intercept;
   else await labScope(app.admin, new URL(mcpUrl).origin).addFaults(...planted.faults);
+  app.model.improvises = planted !== undefined;
   const { port } = stack.use(await serveStandIns(app));
   const { command, env, notes } = await wrapSettings({
     command: words,
@@ -74,6 +75,7 @@ export async function attempt(
     log,
     mcpUrl,
     isMock: true,
+    replayed: servers.stdioPorts,
     standIn: [...thisProgram("drill"), "drill", `--stand-in=${port}`],
     secrets,
   });

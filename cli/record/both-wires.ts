@@ -19,24 +19,37 @@ const PROGRAM_FLAGS = ["config", "mcp", "model"];
 const SHARED_FLAGS = ["bothWires", "out", "force", "json"];
 
 /** `record --both-wires`, around a program or from traces. */
-export async function fromBothWires(command: Command, words: string[], flags: RecordFlags): Promise<ExitCode> {
+export async function fromBothWires(
+  command: Command,
+  words: string[],
+  flags: RecordFlags,
+): Promise<ExitCode> {
   const { rawArgs } = command.parent as Command & { rawArgs: string[] };
   const isLive = rawArgs.includes("--");
   const allowed = [...SHARED_FLAGS, ...isLive ? [...PROGRAM_FLAGS, "log"] : ["token"]];
   const other = command.options.find((option) =>
-    command.getOptionValueSource(option.attributeName()) === "cli" && !allowed.includes(option.attributeName())
+    command.getOptionValueSource(option.attributeName()) === "cli" &&
+    !allowed.includes(option.attributeName())
   );
   if (other) {
-    const what = isLive ? "a program's model and all its servers" : "the model and all the servers of a trace";
-    throw new UserError(`${other.long} does not go with --both-wires, which here records ${what}. Leave one of them out.`);
+    const what = isLive
+      ? "a program's model and all its servers"
+      : "the model and all the servers of a trace";
+    throw new UserError(
+      `${other.long} does not go with --both-wires, which here records ${what}. Leave one of them out.`,
+    );
   }
   const out = outFile(flags);
   if (isLive) return await fromProgram(command, words, flags, out);
-  if (words.length === 0) throw new UserError("Give what to record: your agent's command after --, or a trace file.");
+  if (words.length === 0) {
+    throw new UserError("Give what to record: your agent's command after --, or a trace file.");
+  }
   const server = words.find((word) => /^https?:.*\/(mcp|sse)\/?$/i.test(word));
   if (server) {
     throw new UserError(
-      `${quote(server)} is a server, which never sees the model. Give your agent's command after --, or a trace file.`,
+      `${
+        quote(server)
+      } is a server, which never sees the model. Give your agent's command after --, or a trace file.`,
     );
   }
   const { sources, options } = readTraceSources(words, flags);
@@ -45,10 +58,17 @@ export async function fromBothWires(command: Command, words: string[], flags: Re
   return 0;
 }
 
-async function fromProgram(command: Command, words: string[], flags: RecordFlags, out?: OutFile): Promise<ExitCode> {
+async function fromProgram(
+  command: Command,
+  words: string[],
+  flags: RecordFlags,
+  out?: OutFile,
+): Promise<ExitCode> {
   const { checkUsage, runAndJudge } = await import("../run/command.ts");
   checkUsage(command, words, flags);
-  if (!out) throw new UserError("Give --out FILE to save the recording in, since stdout belongs to the program.");
+  if (!out) {
+    throw new UserError("Give --out FILE to save the recording in, since stdout belongs to the program.");
+  }
   if (typeof flags.log === "string") out.refuseToReplace(flags.log);
   const { status, broke, entries } = await runAndJudge(words, flags);
   try {
@@ -67,15 +87,24 @@ async function* rowsIn(entries: AsyncIterable<TraceEntry>): AsyncGenerator<Row> 
   for await (const { row } of entries) yield row;
 }
 
-function deliver({ document, counts, hidden }: BothWires, out: OutFile | undefined, json = false, flags = ""): void {
+function deliver(
+  { document, counts, hidden }: BothWires,
+  out: OutFile | undefined,
+  json = false,
+  flags = "",
+): void {
   if (!out) writeStdout(renderMock(document, json ? "json" : "yaml"));
   else {
     out.save(document);
     if (json) printJson({ out: out.path, ...counts });
     const { replies, servers, calls } = counts;
     console.error(printable(
-      `Saved ${replies} ${replies === 1 ? "reply" : "replies"} of the model, ${plural(servers, "server")} and ` +
-        `${plural(calls, "call")} in ${out.path}. Replay them with: ${commandName()} run --mock ${out.path}${flags} -- CMD…`,
+      `Saved ${replies} ${replies === 1 ? "reply" : "replies"} of the model, ${
+        plural(servers, "server")
+      } and ` +
+        `${
+          plural(calls, "call")
+        } in ${out.path}. Replay them with: ${commandName()} run --mock ${out.path}${flags} -- CMD…`,
     ));
   }
   tellHidden({ hidden });

@@ -37,16 +37,23 @@ export const register: Register = (command, finish) => {
     .option("--catalog-only", "save the tools, resources and prompts, and no calls")
     .option("--server <name>", "which server of a config file or a trace: its name, or in a trace its URL")
     .option("--stdio", "record the local MCP server whose command follows --")
-    .option("--both-wires", "keep the model's replies and every server, of a trace or of the agent whose command follows --")
+    .option(
+      "--both-wires",
+      "keep the model's replies and every server, of a trace or of the agent whose command follows --",
+    )
     .option("--config <file>", "for that agent: an MCP config file, as for run")
     .option("--model <url>", "for that agent: the model's base URL, as for run", collect)
     .option("--mcp <[name=]url>", "for that agent: an MCP server, as for run (repeatable)", collect);
   addSettingFlags(addConnectionFlags(command), FRONT_SETTINGS.omit({ omitUserText: true }));
   command.option("--json", "print one JSON document: the address when ready, else what was saved").action(
     async (words: string[], flags: RecordFlags) => {
-      if (flags.bothWires) return finish(await (await import("./both-wires.ts")).fromBothWires(command, words, flags));
+      if (flags.bothWires) {
+        return finish(await (await import("./both-wires.ts")).fromBothWires(command, words, flags));
+      }
       const unused = ["config", "mcp", "model"].find((name) => flags[name] !== undefined);
-      if (unused) throw new UserError(`--${unused} is for record --both-wires -- CMD…. Add that, or leave it out.`);
+      if (unused) {
+        throw new UserError(`--${unused} is for record --both-wires -- CMD…. Add that, or leave it out.`);
+      }
       const file = await readConfigTarget(command, { orOtherFiles: true });
       if (file) return finish(await fromConfig(file, flags));
       const target = liveTarget(command, words, flags);
@@ -84,7 +91,11 @@ async function fromTraces(files: string[], out: OutFile | undefined, flags: Reco
       yield row;
     }
     if (leftOut > 0) {
-      warn(`Left out ${plural(leftOut, "request")} to a model. --both-wires keeps the model's replies too, and every server.`);
+      warn(
+        `Left out ${
+          plural(leftOut, "request")
+        } to a model. --both-wires keeps the model's replies too, and every server.`,
+      );
     }
   }
   const { server, catalogOnly } = flags;

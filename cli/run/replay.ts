@@ -7,7 +7,13 @@ import { warn } from "../target.ts";
 const MAX_MISSES_SHOWN = 10;
 
 /** Prints the misses, the replies that nothing asked for, and the expectations. */
-export async function checkReplay(mock: Mock, rows: () => AsyncIterable<{ row: Row }>, log: string, since: number, mocksModel: boolean): Promise<{ missed: boolean; unmet: boolean }> {
+export async function checkReplay(
+  mock: Mock,
+  rows: () => AsyncIterable<{ row: Row }>,
+  log: string,
+  since: number,
+  mocksModel: boolean,
+): Promise<{ missed: boolean; unmet: boolean }> {
   const missed = mock.conversations.length > 0 && await printMisses(mock, rows(), mocksModel);
   if (mock.expect.length === 0) return { missed, unmet: false };
   const [{ verify }, { reportText }] = await Promise.all([
@@ -20,21 +26,33 @@ export async function checkReplay(mock: Mock, rows: () => AsyncIterable<{ row: R
   return { missed, unmet: !report.ok };
 }
 
-async function printMisses(mock: Mock, entries: AsyncIterable<{ row: Row }>, mocksModel: boolean): Promise<boolean> {
+async function printMisses(
+  mock: Mock,
+  entries: AsyncIterable<{ row: Row }>,
+  mocksModel: boolean,
+): Promise<boolean> {
   const [misses, used] = [new Set<string>(), new Set<string | undefined>()];
   for await (const { row } of entries) {
     if (row.miss && row.error) misses.add(row.error.replaceAll(/\s*\n\s*/g, " "));
     if (row.wire === "model") used.add(row.rule);
   }
-  const replies = mock.conversations.flatMap(({ steps, sources }) => sources.filter((_, at) => steps[at]!.reply !== undefined));
+  const replies = mock.conversations.flatMap(({ steps, sources }) =>
+    sources.filter((_, at) => steps[at]!.reply !== undefined)
+  );
   const unused = replies.filter((source) => !used.has(source));
   const lines = [...misses].slice(0, MAX_MISSES_SHOWN).map((miss) => `✗ ${miss}`);
   if (misses.size > lines.length) lines.push(`…and ${misses.size - lines.length} more in the trace.`);
   if (mocksModel) {
     const rest = unused.length > 0 ? ` The first that was not asked for is at ${unused[0]}.` : "";
-    lines.push(`Replayed ${replies.length - unused.length} of ${replies.length} recorded ${replies.length === 1 ? "reply" : "replies"}.${rest}`);
+    lines.push(
+      `Replayed ${replies.length - unused.length} of ${replies.length} recorded ${
+        replies.length === 1 ? "reply" : "replies"
+      }.${rest}`,
+    );
   }
-  if (misses.size > 0) lines.push("If the change is meant, edit the file, or record again with record --both-wires.");
+  if (misses.size > 0) {
+    lines.push("If the change is meant, edit the file, or record again with record --both-wires.");
+  }
   if (lines.length > 0) console.error("\n%s", printable(lines.join("\n")));
   return misses.size > 0;
 }

@@ -8,7 +8,13 @@ import { thisProgram } from "../this-program.ts";
 export type ReplayedPorts = ReadonlyMap<string, number>;
 
 /** The command that stands in for a stdio server of the settings. No real one is started, even if it was not recorded. */
-export function replayCommand(name: string, servers: JsonObject, ports: ReplayedPorts, folder: string, note: (message: string) => void): string[] {
+export function replayCommand(
+  name: string,
+  servers: JsonObject,
+  ports: ReplayedPorts,
+  folder: string,
+  note: (message: string) => void,
+): string[] {
   // A trace that was not made by `run` does not know what the client calls its one server.
   const isOnlyOne = ports.size === 1 && enabled(servers).length === 1;
   const port = ports.get(name) ?? (isOnlyOne ? [...ports.values()][0] : undefined);
@@ -16,7 +22,9 @@ export function replayCommand(name: string, servers: JsonObject, ports: Replayed
   const empty = join(folder, "no-tools.json");
   Deno.writeTextFileSync(empty, JSON.stringify({ tools: [] }));
   note(
-    `The recording has no server ${quote(name)}, so an empty one took its place. It has: ${[...ports.keys()].join(", ")}.`,
+    `The recording has no server ${quote(name)}, so an empty one took its place. It has: ${
+      [...ports.keys()].join(", ")
+    }.`,
   );
   return [...thisProgram("serve"), "serve", "--stdio", "--quiet", empty];
 }

@@ -122,7 +122,9 @@ function launchFor(run: RunSettings, args: string[], notes: string[]): Launch {
     },
     tappedInFlag: (flag, takesList) => tapFlag(launch, flag, takesList),
     added: (servers, entry, approval) =>
-      mcpUrl === undefined || (run.replayed && namesServers(servers)) ? {} : addedServer(servers, { ...entry(mcpUrl), ...run.isMock && approval }),
+      mcpUrl === undefined || (run.replayed && namesServers(servers))
+        ? {}
+        : addedServer(servers, { ...entry(mcpUrl), ...run.isMock && approval }),
     note: (message) => void notes.push(message),
   };
   return launch;

@@ -6,7 +6,9 @@ export async function pipeStdio(port: number): Promise<number> {
     return 2;
   }
   socket.setNoDelay();
-  Deno.stdin.readable.pipeTo(socket.writable, { preventClose: true }).then(() => socket.closeWrite()).catch(() => {});
+  Deno.stdin.readable.pipeTo(socket.writable, { preventClose: true }).then(() => socket.closeWrite()).catch(
+    () => {},
+  );
   await socket.readable.pipeTo(Deno.stdout.writable, { preventClose: true }).catch(() => {});
   return 0;
 }

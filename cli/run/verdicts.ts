@@ -27,7 +27,11 @@ const SILENT = {
 };
 
 /** One run's rows, in a log that may hold earlier ones. */
-export async function* entriesSince(log: string, since: number, warn: (message: string) => void): AsyncGenerator<TraceEntry> {
+export async function* entriesSince(
+  log: string,
+  since: number,
+  warn: (message: string) => void,
+): AsyncGenerator<TraceEntry> {
   if (Deno.statSync(log).size === 0) return;
   for await (const entry of readTrace(log, { warn })) if (!(Date.parse(entry.row.at) < since)) yield entry;
 }

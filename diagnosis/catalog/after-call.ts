@@ -173,7 +173,8 @@ export const AFTER_CALL = {
     FOLLOW_UP_NOT_RECORDED: {
       meaning: "The lab replays a recording that does not hold this follow-up. No provider was asked",
       sign: "The mock model's miss on a follow-up",
-      fix: "If the change is not meant, undo it in the agent. Otherwise edit that step of the file, or record again with record --both-wires.",
+      fix:
+        "If the change is not meant, undo it in the agent. Otherwise edit that step of the file, or record again with record --both-wires.",
     },
     FOLLOW_UP_REFUSED: {
       meaning: "The endpoint refused the request that holds the result",

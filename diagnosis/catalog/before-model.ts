@@ -230,7 +230,8 @@ export const BEFORE_MODEL = {
     REQUEST_NOT_RECORDED: {
       meaning: "The lab replays a recording that does not hold this request. No provider was asked",
       sign: "The mock model's miss on a turn's first request",
-      fix: "If the change is not meant, undo it in the agent. Otherwise edit that step of the file, or record again with record --both-wires.",
+      fix:
+        "If the change is not meant, undo it in the agent. Otherwise edit that step of the file, or record again with record --both-wires.",
     },
     MODEL_REFUSED: {
       meaning: "The endpoint refused the request for another reason",

@@ -49,7 +49,11 @@ function failureOf(exchange: ModelExchange, step: Step, isFirst: boolean): Findi
   if (message?.includes(RECORDING_MISS)) {
     const why = message.slice(message.indexOf(RECORDING_MISS) + RECORDING_MISS.length);
     const id = isFirst ? "REQUEST_NOT_RECORDED" : "FOLLOW_UP_NOT_RECORDED";
-    return { id, detail: `${what} is not in the recording that the lab replays. ${oneLine(why.trim(), 700)}`, places: [place] };
+    return {
+      id,
+      detail: `${what} is not in the recording that the lab replays. ${oneLine(why.trim(), 700)}`,
+      places: [place],
+    };
   }
   const rejection = rejectionIn(said);
   if (rejection) return found(rejection);

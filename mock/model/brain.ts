@@ -17,6 +17,8 @@ export interface BrainSettings {
   script?: Script;
   /** The quirk of every model, whatever its name. */
   forced?: string;
+  /** The word rules answer what a recording lacks, as they must once a drill has changed the course of a run. */
+  improvises?: boolean;
   /** Fields for the request's row. */
   notes?: JsonObject;
   /** The request comes from the lab's own chat client. */
@@ -27,7 +29,7 @@ const KEPT_MS = 24 * 3_600_000;
 
 /** Decides on a reply, and lets the quirk that the model's name asks for damage it. */
 export function brainOf(
-  { name, state, corpus, script: whole, forced, notes = {}, isOwnClient }: BrainSettings,
+  { name, state, corpus, script: whole, forced, notes = {}, isOwnClient, improvises }: BrainSettings,
   wire: Wire,
   scope = "",
 ): Brain {
@@ -50,9 +52,9 @@ export function brainOf(
       const options = { parallel, json, corpus, script };
       if (script?.replay && !(script.replies.length > 0 && decide(round, options).scripted)) {
         const { replayed } = await import("./replay/replay.ts");
-        const draft = await replayed(script.replay, asked, { state, scope, notes });
+        const draft = await replayed(script.replay, asked, { state, scope, notes, improvises });
         // A reply that was recorded under a quirk's name has its damage already.
-        return forced && quirk?.reply?.(intentOf(draft, round), round) || draft;
+        if (draft) return forced && quirk?.reply?.(intentOf(draft, round), round) || draft;
       }
       const intent = decide(round, options);
       return limited(quirk?.reply?.(intent, round) ?? draftOf(intent), stops, maxTokens);

@@ -35,7 +35,9 @@ export const MODEL_REPLY = z.strictObject({
       "With afterTool: text that the result contains, in any case, or a pattern for its text or its JSON.",
     ),
   onlyFor: z.literal("chat").optional()
-    .describe("Only the lab's own chat client gets this reply. A downloaded turn has such replies beside its recording."),
+    .describe(
+      "Only the lab's own chat client gets this reply. A downloaded turn has such replies beside its recording.",
+    ),
   calls: z.array(CALL).min(1).optional().describe("The tool calls that the model makes."),
   text: z.string().optional().describe("What the model says."),
 }).refine(({ calls, text }) => calls !== undefined || text !== undefined, {

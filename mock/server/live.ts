@@ -56,7 +56,13 @@ export class LiveMock {
   /** One of a recording's servers. What there is to say of the files, this one says. */
   async ofServer(server: string, state: LiveOptions["state"]): Promise<LiveMock> {
     const builtIn = { beside: { tools: [] }, alone: { tools: [] } };
-    const live = new LiveMock(this.sources, this.stamp, { ...this.options, server, state, builtIn, print() {} });
+    const live = new LiveMock(this.sources, this.stamp, {
+      ...this.options,
+      server,
+      state,
+      builtIn,
+      print() {},
+    });
     await live.#load();
     return live;
   }

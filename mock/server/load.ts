@@ -57,7 +57,9 @@ export function mockFrom(files: DataFile | DataFile[], options: LoadOptions = {}
   };
   const all = [files].flat().map(unwrap).map((file) => readPart(file, warn))
     .flatMap((part) => [part, ...serverParts(part, (file) => readPart(file, warn))]);
-  if (options.server !== undefined) return { mock: merge(partsOfServer(all, options.server), warn), warnings: [] };
+  if (options.server !== undefined) {
+    return { mock: merge(partsOfServer(all, options.server), warn), warnings: [] };
+  }
   const parts = partsAsOneServer(all);
   const mock = merge(parts, warn);
   const builtIn = options.builtIn?.(mock) ?? [];

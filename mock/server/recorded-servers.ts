@@ -16,7 +16,10 @@ export function serverParts({ file, content }: Part, read: (file: DataFile) => P
       throw file.error(["servers", index, misplaced], `${quote(misplaced)} belongs at the top of the file.`);
     }
     if (all.findIndex((other) => other.label === label) < index) {
-      throw file.error(["servers", index, "label"], `two servers have the label ${quote(label)}. Rename one.`);
+      throw file.error(
+        ["servers", index, "label"],
+        `two servers have the label ${quote(label)}. Rename one.`,
+      );
     }
     const value = { recorded: content.recorded, tools: [], ...without(entry, IDENTITY) };
     const part = read(dataFile(value, (path) => file.locate(["servers", index, ...path])));
@@ -35,9 +38,9 @@ export function partsOfServer(parts: Part[], label: string): Part[] {
   const own = new Set(parts.filter(({ server }) => server?.label === label).flatMap(toolNames));
   return parts.filter(({ server }) => !server || server.label === label).map((part) => {
     if (part.server) return part;
-    const { rules, faults, sequence, recorded, verbatim } = part.content;
+    const { rules, faults, sequence, recorded, verbatim, paths } = part.content;
     const tools = part.content.tools?.filter((tool) => own.has(asObject(tool).name));
-    return { ...part, content: { rules, faults, sequence, recorded, verbatim, tools } };
+    return { ...part, content: { rules, faults, sequence, recorded, verbatim, paths, tools } };
   });
 }
 

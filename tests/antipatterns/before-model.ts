@@ -167,7 +167,9 @@ export const offer = {
   TEMPLATE_DROPS_TOOLS: [counted(20), counted(5000)],
   MODEL_UNREACHABLE: [{ first: DOWN }, ...NO_MODEL],
   REQUEST_NOT_RECORDED: [
-    refused("This request is not in the recording. It differs in the tools: find_parcel is no longer offered."),
+    refused(
+      "This request is not in the recording. It differs in the tools: find_parcel is no longer offered.",
+    ),
     ...NO_MODEL,
   ],
   MODEL_REFUSED: [NO_MODEL[0], { first: says(`The model does not exist. ${RESULT}`) }],

@@ -47,7 +47,9 @@ export interface RunningProxy {
 }
 
 /** A forward proxy on loopback that reports model, MCP and OAuth exchanges, and passes all others. */
-export async function startProxy({ watcher, network, own, mockModel, replay }: ProxyOptions): Promise<RunningProxy> {
+export async function startProxy(
+  { watcher, network, own, mockModel, replay }: ProxyOptions,
+): Promise<RunningProxy> {
   const authority = await createAuthority();
   const ownHosts = own.map((origin) => new URL(origin).host);
   const exceptions = [...network.proxies.exceptions, ...ownHosts];
@@ -72,12 +74,15 @@ export async function startProxy({ watcher, network, own, mockModel, replay }: P
 
   function mocked(request: IncomingMessage, asked: Destination): Destination | undefined {
     if (own.includes(asked.upstream.url.origin)) return undefined;
-    const recorded = replay?.servers.length && toRecordedServer(request, asked, replay.origin, replay.servers);
+    const recorded = replay?.servers.length &&
+      toRecordedServer(request, asked, replay.origin, replay.servers);
     if (recorded || !mockModel) return recorded || undefined;
     if (network.sealed) {
       return toMockServer(request, asked, mockModel) ?? toMockModel(request, asked, mockModel);
     }
-    return isLocal(asked.upstream.url) && !replay?.hasReplies ? undefined : toMockModel(request, asked, mockModel);
+    return isLocal(asked.upstream.url) && !replay?.hasReplies
+      ? undefined
+      : toMockModel(request, asked, mockModel);
   }
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {

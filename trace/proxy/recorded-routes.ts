@@ -18,7 +18,10 @@ export function toRecordedServer(
   mock: string,
   servers: readonly ServerAddress[],
 ): Destination | undefined {
-  const at = (target: string): Destination => ({ upstream: { wire: "mcp", url: new URL(mock), mount: "" }, target });
+  const at = (target: string): Destination => ({
+    upstream: { wire: "mcp", url: new URL(mock), mount: "" },
+    target,
+  });
   const url = new URL(asked.upstream.url.origin + asked.target);
   if (OWN_SSE.test(asked.target)) return at(asked.target);
   if (url.pathname.includes("/.well-known/")) {
@@ -26,7 +29,8 @@ export function toRecordedServer(
     const isRecorded = servers.some((server) => URL.parse(server.url ?? "")?.origin === url.origin);
     return isRecorded ? at(split(asked.target)[0]) : undefined;
   }
-  const isMcp = toMockServer(request, asked, mock) !== undefined && (request.method !== "GET" || /event-stream/.test(request.headers.accept ?? ""));
+  const isMcp = toMockServer(request, asked, mock) !== undefined &&
+    (request.method !== "GET" || /event-stream/.test(request.headers.accept ?? ""));
   const server = serverAt(url, servers) ?? (isMcp ? movedServer(url, servers) : undefined);
   if (server) return at(`/servers/${encodeURIComponent(server.label)}/${server.transport ?? "mcp"}`);
   return isMcp ? at(`/servers/${encodeURIComponent(url.origin + url.pathname)}/mcp`) : undefined;
@@ -46,7 +50,9 @@ export function serverAt(url: URL, servers: readonly ServerAddress[]): ServerAdd
 function movedServer(url: URL, servers: readonly ServerAddress[]): ServerAddress | undefined {
   const local = servers.filter((server) => !server.url || isLocal(new URL(server.url)));
   if (servers.length === 1) return local[0];
-  const samePath = local.filter((server) => server.url && isLocal(url) && pathOf(new URL(server.url)) === pathOf(url));
+  const samePath = local.filter((server) =>
+    server.url && isLocal(url) && pathOf(new URL(server.url)) === pathOf(url)
+  );
   return samePath.length === 1 ? samePath[0] : undefined;
 }
 

@@ -41,7 +41,10 @@ export const mock: MockApi = {
   },
 };
 
-async function generate({ url, params: [model = "", action], body }: ApiRequest, brain: Brain): Promise<ApiResponse> {
+async function generate(
+  { url, params: [model = "", action], body }: ApiRequest,
+  brain: Brain,
+): Promise<ApiResponse> {
   const { quirk } = brain.find(model);
   const request = checkedRequest(body);
   const isOlder = OLDER_MODEL.test(model);

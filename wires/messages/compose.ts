@@ -10,7 +10,11 @@ import { sign } from "./signature.ts";
 const STOP_REASONS = { stop: "end_turn", tool_calls: "tool_use", length: "max_tokens" };
 
 /** Asks the brain, and adds what the provider would: signed thinking, and its search for a deferred tool. */
-export async function compose(request: MessagesRequest, round: Round, brain: Brain): Promise<[Outgoing, Oddity?]> {
+export async function compose(
+  request: MessagesRequest,
+  round: Round,
+  brain: Brain,
+): Promise<[Outgoing, Oddity?]> {
   const { model, tools, tool_choice: choice } = request;
   const { quirk } = brain.find(model);
   const search = tools?.find(({ type }) => type.startsWith("tool_search_tool_"));

@@ -71,7 +71,9 @@ async function read(
 
 async function draftFor(request: ResponsesRequest, round: Round, brain: Brain): Promise<Draft> {
   // A recorded model made its own searches.
-  const tools = brain.replays ? round.tools.map((tool) => ({ ...tool, deferred: undefined })) : toolsInReach(request, round);
+  const tools = brain.replays
+    ? round.tools.map((tool) => ({ ...tool, deferred: undefined }))
+    : toolsInReach(request, round);
   const { toolChoice } = round;
   const canObey = tools.some(({ name }) => typeof toolChoice === "string" || name === toolChoice.name);
   const choice = asObject(request.tool_choice);

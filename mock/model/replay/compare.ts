@@ -35,7 +35,11 @@ export function* mismatches(
   }
 }
 
-export function* historyMismatches(recorded: Entry[], got: Entry[], comparison: Comparison): Generator<Mismatch> {
+export function* historyMismatches(
+  recorded: Entry[],
+  got: Entry[],
+  comparison: Comparison,
+): Generator<Mismatch> {
   for (let at = 0; at < Math.max(recorded.length, got.length); at++) {
     const [was, is] = [recorded[at], got[at]];
     if (was?.role === "calls" && is?.role === "calls") yield* callMismatches(was.calls, is.calls, comparison);
@@ -68,7 +72,10 @@ function* offerMismatches({ tools, step }: RecordedRequest, round: Round): Gener
 }
 
 /** On some APIs a framework takes structured output as the call of one forced tool. This is that tool. */
-export function answerToolOf({ calls, reply }: ConversationStep, { tools, toolChoice }: Round): string | undefined {
+export function answerToolOf(
+  { calls, reply }: ConversationStep,
+  { tools, toolChoice }: Round,
+): string | undefined {
   if (calls || !reply?.trimStart().startsWith("{") || toolChoice === "auto" || toolChoice === "none") return;
   return outputTools({ tools, toolChoice })[0]?.name;
 }
@@ -81,7 +88,11 @@ export function answerCallOf({ calls = [] }: ConversationStep, round: Round): An
 }
 
 /** The order of calls does not matter. Those that are the same to the letter are paired first. */
-function* callMismatches(recorded: AnsweredCall[], got: AnsweredCall[], comparison: Comparison): Generator<Mismatch> {
+function* callMismatches(
+  recorded: AnsweredCall[],
+  got: AnsweredCall[],
+  comparison: Comparison,
+): Generator<Mismatch> {
   const free = new Set(got);
   const unpaired = (calls: AnsweredCall[], fits: (was: AnsweredCall, is: AnsweredCall) => boolean) =>
     calls.filter((was) => {
@@ -101,7 +112,9 @@ function* callMismatches(recorded: AnsweredCall[], got: AnsweredCall[], comparis
     if (is && free.delete(is)) yield* pairMismatches(was, is, comparison);
     else yield { text: `the call of ${quote(was.tool)} and its result are missing`, weight: 1 };
   }
-  for (const { tool } of free) yield { text: `a further call of ${quote(tool)} is in the history`, weight: 1 };
+  for (const { tool } of free) {
+    yield { text: `a further call of ${quote(tool)} is in the history`, weight: 1 };
+  }
 }
 
 export function isSameCall(was: AnsweredCall, is: AnsweredCall): boolean {
@@ -120,9 +133,12 @@ function* pairMismatches(was: AnsweredCall, is: AnsweredCall, comparison: Compar
   const what = `the result of ${tool}`;
   if (typeof is.result !== "string") {
     if (was.result !== null) yield { text: `${what} is missing`, weight: 0.5 };
-  } else if (was.result === null) yield { text: `${what}: recorded none, got ${quote(is.result)}`, weight: 0.5 };
-  else if (was.result !== undefined) {
-    const result = typeof was.result === "string" && was.result !== is.result ? plainResult(was.result) : was.result;
+  } else if (was.result === null) {
+    yield { text: `${what}: recorded none, got ${quote(is.result)}`, weight: 0.5 };
+  } else if (was.result !== undefined) {
+    const result = typeof was.result === "string" && was.result !== is.result
+      ? plainResult(was.result)
+      : was.result;
     yield* textMismatches(what, result, is.result, comparison);
   }
 }

@@ -43,7 +43,11 @@ export function findMatches(requests: RecordedRequest[], round: Round, folder?: 
     if (!mismatches(recorded, live, comparison).next().done) return [];
     const further = Math.max(0, round.tools.length - (recorded.tools?.length ?? 0));
     const unstated = recorded.system === undefined ? 0.5 : 0;
-    return [{ recorded, changes: comparison.changes, distance: (further + unstated) * 1e6 + comparison.changes.length }];
+    return [{
+      recorded,
+      changes: comparison.changes,
+      distance: (further + unstated) * 1e6 + comparison.changes.length,
+    }];
   });
   const least = matches.reduce((least, { distance }) => Math.min(least, distance), Infinity);
   return matches.filter(({ distance }) => distance === least);
@@ -54,7 +58,8 @@ export function explainMiss(requests: RecordedRequest[], round: Round, folder?: 
   const liveFor = liveRequests(round);
   const weigh = (found: Mismatch[]): number => found.reduce((sum, { weight }) => sum + weight, 0);
   const { recorded, found } = requests.map((recorded) => {
-    const found = mismatches(recorded, liveFor(recorded), { folder, changes: [] }).take(MAX_WEIGHED).toArray();
+    const found = mismatches(recorded, liveFor(recorded), { folder, changes: [] }).take(MAX_WEIGHED)
+      .toArray();
     // Many changed members of one result are nearer than a request of another round.
     const gap = Math.abs(sizeOf(recorded.history) - sizeOf(liveFor(recorded).history));
     return { recorded, found, distance: Math.log1p(weigh(found)) + gap };
@@ -64,7 +69,11 @@ export function explainMiss(requests: RecordedRequest[], round: Round, folder?: 
   const about = prompt?.role === "user" ? ` (${quote(prompt.text, 60)})` : "";
   return `The nearest is at ${recorded.source}${about}. It differs in ` +
     found.slice(0, MAX_SHOWN).map(({ text }) => text).join("; ") +
-    `${more > 0 ? `; and in ${found.length === MAX_WEIGHED ? "many more places" : plural(more, "more place")}` : ""}.`;
+    `${
+      more > 0
+        ? `; and in ${found.length === MAX_WEIGHED ? "many more places" : plural(more, "more place")}`
+        : ""
+    }.`;
 }
 
 /** A recording holds no secrets, so the request is compared without its own, which a miss then cannot show either. */

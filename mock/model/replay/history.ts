@@ -38,7 +38,10 @@ export function historyOf(round: Round, ignoreContext = false): Entry[] {
       if (at === -1) addCalls(history, [{ tool: toolName ?? "", result }]);
       else waiting.splice(at, 1)[0]!.call.result = result;
     } else if (message.calls.length > 0) {
-      const made = message.calls.map((call) => ({ id: call.id, call: { ...callOf(call, round), result: null } }));
+      const made = message.calls.map((call) => ({
+        id: call.id,
+        call: { ...callOf(call, round), result: null },
+      }));
       waiting = [...history.at(-1)?.role === "calls" ? waiting : [], ...made];
       addCalls(history, made.map(({ call }) => call));
     } else if (role === "assistant") addText(history, role, text, 0);
@@ -49,7 +52,11 @@ export function historyOf(round: Round, ignoreContext = false): Entry[] {
 export function callOf({ name, namespace, arguments: text }: ToolCall, { tools }: Round): RecordedCall {
   const isShared = tools.some((tool) => tool.name === name && tool.namespace !== namespace);
   const parsed = LONG_NUMBER.test(text) ? undefined : jsonIn(text || "{}");
-  return { tool: name, ...namespace && isShared && { namespace }, arguments: isObject(parsed) ? parsed : text };
+  return {
+    tool: name,
+    ...namespace && isShared && { namespace },
+    arguments: isObject(parsed) ? parsed : text,
+  };
 }
 
 /** The history after a further step. The one that is given stays as it is. */
@@ -77,8 +84,12 @@ const ANSWERED = new WeakSet<AnsweredCall>();
 /** The steps that give these entries. */
 export function stepsOf(history: readonly Entry[]): ConversationStep[] {
   return history.flatMap((entry): ConversationStep[] => {
-    if (entry.role !== "calls") return [{ [entry.role]: entry.text, ...entry.media > 0 && { media: entry.media } }];
-    const calls = entry.calls.filter((call) => call.arguments !== undefined).map(({ result: _, ...call }) => call);
+    if (entry.role !== "calls") {
+      return [{ [entry.role]: entry.text, ...entry.media > 0 && { media: entry.media } }];
+    }
+    const calls = entry.calls.filter((call) => call.arguments !== undefined).map(({ result: _, ...call }) =>
+      call
+    );
     return [
       ...calls.length > 0 ? [{ assistant: "", calls }] : [],
       ...entry.calls.map(({ tool, result }) => ({ tool, result })),
@@ -110,6 +121,7 @@ function addText(history: Entry[], role: "user" | "assistant", given: TextPatter
 function addCalls(history: Entry[], calls: AnsweredCall[]): void {
   if (history.at(-1)?.role === "assistant") history.pop();
   const last = history.at(-1);
-  if (last?.role === "calls") history[history.length - 1] = { role: "calls", calls: [...last.calls, ...calls] };
-  else history.push({ role: "calls", calls });
+  if (last?.role === "calls") {
+    history[history.length - 1] = { role: "calls", calls: [...last.calls, ...calls] };
+  } else history.push({ role: "calls", calls });
 }

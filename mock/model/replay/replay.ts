@@ -23,13 +23,23 @@ export interface Replay {
 export async function replayed(
   replay: Replay,
   round: Round,
-  { state, scope, notes }: { state: State; scope: string; notes: JsonObject },
-): Promise<Draft> {
+  { state, scope, notes, improvises }: {
+    state: State;
+    scope: string;
+    notes: JsonObject;
+    improvises?: boolean;
+  },
+): Promise<Draft | undefined> {
   const requests = requestsOf(replay.conversations);
   const matches = findMatches(requests, round, replay.folder);
   if (matches.length === 0) {
+    if (improvises) return undefined;
     notes.miss = true;
-    throw new ApiError(`${RECORDING_MISS} ${explainMiss(requests, round, replay.folder)}`, null, "recording_miss");
+    throw new ApiError(
+      `${RECORDING_MISS} ${explainMiss(requests, round, replay.folder)}`,
+      null,
+      "recording_miss",
+    );
   }
   const key = `mock:${scope}:replayed:${requests.indexOf(matches[0]!.recorded)}`;
   const count = matches.length > 1 ? await state.update<number>(key, (count = 0) => count + 1) : 1;
@@ -66,12 +76,19 @@ function draftOf({ recorded: { step }, changes }: Match, round: Round, { mockedT
 
 function inThisRun(json: string, changes: Change[]): string {
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-  const pairs = changes.filter(({ kind, recorded }) => (kind === "path" || kind === "id") && recorded.length > 3)
-    .flatMap(({ kind, recorded, value }) => [[recorded, value], ...kind === "path" ? [rootsOf(recorded, value)] : []]);
+  const pairs = changes.filter(({ kind, recorded }) =>
+    (kind === "path" || kind === "id") && recorded.length > 3
+  )
+    .flatMap((
+      { kind, recorded, value },
+    ) => [[recorded, value], ...kind === "path" ? [rootsOf(recorded, value)] : []]);
   const now = new Map(pairs.map(([was, is]) => [inJson(was!), inJson(is!)]));
   if (now.size === 0) return json;
   const longestFirst = [...now.keys()].sort((a, b) => b.length - a.length).map((text) => RegExp.escape(text));
-  return json.replace(new RegExp(`(?<![\\w.-])(?:${longestFirst.join("|")})(?![\\w-])`, "g"), (was) => now.get(was)!);
+  return json.replace(
+    new RegExp(`(?<![\\w.-])(?:${longestFirst.join("|")})(?![\\w-])`, "g"),
+    (was) => now.get(was)!,
+  );
 }
 
 /** Two paths without the end that they share. */

@@ -34,7 +34,9 @@ const FIELDS = z.strictObject({
   calls: z.array(CALL).min(1).optional().describe("With reply or assistant: the tool calls."),
   reasoning: z.string().optional().describe("With reply: the model's thinking."),
   finish: z.literal("length").optional().describe("With reply: it was cut off at the token limit."),
-  oddity: z.enum(REPLAYED_ODDITIES).optional().describe("With reply: what was odd about its calls' envelope."),
+  oddity: z.enum(REPLAYED_ODDITIES).optional().describe(
+    "With reply: what was odd about its calls' envelope.",
+  ),
   status: z.int().min(400).max(599).optional()
     .describe("With reply: the endpoint refused with this HTTP status, and reply is its message."),
 });
@@ -60,7 +62,11 @@ const STEP = FIELDS.superRefine((step, context) => {
   for (const key of keys.filter((key) => key !== kind && !allowed.includes(key))) {
     const remedy = Object.hasOwn(OPTIONS, key) ? "Make it a step of its own" : "Remove it";
     const other = OPTIONS[kind]!.includes(key) ? "status" : kind;
-    context.addIssue({ code: "custom", path: [key], message: `"${key}" does not go with "${other}". ${remedy}` });
+    context.addIssue({
+      code: "custom",
+      path: [key],
+      message: `"${key}" does not go with "${other}". ${remedy}`,
+    });
   }
 });
 

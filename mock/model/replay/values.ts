@@ -55,7 +55,11 @@ export function* valueMismatches(
     for (const key of new Set([...Object.keys(was), ...Object.keys(is)])) {
       const [a, b] = [was, is].map((data) => Object.hasOwn(data, key) ? data[key] : undefined);
       if (a !== b && isVolatileMember(key, a, b)) {
-        comparison.changes.push({ kind: typeof b === "string" ? "id" : "date", recorded: `${a}`, value: `${b}` });
+        comparison.changes.push({
+          kind: typeof b === "string" ? "id" : "date",
+          recorded: `${a}`,
+          value: `${b}`,
+        });
       } else yield* valueMismatches(what, a, b, comparison, [...path, key]);
     }
   } else if (typeof recorded === "string" && typeof got === "string") {
@@ -75,7 +79,12 @@ function dataIn(value: unknown): unknown {
   return jsonIn(value) ?? literalIn(value) ?? value;
 }
 
-function* wordMismatches(what: string, recorded: string, got: string, comparison: Comparison): Generator<Mismatch> {
+function* wordMismatches(
+  what: string,
+  recorded: string,
+  got: string,
+  comparison: Comparison,
+): Generator<Mismatch> {
   const { folder, changes } = comparison;
   const [was, is] = [masked(recorded, folder), masked(got, folder)];
   if (was.text !== is.text) {
@@ -85,8 +94,12 @@ function* wordMismatches(what: string, recorded: string, got: string, comparison
   for (const [at, { kind, value }] of is.values.entries()) {
     const before = was.values[at]?.value ?? "";
     if (before === value) continue;
-    if (kind !== "path" || isSamePlace(before, value, folder)) changes.push({ kind, value, recorded: before });
-    else yield { text: `${what}: recorded the path ${quote(before, 200)}, got ${quote(value, 200)}`, weight: 0.1 };
+    if (kind !== "path" || isSamePlace(before, value, folder)) {
+      changes.push({ kind, value, recorded: before });
+    } else {yield {
+        text: `${what}: recorded the path ${quote(before, 200)}, got ${quote(value, 200)}`,
+        weight: 0.1,
+      };}
   }
 }
 
@@ -111,7 +124,10 @@ function firstDifference(what: string, recorded: string, got: string): Mismatch 
   while (start + end < shorter && recorded.at(-1 - end) === got.at(-1 - end)) end++;
   const from = start > 2 * SHOWN.before ? start - SHOWN.before : 0;
   const show = (text: string): string =>
-    quote((from > 0 ? "…" : "") + text.slice(from, start + 2 * SHOWN.after).toWellFormed(), start - from + SHOWN.after);
+    quote(
+      (from > 0 ? "…" : "") + text.slice(from, start + 2 * SHOWN.after).toWellFormed(),
+      start - from + SHOWN.after,
+    );
   const weight = 1 - (start + end) / Math.max(recorded.length, got.length);
   return { text: `${what}: recorded ${show(recorded)}, got ${show(got)}`, weight };
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { textMismatches } from "./values.ts";
 
-const fits = (recorded, got, folder) => textMismatches("", recorded, got, { folder, changes: [] }).next().done;
+const fits = (recorded, got, folder) =>
+  textMismatches("", recorded, got, { folder, changes: [] }).next().done;
 
 Deno.test("what changes by itself between two runs matches", () => {
   for (
@@ -19,7 +20,10 @@ Deno.test("what changes by itself between two runs matches", () => {
       ["Read C:\\Users\\ann\\shop\\a.md", "Read /home/runner/work/shop/a.md"],
       ["In /tmp/tmpa1b2c3d4/in.csv", "In /var/folders/x1/T/tmpzzq_81kd/in.csv"],
       ["Wrote /tmp/tmpa1b2c3d4.csv", "Wrote /tmp/tmpzzq_81kd.csv", "/home/ann"],
-      ['{"a": 1, "created_at": 1767225600, "request_id": "x"}', "{'request_id': 'y', 'created_at': 1798761600, 'a': 1}"],
+      [
+        '{"a": 1, "created_at": 1767225600, "request_id": "x"}',
+        "{'request_id': 'y', 'created_at': 1798761600, 'a': 1}",
+      ],
       ["key [REDACTED] here", "key dummy here"],
     ]
   ) assert.ok(fits(recorded, got, folder), got);

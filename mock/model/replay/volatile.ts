@@ -5,10 +5,12 @@ export interface Volatile {
   value: string;
 }
 
-const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\\.?";
+const MONTH =
+  "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\\.?";
 const DAY = "\\d\\d?(?:st|nd|rd|th)?";
 const WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:day|sday|nesday|rsday|urday)?";
-const CLOCK = "\\d\\d?:\\d\\d(?::\\d\\d(?:[.,]\\d{1,9})?)?(?: ?[AaPp][Mm])?(?:Z| ?(?:UTC|GMT)?[+-]\\d\\d:?\\d\\d| (?:UTC|GMT|[A-Z]{1,2}[SD]T|CET)\\b)?";
+const CLOCK =
+  "\\d\\d?:\\d\\d(?::\\d\\d(?:[.,]\\d{1,9})?)?(?: ?[AaPp][Mm])?(?:Z| ?(?:UTC|GMT)?[+-]\\d\\d:?\\d\\d| (?:UTC|GMT|[A-Z]{1,2}[SD]T|CET)\\b)?";
 const DATE = [
   "\\d{4}[-/]\\d\\d?[-/]\\d\\d?",
   "\\d\\d?[/.]\\d\\d?[/.]\\d{4}",
@@ -22,7 +24,8 @@ const ROOTS = "home|Users|root|tmp|private|var|mnt|media|Volumes|opt|srv|data|ap
 const SEGMENT = "[\\p{L}\\p{N}_.@+~%-]*[\\p{L}\\p{N}_]";
 
 const KINDS = {
-  path: `(?:(?<![\\w/.~:-])|(?<=file://))/(?:${ROOTS})(?![\\w.-])(?:/${SEGMENT})*|\\b[A-Za-z]:(?:(?:\\\\\\\\?|/)${SEGMENT})+`,
+  path:
+    `(?:(?<![\\w/.~:-])|(?<=file://))/(?:${ROOTS})(?![\\w.-])(?:/${SEGMENT})*|\\b[A-Za-z]:(?:(?:\\\\\\\\?|/)${SEGMENT})+`,
   id: "(?<![\\da-fA-F])[\\da-fA-F]{8}(?:-[\\da-fA-F]{4}){3}-[\\da-fA-F]{12}|" +
     "(?<![^\\W_])(?=\\d{0,63}[a-f])(?=[a-f]{0,63}\\d)[\\da-f]{12,64}(?![^\\W_])|" +
     "(?<=\\b[a-z]{2,12}_)(?=\\w{0,63}\\d)(?=\\w{0,63}[A-Za-z])[A-Za-z\\d]{16,64}\\b|" +
@@ -37,14 +40,18 @@ const KINDS = {
     "\\d{1,9}(?:\\.\\d{1,18})? ?(?:ms|s|seconds?|milliseconds?)\\b",
   port: "(?<=(?:localhost|127\\.0\\.0\\.1|\\[::1\\]):)\\d{2,5}",
 };
-const VOLATILE = new RegExp(Object.entries(KINDS).map(([kind, source]) => `(?<${kind}>${source})`).join("|"), "gu");
+const VOLATILE = new RegExp(
+  Object.entries(KINDS).map(([kind, source]) => `(?<${kind}>${source})`).join("|"),
+  "gu",
+);
 
 /** Members whose number is a time or a timing, and those whose value is made anew for each run. */
 const TIME_KEY = /time|date|elapsed|duration|latency|took|^(?:ts|now|created|updated|expires)$|_at$|_ms$/i;
 const RUN_ID_KEY = /^(?:request|session|trace|span|run|call|tool_?call|correlation)[_-]?id$|^(?:nonce|pid)$/i;
 const TEMPORARY = /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders)\/|\/_?Temp\//i;
 /** A name such as mktemp and its like make. */
-const RANDOM_NAME = /^\.?te?mp[\w.-]{6}|\d[A-Za-z]+\d|[a-z]\d+[a-z]|[-_.](?=[a-z]*[A-Z\d])[A-Za-z\d]{6}(?:\.|$)|\d{5}|^pytest-\d/;
+const RANDOM_NAME =
+  /^\.?te?mp[\w.-]{6}|\d[A-Za-z]+\d|[a-z]\d+[a-z]|[-_.](?=[a-z]*[A-Z\d])[A-Za-z\d]{6}(?:\.|$)|\d{5}|^pytest-\d/;
 const DATA_ROOT = /^\/(?:data|srv|opt|mnt|media|Volumes|app|var(?!\/(?:tmp|folders|lib\/jenkins)))\//;
 const EXTENSION = /(?<=.)\.[a-z][a-z\d]{0,4}$/;
 
@@ -62,7 +69,9 @@ export function masked(text: string, folder?: string): { text: string; values: V
 
 /** A folder in an unusual place is a path too. */
 function withKnownRoot(text: string, folder: string | undefined): string {
-  if (!folder?.startsWith("/") || folder === "/" || new RegExp(`^/(?:${ROOTS})(?:/|$)`).test(folder)) return text;
+  if (!folder?.startsWith("/") || folder === "/" || new RegExp(`^/(?:${ROOTS})(?:/|$)`).test(folder)) {
+    return text;
+  }
   return text.replaceAll(folder, `/workspace/~here${folder}`);
 }
 

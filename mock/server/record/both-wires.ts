@@ -36,16 +36,31 @@ export async function recordBothWires(
     );
   }
   const entries = servers.map(entryOf);
-  const document = { format: 1, recorded: true, conversations, ...entries.length > 0 && { servers: entries } };
+  const document = {
+    format: 1,
+    recorded: true,
+    conversations,
+    ...entries.length > 0 && { servers: entries },
+  };
   if (JSON.stringify(document).length > MAX_BYTES) {
-    throw new UserError(`The recording is past its limit of ${formatBytes(MAX_BYTES)}. Record a shorter run.`);
+    throw new UserError(
+      `The recording is past its limit of ${formatBytes(MAX_BYTES)}. Record a shorter run.`,
+    );
   }
   const total = (key: "tools" | "resources" | "prompts" | "calls"): number =>
     servers.reduce((sum, { recording }) => sum + recording.counts()[key], 0);
-  const replies = conversations.flatMap(({ steps }) => steps).filter(({ reply }) => reply !== undefined).length;
-  const [tools, resources, prompts, calls] = [total("tools"), total("resources"), total("prompts"), total("calls")];
+  const replies =
+    conversations.flatMap(({ steps }) => steps).filter(({ reply }) => reply !== undefined).length;
+  const [tools, resources, prompts, calls] = [
+    total("tools"),
+    total("resources"),
+    total("prompts"),
+    total("calls"),
+  ];
   const hidden = new Set([
-    ...hiddenIn({ conversations }).map(({ path, names }) => path + (names.length > 0 ? ` (${names.join(", ")})` : "")),
+    ...hiddenIn({ conversations }).map(({ path, names }) =>
+      path + (names.length > 0 ? ` (${names.join(", ")})` : "")
+    ),
     ...servers.flatMap(({ recording }) => [...recording.hidden]),
   ]);
   return { document, hidden, counts: { servers: servers.length, tools, resources, prompts, calls, replies } };

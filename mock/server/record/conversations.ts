@@ -39,7 +39,9 @@ export function conversationsOf(rounds: Iterable<AnsweredRound>): Conversation[]
     const history = historyOf(round, ignoreContext).map((entry) =>
       userTextOmitted && entry.role === "user" ? { ...entry, text: { $exists: true } } : entry
     );
-    const setting = ignoreContext ? codingAgentSetting(round, system) : { system, tools: namesOf(round.tools) };
+    const setting = ignoreContext
+      ? codingAgentSetting(round, system)
+      : { system, tools: namesOf(round.tools) };
     const open = threads.filter((thread) => Boolean(thread.ignoreContext) === ignoreContext).reverse();
     const found = open.values().flatMap((thread) => {
       const steps = canTake(thread, setting) ? stepsSince(thread.history, history) : undefined;
@@ -122,7 +124,9 @@ function stepsSince(before: Entry[], after: Entry[]): ConversationStep[] | undef
 
 function replyOf(round: AnsweredRound["round"]): ConversationStep {
   const { text, reasoning, calls, finish, error, oddities } = round.reply;
-  if (error) return { reply: error.message, status: error.status! >= 400 ? Math.min(error.status!, 599) : 500 };
+  if (error) {
+    return { reply: error.message, status: error.status! >= 400 ? Math.min(error.status!, 599) : 500 };
+  }
   const oddity = REPLAYED_ODDITIES.find((name) => oddities.includes(name));
   return {
     reply: text,

@@ -29,14 +29,17 @@ export class EachServer {
 
   add(row: Row): void {
     const url = addressOf(row.request?.url);
-    const announced = row.request?.method === "GET" && /^event: ?endpoint\r?\ndata: ?(\S+)/m.exec(row.response?.body ?? "");
+    const announced = row.request?.method === "GET" &&
+      /^event: ?endpoint\r?\ndata: ?(\S+)/m.exec(row.response?.body ?? "");
     if (url && announced) this.#streams.set(addressOf(URL.parse(announced[1]!, url)?.href) ?? "", url);
     if (!isRecordable(row) && !mayBeAboutTask(row)) return;
     const session = row.debug?.session_id;
     const stated = HANDSHAKES.includes(row.event) && asString(serverInfoOf(replyOf(row).result).name);
     if (stated && !url) this.#names.set(session, stated);
     const key = row.server ?? url ?? this.#names.get(session) ?? "";
-    if (!this.#seen.has(key)) this.#seen.set(key, { recording: new Recording(this.options), label: row.server, url });
+    if (!this.#seen.has(key)) {
+      this.#seen.set(key, { recording: new Recording(this.options), label: row.server, url });
+    }
     this.#seen.get(key)!.recording.add(row);
   }
 
@@ -68,6 +71,9 @@ export function entryOf({ identity, recording }: ServerRecording): JsonObject {
 export function addressOf(given: string | undefined): string | undefined {
   const url = URL.parse(given ?? "");
   if (!url) return undefined;
-  const kept = [...url.searchParams].filter(([name, value]) => !/session|key|token|secret|auth|sig/i.test(name) && !value.includes("[REDACTED]"));
-  return url.origin + url.pathname.replace(/\/$/, "") + (kept.length > 0 ? `?${new URLSearchParams(kept)}` : "");
+  const kept = [...url.searchParams].filter(([name, value]) =>
+    !/session|key|token|secret|auth|sig/i.test(name) && !value.includes("[REDACTED]")
+  );
+  return url.origin + url.pathname.replace(/\/$/, "") +
+    (kept.length > 0 ? `?${new URLSearchParams(kept)}` : "");
 }

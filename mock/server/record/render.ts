@@ -6,7 +6,8 @@ import { shorten } from "./shorten.ts";
 export type MockFormat = "yaml" | "json";
 
 const HEADING = "Made by `toolcall-lab record`. Edit it freely, and serve it with `toolcall-lab serve FILE`.";
-const REPLAY_HEADING = "Made by `toolcall-lab record --both-wires`. Edit it freely, and replay it with `toolcall-lab run --mock FILE -- CMD`.";
+const REPLAY_HEADING =
+  "Made by `toolcall-lab record --both-wires`. Edit it freely, and replay it with `toolcall-lab run --mock FILE -- CMD`.";
 /** In a block, blank space at the edges would depend on what follows, and an editor may trim it. A bare << merges. */
 const NEEDS_QUOTES = /^<<$|^\s|[^\S\n]$|\s\n$|[^\S\n]\n/;
 

@@ -28,7 +28,9 @@ export class Rounds {
       const fetched = decodeFetched(row);
       const queued = fetched?.id ? this.#replies.get(fetched.id) : undefined;
       if (queued?.reply?.finish === "queued") queued.reply = fetched;
-      else if (row.request.method === "POST" && !/count.?tokens|input_tokens|\/show$/i.test(row.request.url ?? "")) {
+      else if (
+        row.request.method === "POST" && !/count.?tokens|input_tokens|\/show$/i.test(row.request.url ?? "")
+      ) {
         this.#unread++;
       }
       return;
@@ -41,14 +43,18 @@ export class Rounds {
   /** In the order in which they were asked, without the tries that failed before one that did not. */
   answered(warn: (message: string) => void): AnsweredRound[] {
     const all = this.#rounds.toSorted((a, b) => Date.parse(a.row.at) - Date.parse(b.row.at) || 0);
-    const tell = (count: number, what: string): void => void (count > 0 && warn(`${plural(count, "model request")} ${what}`));
-    const isWhole = ({ reply }: Round): boolean => !!reply?.finish && reply.finish !== "queued" && !reply.error;
+    const tell = (count: number, what: string): void =>
+      void (count > 0 && warn(`${plural(count, "model request")} ${what}`));
+    const isWhole = ({ reply }: Round): boolean =>
+      !!reply?.finish && reply.finish !== "queued" && !reply.error;
     const isRetried = ({ messages }: Round, at: number): boolean =>
       all.slice(at + 1).some(({ round }) => isDeepStrictEqual(round.messages, messages));
     const kept = all.filter(({ round }, at) => isWhole(round) || !isRetried(round, at));
     const replayable = kept.flatMap(({ round, row }) => {
       const { reply } = round;
-      if (row.request?.omitted || round.messages.length === 0 || reply?.error?.message.includes(RECORDING_MISS)) return [];
+      if (
+        row.request?.omitted || round.messages.length === 0 || reply?.error?.message.includes(RECORDING_MISS)
+      ) return [];
       const isRefusal = reply?.error !== undefined && !row.cut;
       // A program may end before its request for a title is answered, and in the next run get that far.
       if (!isWhole(round) && !isRefusal && !isBackgroundJob({ round, row } as ModelExchange)) return [];
@@ -64,7 +70,10 @@ export class Rounds {
       count(({ round: { reply } }) => reply.media || reply.hosted),
       "got media, or steps that the provider ran by itself. Only the text and the calls are kept.",
     );
-    tell(count(({ userTextOmitted }) => userTextOmitted), "had the user's text left out, so any text will match.");
+    tell(
+      count(({ userTextOmitted }) => userTextOmitted),
+      "had the user's text left out, so any text will match.",
+    );
     return replayable;
   }
 
@@ -73,7 +82,9 @@ export class Rounds {
     const decoder = this.#sockets.get(key) ?? socketWireNamed(row.event)?.decoder(row.request?.url);
     if (!decoder || !row.event.startsWith("responses")) return void this.#unread++;
     this.#sockets.set(key, decoder);
-    for (const round of row.frames!.flatMap((frame) => decoder.feed(frame, frame.ms))) this.#addRound(round, row);
+    for (const round of row.frames!.flatMap((frame) => decoder.feed(frame, frame.ms))) {
+      this.#addRound(round, row);
+    }
   }
 
   #addRound(round: Round, row: Row): void {

@@ -1,7 +1,15 @@
 import { Alias, type Document, isCollection, isMap, isScalar, isSeq, type Scalar, visit } from "yaml";
 
 /** What is seldom edited, or reads best on one line. */
-const ON_ONE_LINE = ["arguments", "inputSchema", "outputSchema", "annotations", "structuredContent", "_meta", "execution"];
+const ON_ONE_LINE = [
+  "arguments",
+  "inputSchema",
+  "outputSchema",
+  "annotations",
+  "structuredContent",
+  "_meta",
+  "execution",
+];
 /** A text this long is written once. */
 const LONG_TEXT = 1000;
 /** Half of what aliases may add to a mock file. */
@@ -21,7 +29,9 @@ export function shorten(document: Document): void {
       const { value } = node;
       if (typeof value !== "string" || place === "key") return;
       // A line break would spread a value that is on one line over several.
-      if (value.includes("\n") && path.some((parent) => isCollection(parent) && parent.flow)) node.type = "QUOTE_DOUBLE";
+      if (value.includes("\n") && path.some((parent) => isCollection(parent) && parent.flow)) {
+        node.type = "QUOTE_DOUBLE";
+      }
       if (value.length < LONG_TEXT) return;
       const known = first.get(value);
       if (!known) return void first.set(value, node);

@@ -6,7 +6,7 @@ import type { Row } from "../../../trace/row.ts";
 import type { Conversation, ConversationStep } from "../../model/replay/schema.ts";
 import type { Expectation } from "../../verify/schema.ts";
 import { recordedConversations } from "./both-wires.ts";
-import { argumentsPattern } from "./calls.ts";
+import { argumentsPattern } from "./patterns.ts";
 import { Rounds } from "./rounds.ts";
 import { withoutSecrets } from "./secrets.ts";
 
@@ -23,7 +23,9 @@ export function conversationsOfTurn({ diagnosis }: Diagnosed, rows: Row[]): Conv
     ...rest,
     steps: steps.map((step): ConversationStep => step.status ? { reply: STAND_IN } : step),
   }));
-  return accepted.flatMap((conversation) => mended(conversation, diagnosis.calls.every(({ delivered }) => delivered)));
+  return accepted.flatMap((conversation) =>
+    mended(conversation, diagnosis.calls.every(({ delivered }) => delivered))
+  );
 }
 
 /** The last calls take any result, and `expect` says that it must be the server's. */

@@ -87,14 +87,18 @@ export function reproduce(diagnosed: Diagnosed, rows: { row: Row }[], file: stri
       "To test your own agent with it:",
       `  toolcall-lab run --mock ${file} -- CMD…`,
     ];
-    return renderMock({
-      format: 1,
-      recorded: true,
-      expect: expect.length > 0 ? expect : undefined,
-      conversations: conversations.length > 0 ? conversations : undefined,
-      ...serversOf(turn, exchanges, rows.map(({ row }) => row)),
-      ...sections,
-    }, "yaml", notes);
+    return renderMock(
+      {
+        format: 1,
+        recorded: true,
+        expect: expect.length > 0 ? expect : undefined,
+        conversations: conversations.length > 0 ? conversations : undefined,
+        ...serversOf(turn, exchanges, rows.map(({ row }) => row)),
+        ...sections,
+      },
+      "yaml",
+      notes,
+    );
   };
   return { command, caveat, text };
 }

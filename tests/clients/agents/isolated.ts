@@ -18,7 +18,9 @@ for (const name of names) {
   const problems = await Array.fromAsync(outcome ? problemsOf(known, outcome) : replayProblems(agent, known));
   const seconds = Math.round((Date.now() - started) / 1000);
   console.log(
-    `${problems.length ? "✗" : "✓"} ${agent} ${name}: ${outcome?.turns.map(summary) ?? "recorded and replayed"} (${seconds} s)`,
+    `${problems.length ? "✗" : "✓"} ${agent} ${name}: ${
+      outcome?.turns.map(summary) ?? "recorded and replayed"
+    } (${seconds} s)`,
   );
   for (const problem of problems) console.log(`    ${problem}`);
   passed &&= problems.length === 0;
