@@ -25,6 +25,7 @@ import {
 import { MemoryRows } from "../store/memory-rows.ts";
 import { MemoryState } from "../store/memory-state.ts";
 import type { Rows, Store } from "../store/store.ts";
+import type { Sink } from "../trace/recorder.ts";
 import { Tracing } from "../trace/tracing.ts";
 import type { Admin } from "../web/admin-client.ts";
 import type { Handler, Service } from "../web/listen.ts";
@@ -159,11 +160,13 @@ export function openTracing(
   settings: FrontSettings & { secretsOfRun?: readonly string[] },
   rows: Rows,
   secrets: string[] = [],
+  watchers?: Sink[],
 ): Tracing {
   const { log, compact, logMaxMb, logKeep, quiet, omitUserText, secretsOfRun } = settings;
   const maxBytes = logMaxMb === undefined ? undefined : mebibytes(logMaxMb);
   return new Tracing({
     rows,
+    watchers,
     quiet,
     omitAllBut: omitUserText
       ? import("../clients/templates.ts").then((all) => all.TEMPLATE_MARKERS)

@@ -47,8 +47,8 @@ export async function startTap(
   checkAddress(upstreams, settings);
   const { HttpTap } = await import("../trace/tap/http-tap.ts");
   const { apiPathOf, keyIn } = await import("../wires/serving.ts");
-  const rows = new WatchedRows(mebibytes(settings.traceMb), sinks);
-  const tracing = openTracing(settings, rows, upstreams.flatMap(({ url }) => secretsInUrl(url)));
+  const rows = new MemoryRows(mebibytes(settings.traceMb));
+  const tracing = openTracing(settings, rows, upstreams.flatMap(({ url }) => secretsInUrl(url)), sinks);
   const tap = new HttpTap(
     upstreams,
     isOwn,
@@ -112,24 +112,11 @@ export async function startStdioTap(
   secrets?: string[],
 ): Promise<Deno.CommandStatus> {
   // No route serves rows from memory here.
-  const tracing = openTracing(settings, new WatchedRows(mebibytes(0.01), sinks), secrets);
+  const tracing = openTracing(settings, new MemoryRows(mebibytes(0.01)), secrets, sinks);
   try {
     return await tapStdio(start, tracing.recorder, mebibytes(settings.maxRequestMb), server, secrets);
   } finally {
     tracing.close();
-  }
-}
-
-class WatchedRows extends MemoryRows {
-  constructor(maxBytes: number, private readonly sinks: Sink[]) {
-    super(maxBytes);
-  }
-
-  override append(scope: string, line: string): void | Promise<void> {
-    super.append(scope, line);
-    if (this.sinks.length === 0) return;
-    const row = JSON.parse(line);
-    return Promise.all(this.sinks.map(async (sink) => await sink(line, row))).then(() => {});
   }
 }
 

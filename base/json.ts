@@ -70,7 +70,7 @@ export function nestsDeeperThan(text: string, limit: number): boolean {
   return false;
 }
 
-function closingQuote(text: string, opening: number): number {
+export function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     if (backslashesBefore(text, at) % 2 === 0) return at;
   }

@@ -27,7 +27,7 @@ export interface Exchange {
   frames?: Frame[];
   /** What the tap changed in a step of a login. */
   rewritten?: Rewrite[];
-  /** What the lab's own MCP server knows about each request. Without it, the bodies are parsed. */
+  /** What the lab's own MCP server, or the tap, knows about each request. Without it, the bodies are parsed. */
   handled?: Handled[];
 }
 

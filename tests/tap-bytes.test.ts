@@ -287,3 +287,17 @@ Deno.test("stopping lets a running call finish, and then breaks off streams", as
     ["stream", "server_closed"],
   ]);
 });
+
+Deno.test("a long model request is on record whole, and as far as it came where the client leaves", async () => {
+  const body = JSON.stringify({ model: "m", messages: [{ role: "user", content: "横浜 ".repeat(40_000) }] });
+  const request = rawPost("/v1/chat/completions", latin1(body));
+  await using whole = await opened(request);
+  await whole.server.until(latin1(body));
+  whole.server.write(head("HTTP/1.1 204 No Content"));
+  assert.equal((await whole.tap.row()).request.body, body);
+
+  await using cut = await opened(request.slice(0, -4));
+  await cut.server.until(latin1(body).slice(0, -4));
+  cut.client.socket.destroy();
+  assert.equal((await cut.tap.row()).request.body, body.slice(0, -4));
+});

@@ -1,13 +1,13 @@
 import { reasonOf } from "../base/errors.ts";
 import { flat } from "../base/flat.ts";
 import { type Exchange, preciseNow, type Watcher } from "../mcp/exchange.ts";
-import { redacted } from "./redact.ts";
+import { type Redacted, redacted } from "./redact.ts";
 import type { Row } from "./row.ts";
 
 const PENDING_AFTER_MS = 1000;
 
 /** Takes each redacted row, along with its JSON text. */
-export type Sink = (line: string, row: Row) => void | Promise<void>;
+export type Sink = (line: string, row: Row, bytes?: Redacted["bytes"]) => void | Promise<void>;
 
 /** Turns exchanges into redacted rows, and hands them to the sinks. It never fails an exchange. */
 export class Recorder implements Watcher {
@@ -48,9 +48,9 @@ export class Recorder implements Watcher {
       for (const row of this.rowsOf(exchange)) {
         row.id = row.batch ? `${id}.${row.batch.index}` : id;
         if (pending) markPending(row);
-        const { line, row: clean } = redacted(row);
+        const { line, row: clean, bytes } = redacted(row);
         for (const sink of this.sinks) {
-          const write = sink(line, clean);
+          const write = sink(line, clean, bytes);
           if (write) writes.push(write.catch(failed));
         }
       }

@@ -6,14 +6,23 @@ import {
   withoutEchoes,
 } from "../base/credentials.ts";
 import { holdsLongInteger, notingDigits, withDigits } from "../base/exact-json.ts";
+import { itemize } from "../base/list-items.ts";
 import { loginStepOf } from "./login-step.ts";
 import { maskAcrossDeltas, type Span, withoutAssignments } from "./redact-deltas.ts";
+import { withCleanItems } from "./redact-items.ts";
 import type { Row } from "./row.ts";
-import { assignedSpans } from "./secret-assignments.ts";
 import { mayHoldSecret } from "./secret-hints.ts";
-import { shapedSpans } from "./secret-shapes.ts";
+import { masked, redactJson, secretSpans } from "./secret-spans.ts";
 
-export { REDACTED };
+export { REDACTED, redactJson, secretSpans };
+
+export interface Redacted {
+  row: Row;
+  /** Its JSON text. */
+  line: string;
+  /** That text in UTF-8, in parts. It is there where most of them were encoded for an earlier row. */
+  bytes?: () => Uint8Array[];
+}
 
 const LOGIN_CODE = /(?<=(?:[?&]|"body":"|\\u0026|&amp;)code=|\\"code\\": ?\\")[^&#\s"\\]+/g;
 
@@ -23,9 +32,9 @@ export function redactedLine(row: Row): string {
 }
 
 /** A row with no credential in it, and its JSON text. */
-export function redacted(row: Row): { line: string; row: Row } {
-  const { base64, ...response } = row.response ?? {};
-  if (base64 === undefined) return redactedText(row);
+export function redacted(row: Row): Redacted {
+  if (row.response?.base64 === undefined) return redactedText(row);
+  const { base64, ...response } = row.response;
   // Bytes cannot be searched, so they stay only where the text that spells them out held no credential.
   const clean = redactedText({ ...row, response });
   if (clean.row.response?.body !== response.body) return clean;
@@ -33,10 +42,20 @@ export function redacted(row: Row): { line: string; row: Row } {
   return { line: JSON.stringify(whole), row: whole };
 }
 
-function redactedText(row: Row): { line: string; row: Row } {
-  if (row.wire === "model") row = withoutSplitSecrets(row);
-  const { request, response } = row;
+function redactedText(row: Row): Redacted {
+  if (row.wire !== "model") return redactedWhole(row, []);
+  row = withoutSplitSecrets(row);
+  const body = row.request?.body;
+  const items = typeof body === "string" && itemize(body);
+  if (!items) return redactedWhole(row, []);
   const secrets: string[] = [];
+  const outlined = redactedWhole({ ...row, request: { ...row.request, body: items.outline } }, secrets, true);
+  return withCleanItems(outlined, body, items, secrets);
+}
+
+/** Adds the credentials of the headers and the URL to `secrets`. An outline lacks text that other fields were read from. */
+function redactedWhole(row: Row, secrets: string[], isOutline = false): Redacted {
+  const { request, response } = row;
   const requestHeaders = redactHeaders(request?.headers, secrets);
   const responseHeaders = redactHeaders(response?.headers, secrets);
   if (secrets.length > 0) {
@@ -51,7 +70,7 @@ function redactedText(row: Row): { line: string; row: Row } {
   const sources = [request?.url, request?.body, response?.body, response?.headers?.location, row.error];
   for (const frame of row.frames ?? []) sources.push(frame.text);
   const unsent = response?.body === undefined && row.result !== undefined;
-  if (unsent || sources.some((text) => text && mayHoldSecret(text))) {
+  if (isOutline || unsent || sources.some((text) => text && mayHoldSecret(text))) {
     line = masked(line, spansInRow(line, row, secrets));
   }
   // Anywhere else a parameter of this name is as likely a product's or a country's.
@@ -59,21 +78,6 @@ function redactedText(row: Row): { line: string; row: Row } {
     line = line.replace(LOGIN_CODE, REDACTED);
   }
   return { line, row: line === plain && !long ? row : notingDigits(line, JSON.parse(line)) };
-}
-
-/** Removes credentials from JSON text, which stays valid JSON. */
-export function redactJson(json: string): string {
-  return masked(json, secretSpans(json));
-}
-
-function masked(json: string, spans: Span[]): string {
-  let output = "";
-  let copied = 0;
-  for (const [start, end] of spans) {
-    if (start >= copied) output += json.slice(copied, start) + REDACTED;
-    copied = Math.max(copied, end);
-  }
-  return output + json.slice(copied);
 }
 
 /** The deltas of a stream were judged together, and are not judged again one by one. */
@@ -97,11 +101,6 @@ function withReplyTexts(row: Row, change: (texts: string[]) => string[]): Row {
   if (changed === texts) return row;
   if (!frames) return { ...row, response: { ...response, body: changed[0] } };
   return { ...row, frames: frames.map((frame, i) => frame.text ? { ...frame, text: changed[i] } : frame) };
-}
-
-/** Where the credentials in JSON text stand, in order. They may overlap. */
-export function secretSpans(json: string): Span[] {
-  return assignedSpans(json).concat(shapedSpans(json)).sort((a, b) => a[0] - b[0]);
 }
 
 /** Keeps the scheme and an empty value, since "Bearer with nothing after it" is a fault worth seeing. */

@@ -17,6 +17,8 @@ export interface TracingOptions {
   omitAllBut?: Promise<RegExp[]>;
   /** Credentials that no request shows, but that a reply may quote. It is called at the first row. */
   secrets?: () => readonly string[];
+  /** Each also gets every row, and may keep it. */
+  watchers?: Sink[];
 }
 
 /** Where rows go: the store, the log file and a line on stderr. */
@@ -29,13 +31,17 @@ export class Tracing {
   #unprinted: string[] = [];
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor({ rows, log, quiet, omitAllBut, secrets }: TracingOptions) {
+  constructor({ rows, log, quiet, omitAllBut, secrets, watchers = [] }: TracingOptions) {
     const warn = (text: string): void => this.print(`Warning: ${printable(text)}`);
     const file = this.#file = log && new LogFile(log.path, log, warn);
     const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
     if (file) sinks.push((line, row) => file.append(line, row));
     if (!quiet) sinks.push((_, row) => this.print(summarize(row)));
-    const guarded = secrets ? sinks.map((sink) => hiding(secrets, sink)) : sinks;
+    for (const watcher of watchers) {
+      // A pending row shares its bodies with an exchange that goes on.
+      sinks.push((line, row) => watcher(line, row.awaiting === undefined ? row : JSON.parse(line)));
+    }
+    const guarded = secrets ? [hiding(secrets, sinks)] : sinks;
     this.recorder = new Recorder(guarded, warn, mcpRows);
     let both: Promise<Recorder> | undefined;
     this.recorderOfBothWires = (): Promise<Recorder> =>
@@ -67,10 +73,11 @@ export class Tracing {
   }
 }
 
-function hiding(secrets: () => readonly string[], sink: Sink): Sink {
+function hiding(secrets: () => readonly string[], sinks: Sink[]): Sink {
   let hide: ((json: string) => string) | undefined;
-  return (line, row) => {
+  return async (line, row, bytes) => {
     const clean = (hide ??= secretHider(secrets()))(line);
-    return sink(clean, clean === line ? row : JSON.parse(clean));
+    if (clean !== line) [row, bytes] = [JSON.parse(clean), undefined];
+    await Promise.all(sinks.map((sink) => sink(clean, row, bytes)));
   };
 }

@@ -1,5 +1,6 @@
 import { parseCaptured } from "../base/captured.ts";
 import { asObject, asString, type JsonObject } from "../base/json.ts";
+import { itemize } from "../base/list-items.ts";
 import { percentDecoded } from "../base/text.ts";
 import type { WireRequest, WireResponse } from "../mcp/exchange.ts";
 import { detectWire } from "./detect.ts";
@@ -46,5 +47,6 @@ export function wireOf(request: WireRequest, response?: WireResponse): Wire | un
 }
 
 function bodyOf({ body }: WireRequest): JsonObject {
-  return asObject(parseCaptured(asString(body)?.trimStart()));
+  const text = asString(body) ?? "";
+  return itemize(text)?.value ?? asObject(parseCaptured(text.trimStart()));
 }

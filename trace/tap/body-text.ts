@@ -34,8 +34,17 @@ export class BodyText {
       this.transcript = new Transcript();
     }
     this.#decoder = this.transcript ?? new StringDecoder("utf8");
-    this.#codings = (headers["content-encoding"]?.toLowerCase().split(/\s*,\s*/) ?? [])
-      .filter((coding) => Object.hasOwn(DECOMPRESSORS, coding)).reverse().slice(0, 4);
+    this.#codings = headers["content-encoding"]?.toLowerCase().split(/\s*,\s*/)
+      .filter((coding) => Object.hasOwn(DECOMPRESSORS, coding)).reverse().slice(0, 4) ?? [];
+  }
+
+  /** Its bytes are the text, so `decode` can stand in for `read`. */
+  get isPlain(): boolean {
+    return !this.#binary && this.#codings.length === 0;
+  }
+
+  decode(bytes: Uint8Array): string {
+    return this.#decoder.write(bytes);
   }
 
   async read(bytes: Uint8Array): Promise<string> {
@@ -43,6 +52,7 @@ export class BodyText {
       this.skipped += bytes.length;
       return "";
     }
+    if (this.isPlain) return this.decode(bytes);
     let parts = [bytes];
     for (const [depth, coding] of this.#codings.entries()) {
       if (parts.length === 0) break;
@@ -54,7 +64,7 @@ export class BodyText {
         return "";
       }
     }
-    return parts.map((part) => this.#decoder.write(part)).join("");
+    return parts.map((part) => this.decode(part)).join("");
   }
 
   close(): void {

@@ -18,7 +18,8 @@ interface Waiting {
 
 /** The JSON-RPC messages in a text: one, or a batch. Anything else gives none. */
 export function rpcMessages(text: string | undefined): JsonObject[] {
-  return [parseCaptured(text?.replace(/^\uFEFF/, ""))].flat().filter(isObject)
+  const value = parseCaptured(text?.startsWith("\uFEFF") ? text.slice(1) : text);
+  return (Array.isArray(value) ? value : [value]).filter(isObject)
     .filter((message) => "method" in message || isReply(message));
 }
 

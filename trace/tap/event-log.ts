@@ -1,7 +1,8 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { mintId } from "../../base/ids.ts";
+import type { JsonObject } from "../../base/json.ts";
 import { keepChunk } from "../../mcp/exchange.ts";
-import { isReply } from "../../mcp/jsonrpc.ts";
+import { isReply, type RpcReply } from "../../mcp/jsonrpc.ts";
 import { awaitedIds, Channel, rpcMessages } from "./channel.ts";
 import { type Ending, STRETCH_CHARACTERS, type Stretches } from "./stretches.ts";
 
@@ -21,6 +22,7 @@ export class EventLog {
     onError: (error) => this.#overlong ||= error.type === "max-buffer-size-exceeded",
     maxBufferSize: MAX_EVENT_CHARACTERS,
   });
+  readonly #sent: JsonObject[];
   readonly #awaited: Set<unknown>;
   #overlong = false;
   #hasEvents = false;
@@ -32,8 +34,8 @@ export class EventLog {
     private readonly onEndpoint: (address: string, channel: Channel) => void,
   ) {
     const { wire, request } = stretches.first;
-    const messages = wire === "mcp" ? rpcMessages(request.body) : [];
-    this.#awaited = awaitedIds(messages.filter(({ method }) => method !== "subscriptions/listen"));
+    this.#sent = wire === "mcp" ? rpcMessages(request.body) : [];
+    this.#awaited = awaitedIds(this.#sent.filter(({ method }) => method !== "subscriptions/listen"));
   }
 
   get awaitsReply(): boolean {
@@ -88,8 +90,15 @@ export class EventLog {
     const messages = rpcMessages(data);
     if (await this.#channel?.claim(data, messages)) return false;
     const replies = messages.filter(isReply);
-    for (const { id } of replies) this.#awaited.delete(id);
+    for (const reply of replies) if (this.#awaited.delete(reply.id)) this.#noteReply(reply);
     return replies.length > 0;
+  }
+
+  /** Spares the row a second parse of both bodies. */
+  #noteReply(reply: JsonObject): void {
+    const { first } = this.stretches;
+    if (this.#sent.length > 1 || first.response?.omitted || "method" in reply) return;
+    first.handled = [{ request: this.#sent[0]!, reply: reply as unknown as RpcReply }];
   }
 
   /** An event that has only begun moves to the next stretch, so that no message or secret is cut in two. */

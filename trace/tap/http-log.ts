@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import type { IncomingMessage } from "node:http";
 import { type Exchange, keepChunk, preciseNow, type Watcher } from "../../mcp/exchange.ts";
 import { BodyText } from "./body-text.ts";
@@ -5,6 +6,12 @@ import { type Channel, rpcMessages } from "./channel.ts";
 import { EventLog } from "./event-log.ts";
 import { recordOf } from "./headers.ts";
 import { type Ending, Stretches } from "./stretches.ts";
+
+/** Up to here a long request is passed on first and read as text afterwards, while the upstream works on it. */
+const MAX_UNREAD_BYTES = 4 * 2 ** 20;
+const LONG_CHUNK_BYTES = 16 * 2 ** 10;
+/** So that a pending row has what came of a request that stalls. */
+const UNREAD_MS = 100;
 
 export interface HttpLogOptions extends Pick<Exchange, "wire" | "scope" | "server"> {
   url: string;
@@ -21,6 +28,7 @@ export class HttpLog {
   readonly #requestText: BodyText;
   #responseText?: BodyText;
   #events?: EventLog;
+  #unread?: { chunks: Uint8Array[]; size: number; timer: ReturnType<typeof setTimeout> };
   #adopted = false;
   #ended?: Promise<void>;
 
@@ -40,7 +48,34 @@ export class HttpLog {
     const { request } = this.exchange;
     // Past the limit a compressed body is not worth inflating.
     if (request.omitted || this.#ended) return void (request.omitted = (request.omitted ?? 0) + bytes.length);
-    const text = await this.#requestText.read(bytes);
+    if (!this.#mayWait(bytes)) return this.#keepRequest(await this.#requestText.read(bytes));
+    const unread = this.#unread ??= {
+      chunks: [],
+      size: 0,
+      timer: setTimeout(() => this.catchUp(), UNREAD_MS),
+    };
+    unread.chunks.push(bytes);
+    if ((unread.size += bytes.length) > MAX_UNREAD_BYTES) this.catchUp();
+  }
+
+  /** Reads what has passed of the request and was left for later. */
+  catchUp(): void {
+    if (!this.#unread) return;
+    const { chunks, timer } = this.#unread;
+    this.#unread = undefined;
+    clearTimeout(timer);
+    this.#keepRequest(this.#requestText.decode(Buffer.concat(chunks)));
+  }
+
+  /** An MCP request is needed at its end, to pair it with its reply. */
+  #mayWait(bytes: Uint8Array): boolean {
+    const { wire, response } = this.exchange;
+    return this.#unread !== undefined ||
+      (wire === "model" && !response && bytes.length >= LONG_CHUNK_BYTES && this.#requestText.isPlain);
+  }
+
+  #keepRequest(text: string): void {
+    const { request } = this.exchange;
     const kept = text.slice(0, this.options.maxRequest - (request.body?.length ?? 0));
     if (kept) request.body = (request.body ?? "") + kept;
     request.omitted = text.length - kept.length + this.#requestText.skipped || undefined;
@@ -58,6 +93,7 @@ export class HttpLog {
     headers: Record<string, string>,
     onEndpoint?: (to: string, channel: Channel) => void,
   ): void {
+    this.catchUp();
     this.exchange.response = { status, headers, ...this.exchange.response };
     this.#responseText = new BodyText(headers);
     if (onEndpoint && !this.#adopted && /^text\/event-stream/i.test(headers["content-type"] ?? "")) {
@@ -79,6 +115,7 @@ export class HttpLog {
   }
 
   async #end({ cut, failure = this.#responseText?.failure }: Ending): Promise<void> {
+    this.catchUp();
     this.#requestText.close();
     this.#responseText?.close();
     const transcript = this.#responseText?.transcript;

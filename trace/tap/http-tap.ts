@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { flat } from "../../base/flat.ts";
 import { formatBytes } from "../../base/text.ts";
 import { within } from "../../mcp/client/link.ts";
 import type { Exchange, Watcher } from "../../mcp/exchange.ts";
@@ -99,7 +100,7 @@ export class HttpTap {
     }
     const { upstream: { wire, server, url: { origin } }, scope, channel } = destination;
     // The query of the configured URL stays out, since it may be a key under any name.
-    const url = origin + split(destination.target)[0] + split(target)[1];
+    const url = flat(origin, split(destination.target)[0], split(target)[1]);
     return new HttpLog(this.watcher, request, { wire, server, scope, channel, url, maxRequest });
   }
 }

@@ -110,7 +110,7 @@ export class Relay {
     });
     if (!whole) return void outgoing.destroy();
     await this.log.requestEnd();
-    outgoing.end();
+    outgoing.end(() => this.log.catchUp());
   }
 
   async #passResponse(answer: IncomingMessage): Promise<void> {
