@@ -15,6 +15,7 @@ export interface LogOptions {
 
 /** How often, at most, the path is checked for still leading to the open file. */
 const CHECK_EVERY_MS = 100;
+const LINE_END = Buffer.from("\n");
 const ANCHOR_BYTES = 64;
 /** A file of another name may be given to `--log` by a slip, so it has to begin with a row. */
 const LOG_NAME = /\.(jsonl|ndjson|log)$/i;
@@ -53,7 +54,7 @@ export class LogFile {
   }
 
   /** Never throws: a log that fails is warned of once, and tried again with each row. */
-  append(line: string, row?: Row): void {
+  append(line: string, row?: Row, encoded?: () => Uint8Array[]): void {
     try {
       if (performance.now() - this.#checkedAt >= CHECK_EVERY_MS) this.#checkPath();
       else this.#checkSoon();
@@ -61,7 +62,9 @@ export class LogFile {
       const compactor = row && Compactor.takes(line, row) ? this.#compactor : undefined;
       if (compactor && !this.#holdsAnchor()) this.#restart();
       let text = compactor?.encode(line, row!) ?? line;
-      let bytes = this.#encode(text);
+      let bytes = encoded && text === line && !this.#torn
+        ? Buffer.concat([...encoded(), LINE_END])
+        : this.#encode(text);
       if (
         this.#size > 0 && this.#size + bytes.length > (this.options.maxBytes ?? Infinity) && this.#rotate()
       ) {

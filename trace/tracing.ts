@@ -35,7 +35,7 @@ export class Tracing {
     const warn = (text: string): void => this.print(`Warning: ${printable(text)}`);
     const file = this.#file = log && new LogFile(log.path, log, warn);
     const sinks: Sink[] = [(line, row) => rows.append(row.scope ?? "", line)];
-    if (file) sinks.push((line, row) => file.append(line, row));
+    if (file) sinks.push((line, row, bytes) => file.append(line, row, bytes));
     if (!quiet) sinks.push((_, row) => this.print(summarize(row)));
     for (const watcher of watchers) {
       // A pending row shares its bodies with an exchange that goes on.

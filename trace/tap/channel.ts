@@ -1,8 +1,8 @@
 import { asObject, isObject, type JsonObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { type Exchange, keepChunk, preciseNow, type Watcher } from "../../mcp/exchange.ts";
-import { parseCaptured } from "../../base/captured.ts";
 import { isReply, isRequest } from "../../mcp/jsonrpc.ts";
+import { parseMessage } from "../mcp-messages.ts";
 import { type Ending, finish } from "./stretches.ts";
 
 const MAX_OPEN_REQUESTS = 1000;
@@ -18,7 +18,7 @@ interface Waiting {
 
 /** The JSON-RPC messages in a text: one, or a batch. Anything else gives none. */
 export function rpcMessages(text: string | undefined): JsonObject[] {
-  const value = parseCaptured(text?.startsWith("\uFEFF") ? text.slice(1) : text);
+  const value = parseMessage(text?.startsWith("\uFEFF") ? text.slice(1) : text);
   return (Array.isArray(value) ? value : [value]).filter(isObject)
     .filter((message) => "method" in message || isReply(message));
 }
