@@ -10,11 +10,16 @@ if (import.meta.url.endsWith(".ts") && !isGranted("env") && !isGranted("read")) 
 if (Deno.args[0] === "run" && Deno.args[1] === "--pipe-to") {
   Deno.exit(await (await import("./cli/run/stdio-pipe.ts")).pipeStdio(Number(Deno.args[2])));
 }
-const early = Deno.args[0] === "tap"
+// A tap starts this module again as the worker that diagnoses its rows.
+const isWorker = "WorkerGlobalScope" in globalThis;
+const early = Deno.args[0] === "tap" && !isWorker
   ? await (await import("./cli/tap/early-start.ts")).startEarly(Deno.args)
   : undefined;
-const { run } = await import("./cli/program.ts");
-const code = await run(Deno.args, early);
-// A tap that ran has exited as its server did. This one was refused.
-early?.relay?.signal("SIGKILL");
-Deno.exit(code);
+const { run, runWorker } = await import("./cli/program.ts");
+if (isWorker) await runWorker();
+else {
+  const code = await run(Deno.args, early);
+  // A tap that ran has exited as its server did. This one was refused.
+  early?.relay?.signal("SIGKILL");
+  Deno.exit(code);
+}

@@ -6,7 +6,7 @@ import { printable } from "../base/text.ts";
  * the tap uses, but `fetch` refuses what `openssl req -x509` makes by default even when it is in the file: a
  * certificate that is its own authority. So `node:https` gets to check a certificate that `fetch` has refused.
  */
-export function trustExtraCertificates(): void {
+export function trustExtraCertificates({ quiet = false } = {}): void {
   const path = Deno.env.get("NODE_EXTRA_CA_CERTS");
   if (!path) return;
   const plain = fetch;
@@ -25,7 +25,7 @@ export function trustExtraCertificates(): void {
       return await fetchOverNode(spare);
     }
   };
-  const problem = problemWith(path);
+  const problem = !quiet && problemWith(path);
   if (problem) console.error(printable(`Warning: NODE_EXTRA_CA_CERTS names ${path}, which ${problem}.`));
 }
 

@@ -67,6 +67,10 @@ export async function run(args: string[], early?: OwnStdio): Promise<number> {
   }
 }
 
+export async function runWorker(): Promise<void> {
+  (await import("./tap/verdict-worker.ts")).serveVerdicts();
+}
+
 function withCommand(args: string[]): string[] {
   const first = args[0];
   if (first !== undefined && (Object.hasOwn(COMMANDS, first) || PROGRAM_WORDS.includes(first))) return args;

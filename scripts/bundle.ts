@@ -29,7 +29,11 @@ const program = replaceImport(
   EXTERNAL,
   "importExternal()",
 );
-const script = `(function (module, require, importExternal) {"use strict";${program}\n})`;
+// The worker of a tap starts from the program's entry, which is now this file.
+const [before, after, ...others] = program.split(/import_meta\d*\.resolve\("\.\.\/\.\.\/main\.ts"\)/);
+if (after === undefined || others.length > 0) throw new Error("Expected one mention of main.ts.");
+const script =
+  `(function (module, require, importExternal, bundleUrl) {"use strict";${before}bundleUrl${after}\n})`;
 const loader = `
 // The program is a gzipped script. As plain code it would take many times as long to parse as Deno takes to
 // start, and the server behind \`tap --stdio\` would wait for that.
@@ -40,7 +44,7 @@ async function loadProgram() {
   // Deno would fetch a literal specifier at each start. This one waits until a browser is driven.
   const importExternal = () => import(String(${JSON.stringify(config.imports[EXTERNAL])}));
   const script = gunzipSync(Uint8Array.fromBase64(packedProgram()), { chunkSize: 2 ** 23 }).toString();
-  (0, eval)(script)(module, createRequire(import.meta.url), importExternal);
+  (0, eval)(script)(module, createRequire(import.meta.url), importExternal, import.meta.url);
   return module.exports;
 }
 function packedProgram() {

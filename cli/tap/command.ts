@@ -9,12 +9,11 @@ import type { Sink } from "../../trace/recorder.ts";
 import type { StdioRelay } from "../../trace/tap/stdio-relay.ts";
 import { clientPath, displayUrl, parseUpstreams, type Upstream } from "../../trace/tap/upstreams.ts";
 import { collect, KNOWN_SECRETS, type Register } from "../command.ts";
-import { addOtlpFlag, openExporter } from "../otlp.ts";
+import { addOtlpFlag } from "../otlp.ts";
 import { exitAs, untilStopped } from "../process.ts";
 import { addSettingFlags, readSettings, warnOfIdleCompact } from "../settings-flags.ts";
-import { warn } from "../target.ts";
 import { OwnStdio } from "./own-stdio.ts";
-import { printVerdicts } from "./verdicts.ts";
+import { LiveVerdicts } from "./verdicts.ts";
 
 interface TapFlags extends Record<string, unknown> {
   mcp?: string[];
@@ -40,17 +39,16 @@ export const register: Register = (command, _finish, early) => {
       checkUsage(command, words, flags);
       warnOfIdleCompact(flags.compact, settings.log);
       const upstreams = words.length > 0 ? undefined : parseUpstreams(flags.mcp ?? [], flags.model?.[0]);
-      const exporter = flags.otlp === undefined
-        ? undefined
-        : await openExporter(flags.otlp, { onFailure: warn });
+      const { otlp } = flags;
       const shown = flags.mcp && flags.model ? "all" : upstreams || !settings.quiet ? "decided" : "none";
-      const verdicts = shown !== "none" || exporter ? printVerdicts(shown, exporter) : undefined;
-      const sinks: Sink[] = verdicts ? [(_, row) => verdicts.add(row)] : [];
+      const verdicts = shown !== "none" || otlp !== undefined
+        ? await LiveVerdicts.open({ shown, otlp })
+        : undefined;
+      const sinks: Sink[] = verdicts ? [(line) => verdicts.add(line)] : [];
       const running = upstreams
         ? serveTap(upstreams, settings, flags.json === true, sinks)
         : wrapStdio({ command: words, name: flags.server }, settings, sinks, early);
       const status = await (running as Promise<Deno.CommandStatus | void>).finally(() => verdicts?.close());
-      await exporter?.close();
       if (status) exitAs(status);
     },
   );
