@@ -26,6 +26,8 @@ import { Tasks } from "./tasks.ts";
 /** Past these the oldest turn is closed early, which keeps memory bounded. */
 const MAX_OPEN = 400;
 const MAX_OPEN_LENGTH = 128 * 2 ** 20;
+/** One that had been silent for this long is then taken to have stopped. Any other is not blamed for its end. */
+const STOPPED_MS = 30_000;
 const TICK_MS = 200;
 const TOO_MANY_CALLS: Limit = {
   detail: "Thousands of MCP calls waited for their turns at once, which is more than diagnosis holds.",
@@ -88,7 +90,7 @@ export class Cutter {
     while (this.#open.all.length > MAX_OPEN || this.#open.length > MAX_OPEN_LENGTH) {
       const oldest = this.#firstToClose();
       if (!oldest) break;
-      turns.push(...this.#closeEarly(oldest));
+      turns.push(...this.#closeEarly(oldest, this.#clock - STOPPED_MS));
     }
     const since = this.#clock - this.patience.waitingMs;
     if (ticked) {
@@ -117,9 +119,9 @@ export class Cutter {
     return turns.length > 0 || this.#cutAny || !idle?.opened ? this.#withBlackouts(turns) : [turnOn(idle)];
   }
 
-  #closeEarly(turn: Turn): Turn[] {
+  #closeEarly(turn: Turn, stoppedBefore = -Infinity): Turn[] {
     if (!isSettled(turn, this.#open)) {
-      turn.lost = { ...turn.lost, end: true };
+      if (!(turn.steps.at(-1)!.exchange.end < stoppedBefore)) turn.lost = { ...turn.lost, end: true };
       this.#lostHeads.hasForgotten = true;
     }
     return this.#closer.close(turn);

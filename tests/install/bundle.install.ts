@@ -48,6 +48,12 @@ Deno.test("the bundle passes the smoke script with no package to be had", async 
   assert.equal(offline.requests, 0);
 });
 
+Deno.test("a tap's worker starts from the bundle, and prints its verdict", async () => {
+  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "absent", arguments: {} } };
+  const script = `echo '${JSON.stringify(call)}' | "$0" tap -- "$0" serve --stdio --quiet 2>&1`;
+  assert.match(await output(["sh", "-c", script, lab], offline), /✗ \w+ · [A-Z_]+ +.*call to absent/);
+});
+
 Deno.test("every command runs from the bundle", async () => {
   await using server = await serve("serve", "--port", "0");
   await using tap = await serve(
