@@ -77,7 +77,9 @@ export class LiveVerdicts {
 
   async #flush(time = Date.now()): Promise<void> {
     const { length, ...batch } = this.#batch;
-    if (length === 0 && (!this.#worker || (batch.skipped > 0 && this.#backlog > 0 && time < Infinity))) return;
+    if (length === 0 && (!this.#worker || (batch.skipped > 0 && this.#backlog > 0 && time < Infinity))) {
+      return;
+    }
     clearTimeout(this.#soon);
     this.#soon = undefined;
     this.#batch = { skipped: 0, lines: [], length: 0 };
