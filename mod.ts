@@ -6,8 +6,8 @@ import { type ReadOptions, readTrace as readEntries } from "./trace/read/read-tr
 import type { DiagnoseOptions } from "./diagnosis/diagnoser.ts";
 import type { Diagnosis } from "./diagnosis/diagnosis.ts";
 import type { Row } from "./trace/row.ts";
-import type { CallFilter, LabCall } from "./web/admin-calls.ts";
-import { type Fault, type LabScope, labScope, type Rule } from "./web/admin-client.ts";
+import type { Fault, Rule } from "./node/inputs.d.ts";
+import { type CallFilter, type LabCall, type LabScope, labScope } from "./node/scope.js";
 import { listen, type Listening } from "./web/listen.ts";
 
 export { createHandler };

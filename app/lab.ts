@@ -27,7 +27,7 @@ import { MemoryState } from "../store/memory-state.ts";
 import type { Rows, Store } from "../store/store.ts";
 import type { Sink } from "../trace/recorder.ts";
 import { Tracing } from "../trace/tracing.ts";
-import type { Admin } from "../web/admin-client.ts";
+import type { Admin } from "../node/scope.js";
 import type { Handler, Service } from "../web/listen.ts";
 
 /** How long running calls get when the lab stops. Deno Deploy kills an instance after five seconds. */

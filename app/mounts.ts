@@ -2,7 +2,7 @@
 import type { McpEndpoint } from "../mcp/http/endpoint.ts";
 import type { LiveMock } from "../mock/server/live.ts";
 import type { Tracing } from "../trace/tracing.ts";
-import type { Admin } from "../web/admin-client.ts";
+import type { Admin } from "../node/scope.js";
 import type { Lab } from "../web/pages/lab.ts";
 import { wantsPage } from "../web/route.ts";
 import type { Mount, MountHost } from "./dispatch.ts";

@@ -8,6 +8,7 @@ const LAYERS = [
   ["cli"],
   ["app"],
   ["web"],
+  ["node"],
   ["experiments"],
   ["mock"],
   ["diagnosis"],

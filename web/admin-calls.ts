@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.ts";
 import { parseDataFile } from "../base/data-file.ts";
-import { asString, formatPath, type JsonObject } from "../base/json.ts";
+import { asString, formatPath } from "../base/json.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import { ARGUMENTS_PATTERN, matches } from "../mock/server/match.ts";
 import type { Rows } from "../store/store.ts";
@@ -9,22 +9,7 @@ import type { ObservedTask } from "../mcp/tasks/observed.ts";
 import { handleIn } from "../mcp/tasks/protocol.ts";
 import { isEmptyPayload, messagesIn, payloadOf, resultText } from "../trace/mcp-messages.ts";
 import { TaskCalls } from "../trace/task-calls.ts";
-
-/** A tool call as `/_lab/calls` lists it: its row, without the evidence of the wire. */
-export type LabCall = Pick<Row, typeof FIELDS[number]> & { session_id?: string };
-
-/** A call has to pass all that are given. */
-export interface CallFilter {
-  tool?: string;
-  /** A pattern, as in a rule. */
-  arguments?: JsonObject;
-  outcome?: Row["outcome"];
-  miss?: boolean;
-  fault?: string;
-  chat_id?: string;
-  /** Keeps the latest so many. */
-  limit?: number;
-}
+import type { CallFilter, LabCall } from "../node/scope.js";
 
 const FIELDS = [
   "at",
@@ -39,7 +24,7 @@ const FIELDS = [
   "near_miss",
   "fault",
   "chat_id",
-] as const;
+] satisfies (keyof LabCall & keyof Row)[];
 
 type Test = (row: Row) => boolean;
 

@@ -6,7 +6,7 @@ import { QuirkProbe } from "../../experiments/drill/quirk-probe.ts";
 import { type DrillRun, drillRun } from "../../experiments/drill/run.ts";
 import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import { readTrace } from "../../trace/read/read-trace.ts";
-import { labScope } from "../../web/admin-client.ts";
+import { labScope } from "../../node/scope.js";
 import { sdkKeyVariables } from "../../wires/sdk-urls.ts";
 import { DUMMY_KEY, programEnvironment } from "../run/environment.ts";
 import type { Environment, UserNetwork } from "../run/network.ts";

@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import * as z from "zod";
 import { type App, createApp } from "../../app/lab.ts";
 import { UserError } from "../../base/errors.ts";
@@ -32,8 +33,10 @@ export const register: Register = (command) => {
     "mock files in JSON, JSONC or YAML, to serve in place of the built-in tools",
   );
   command.option("--api-key-env <name>", "llm: the variable that holds the key");
+  command.addOption(new Option("--for-test-runner").hideHelp());
   command.option("--json", "print one JSON line when ready").action(
     async (files: string[], flags: Record<string, unknown>) => {
+      if (flags.forTestRunner) return await (await import("./for-test-runner.ts")).serveTestRunner();
       const { schema } = readSettings(SERVE_SETTINGS, flags);
       const defaults = { files, port: schema ? 8080 : undefined, ...deployDefaults() };
       const settings = readSettings(SERVE_SETTINGS, flags, defaults);

@@ -1,46 +1,51 @@
-# pytest examples/testing/test_tracker.py
-import json
-import subprocess
-import uuid
+# pytest test_tracker.py. README.md says what to install.
+import asyncio
 from pathlib import Path
-from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from agents import Agent, OpenAIResponsesModel, RunConfig, Runner
+from agents.exceptions import MaxTurnsExceeded
+from agents.mcp import MCPServerStreamableHttp
+from openai import AsyncOpenAI
 
-HERE = Path(__file__).parent
-LAB = ["deno", "run", "-A", HERE / "../../main.ts"]
 
-
-@pytest.fixture(scope="session")
-def lab_url():
-    command = [*LAB, "serve", HERE / "tracker.yaml", "--port", "0", "--json", "--quiet"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as lab:
-        try:
-            yield json.loads(lab.stdout.readline())["url"]
-        finally:
-            lab.terminate()
+async def ask(lab, prompt, max_turns=10):
+    """The agent under test. Only its two URLs come from the lab."""
+    model = OpenAIResponsesModel("lab-model", AsyncOpenAI(base_url=lab.model_url, api_key="none"))
+    async with MCPServerStreamableHttp({"url": lab.mcp_url}) as tracker:
+        agent = Agent(name="helper", model=model, mcp_servers=[tracker])
+        run = await Runner.run(agent, prompt, max_turns=max_turns, run_config=RunConfig(tracing_disabled=True))
+        return run.final_output
 
 
 @pytest.fixture
-def url(lab_url):
-    """A scope for each test, so that none sees another's calls or state."""
-    return f"{lab_url}/scope/{uuid.uuid4()}"
+def lab_options():
+    return {"files": [Path(__file__).with_name("tracker.yaml")]}
 
 
-def admin(url, body=None):
-    data = None if body is None else json.dumps(body).encode()
-    with build_opener(ProxyHandler({})).open(Request(url, data)) as response:
-        return json.load(response)
+def test_an_issue_is_closed_on_the_second_attempt(lab):
+    lab.add_rules({"tool": "close_issue", "times": 1, "error": "The tracker is busy."})
+
+    assert asyncio.run(ask(lab, "Close issue 7")) == "Issue 7 is closed."
+
+    assert [call["outcome"] for call in lab.calls(tool="close_issue")] == ["error", "success"]
+    lab.assert_why("PASS")
 
 
-def test_an_issue_is_closed_on_the_second_attempt(url):
-    admin(f"{url}/_lab/rules", {"tool": "close_issue", "times": 1, "error": "The tracker is busy."})
+def test_the_model_hears_of_a_failing_server(lab):
+    lab.add_faults({"fault": "toolError", "tool": "get_issue", "message": "The database is down."})
+    lab.add_replies(
+        {"user": "status", "calls": [{"tool": "get_issue", "arguments": {"id": 3}}]},
+        {"afterTool": "get_issue", "error": "database is down", "text": "Try again later."},
+    )
 
-    # Your agent goes here. Give it f"{url}/mcp" and f"{url}/v1".
-    close = [*LAB, "call", f"{url}/mcp", "close_issue", "id=7"]
-    if subprocess.run(close).returncode != 0:
-        subprocess.run(close)
+    assert asyncio.run(ask(lab, "What is the status of issue 3?")) == "Try again later."
 
-    calls = admin(f"{url}/_lab/calls?tool=close_issue")["calls"]
-    assert [call["outcome"] for call in calls] == ["error", "success"]
-    assert admin(f"{url}/_lab/state") == {"state": "closed"}
+    lab.assert_why("execute")
+
+
+def test_one_turn_is_too_few(lab):
+    with pytest.raises(MaxTurnsExceeded):
+        asyncio.run(ask(lab, "Close issue 7", max_turns=1))
+
+    lab.assert_why("NO_FOLLOW_UP")

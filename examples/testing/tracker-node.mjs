@@ -1,38 +1,25 @@
-// node --test examples/testing/tracker-node.mjs
+// node --test tracker-node.mjs. README.md says what to install.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { createInterface } from "node:readline";
 import { after, test } from "node:test";
-import { fileURLToPath } from "node:url";
+import { startLab } from "mcp-toolcall-lab";
+import { ask } from "./agent.mjs";
 
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const LAB = ["run", "-A", here("../../main.ts")];
+const labs = await startLab({ files: [new URL("tracker.yaml", import.meta.url)] });
+after(() => labs.close());
 
-const serve = [...LAB, "serve", here("tracker.yaml"), "--port", "0", "--json", "--quiet"];
-const lab = spawn("deno", serve, { stdio: ["ignore", "pipe", "inherit"] });
-const { value: ready } = await createInterface(lab.stdout)[Symbol.asyncIterator]().next();
-lab.unref();
-lab.stdout.unref();
-after(() => lab.kill());
+test("an issue is closed on the second attempt", async (t) => {
+  const lab = labs.scope(t.name);
+  await lab.addRules({ tool: "close_issue", times: 1, error: "The tracker is busy." });
 
-async function admin(url, body) {
-  const response = await fetch(url, body && { method: "POST", body: JSON.stringify(body) });
-  const reply = await response.json();
-  assert.ok(response.ok, reply.error);
-  return reply;
-}
+  assert.equal(await ask(lab, "Close issue 7"), "Issue 7 is closed.");
 
-test("an issue is closed on the second attempt", async () => {
-  // A scope for each test, so that none sees another's calls or state.
-  const url = `${JSON.parse(ready).url}/scope/${randomUUID()}`;
-  await admin(`${url}/_lab/rules`, { tool: "close_issue", times: 1, error: "The tracker is busy." });
-
-  // Your agent goes here. Give it `${url}/mcp` and `${url}/v1`.
-  const close = () => spawnSync("deno", [...LAB, "call", `${url}/mcp`, "close_issue", "id=7"]);
-  if (close().status !== 0) close();
-
-  const { calls } = await admin(`${url}/_lab/calls?tool=close_issue`);
+  const calls = await lab.calls({ tool: "close_issue" });
   assert.deepEqual(calls.map((call) => call.outcome), ["error", "success"]);
-  assert.deepEqual(await admin(`${url}/_lab/state`), { state: "closed" });
+  await lab.assertWhy("PASS");
+});
+
+test("one step is too few", async (t) => {
+  const lab = labs.scope(t.name);
+  await ask(lab, "Close issue 7", 1);
+  await lab.assertWhy("NO_FOLLOW_UP");
 });
