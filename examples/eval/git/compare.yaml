@@ -3,7 +3,6 @@ catalog:
   after:
     extends: before
     tools:
-      git_log: Shows the history of commits, newest first
       git_diff: Compares the files with a branch or a commit
 cases:
   - { id: status, prompt: What is the status of the repository at /work/app?, expect: git_status }
