@@ -55,6 +55,7 @@ export function changeSentence(name: string, change: BaselineChange): string | u
   if (verdict === "better") {
     return `${name} is detectably better than the baseline: ${size} (p ${pText(adjusted_p)}).`;
   }
+  if (difference === 0) return `${name} is level with the baseline${cases}.`;
   const needed = cases_needed ? ` About ${cases_needed} cases like these would detect that.` : "";
   return `${name} differs from the baseline by ${size}, which could be chance.${needed}`;
 }

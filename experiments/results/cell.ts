@@ -37,6 +37,7 @@ export function summarizeCell(trials: readonly Trial[]): Cell {
     by_case: Array.from(Map.groupBy(trials, (trial) => trial.case), ([id, own]) => ({
       case: id,
       outcomes: own.sort((a, b) => a.repeat - b.repeat).map(({ outcome }) => LETTERS[outcome]).join(""),
+      expected: own[0]!.expected.map(({ name }) => name),
       ...own.some(({ outcome }) => outcome === "fail") && { failure: commonFailure(own) },
     })),
     ...catalog && { catalog_id: catalog.id },

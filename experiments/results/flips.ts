@@ -30,23 +30,22 @@ export function flipsOf(from: Side, to: Side): Flips {
     const n = Math.min(scoredOf(before).length, scoredOf(after).length);
     const [passedBefore, passedAfter] = [passesOf(before, n), passesOf(after, n)];
     if (passedBefore === passedAfter) return [];
-    const [worse, tools] = passedBefore < passedAfter ? [before, fromTools] : [after, toTools];
-    const { prompt, expected = [], called = [] } = worse.failure ?? {};
-    const keyOf = (name: string): string => tools.keys.get(name) ?? name;
-    const keys = [...new Set([...expected, ...called].map(keyOf))];
-    const sideOf = (one: CaseOutcomes, passed: number, { texts }: Tools): Flip["from"] =>
-      one === worse ? { passed, called: one.failure?.called ?? null, detail: one.failure?.detail ?? null } : {
-        passed,
-        called: worse.failure ? expected.map((name) => texts.get(keyOf(name))?.name ?? name) : null,
-      };
+    const worse = passedBefore < passedAfter ? before : after;
+    const { prompt, called, detail = null } = worse.failure ?? {};
+    const keysOf = (one: CaseOutcomes, names: string[] = []): string[] =>
+      names.map((name) => (one === before ? fromTools : toTools).keys.get(name) ?? name);
+    const expected = [before, after].flatMap((one) => keysOf(one, one.expected));
+    const keys = [...new Set([...expected, ...keysOf(worse, called)])];
+    const sideOf = (one: CaseOutcomes, passed: number): Flip["from"] =>
+      one === worse ? { passed, called: called ?? null, detail } : { passed, called: one.expected ?? null };
     return [{
       case: after.case,
       ...prompt && { prompt },
       n,
-      from: sideOf(before, passedBefore, fromTools),
-      to: sideOf(after, passedAfter, toTools),
+      from: sideOf(before, passedBefore),
+      to: sideOf(after, passedAfter),
       tools: keys.map((key) => ({
-        expected: expected.some((name) => keyOf(name) === key),
+        expected: expected.includes(key),
         from: fromTools.texts.get(key) ?? null,
         to: toTools.texts.get(key) ?? null,
       })).filter(({ from, to }) => from ?? to),

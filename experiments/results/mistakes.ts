@@ -29,13 +29,10 @@ export function commonFailure(trials: readonly Trial[]): Cell["by_case"][number]
     trials.filter(({ outcome }) => outcome === "fail"),
     ({ calls }) => namesOf(calls).join(),
   );
-  const { expected, calls, detail, evidence } = [...ways.values()].sort((a, b) =>
-    b.length - a.length
-  )[0]![0]!;
+  const { calls, detail, evidence } = [...ways.values()].sort((a, b) => b.length - a.length)[0]![0]!;
   const prompt = asString(asObject(evidence).prompt);
   return {
     ...prompt && { prompt: clip(prompt, MAX_PROMPT) },
-    expected: namesOf(expected),
     called: namesOf(calls),
     detail,
   };

@@ -41,8 +41,9 @@ const cell = z.object({
   by_case: z.array(z.object({
     case: z.string(),
     outcomes: z.string().regex(/^[PFEI]*$/),
+    expected: names.optional(),
     /** The most common way in which it failed. */
-    failure: z.object({ prompt: z.string().optional(), expected: names, called: names, detail: name })
+    failure: z.object({ prompt: z.string().optional(), called: names, detail: name })
       .optional(),
   })),
   /** A key of `catalogs`. */

@@ -19,6 +19,10 @@ const COMPARISON_COLUMNS: Column<Comparison>[] = [
   { head: "p", text: ({ adjusted_p }) => say.pText(adjusted_p) },
   { head: "Verdict", kind: "fixed", text: ({ verdict }) => verdict },
 ];
+const CASES_NEEDED: Column<Comparison> = {
+  head: "Cases needed",
+  text: ({ cases_needed }) => say.amountText(cases_needed ?? null),
+};
 
 /** A run for a terminal of 100 columns. */
 export function summaryText(summary: Summary): string {
@@ -86,8 +90,11 @@ function measures({ cells }: Summary): string[] {
 function comparisons(summary: Summary): string[] {
   const shown = say.chiefComparisons(summary.comparisons, MAX_COMPARISONS);
   if (shown.length === 0) return [];
+  // The conclusions give the least of these figures, so one alone needs no column.
+  const wide = [...COMPARISON_COLUMNS, CASES_NEEDED];
+  const isWide = shown.filter(({ cases_needed }) => cases_needed).length > 1 && fits(wide, shown);
   return [
-    ...tabulate(COMPARISON_COLUMNS, shown),
+    ...tabulate(isWide ? wide : COMPARISON_COLUMNS, shown),
     ...more(summary.comparisons.length - shown.length, "comparison"),
   ];
 }

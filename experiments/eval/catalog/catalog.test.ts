@@ -25,7 +25,11 @@ const inputSchema = {
   properties: { id: { type: "integer" }, filter },
   $defs: { Filter: { type: "object", properties: { state: { type: "string" } } } },
 };
-const TOOLS = ["log", "show", "diff", "add"].map((name) => ({ name, description: `Does ${name}`, inputSchema }));
+const TOOLS = ["log", "show", "diff", "add"].map((name) => ({
+  name,
+  description: `Does ${name}`,
+  inputSchema,
+}));
 const MODEL = { label: "m", name: "m", url: "http://localhost/v1", params: {} };
 const CASES = [{ prompt: "history", expect: "log" }, { prompt: "newest", expect: "show" }];
 
@@ -33,7 +37,9 @@ const suiteOf = (value) => checkSuite(dataFile({ cases: CASES, ...value }, (path
 
 async function experimentOf(value, files = {}, listed = [{ name: "live", tools: TOOLS }]) {
   using dir = tempDir();
-  for (const [name, content] of Object.entries({ "a.json": { tools: TOOLS }, ...files })) dir.write(name, content);
+  for (const [name, content] of Object.entries({ "a.json": { tools: TOOLS }, ...files })) {
+    dir.write(name, content);
+  }
   const servers = { isConfig: () => Promise.resolve(false), list: () => Promise.resolve(listed) };
   const suite = suiteOf(value);
   return crossSuite(suite, await loadCatalogs(suite, { folder: dir.path, warn() {}, servers }), [MODEL], "s");
@@ -83,7 +89,10 @@ Deno.test("the same choices score the same from a listing, a recording and a liv
   });
   const model = obedient();
   const { cells } = summarize(await trialsOf(experiment, model));
-  assert.deepEqual(cells.map(({ by_case }) => by_case.map((one) => one.outcomes).join("")), Array(4).fill("PPFF"));
+  assert.deepEqual(
+    cells.map(({ by_case }) => by_case.map((one) => one.outcomes).join("")),
+    Array(4).fill("PPFF"),
+  );
   assert.ok(model.requests.some(({ messages }) => messages[2]?.content === "abc"));
 });
 
@@ -119,14 +128,20 @@ Deno.test("a variant's flipped cases show both choices and descriptions, and a r
   const model = reader();
   const trials = await trialsOf(await experimentOf({ catalog: { before: BEFORE, after: AFTER } }), model);
   const offered = model.requests.map(({ tools }) => tools.map((one) => one.function));
-  assert.deepEqual(offered[2].map(({ name }) => name.replace("past", "log")), offered[0].map(({ name }) => name));
+  assert.deepEqual(
+    offered[2].map(({ name }) => name.replace("past", "log")),
+    offered[0].map(({ name }) => name),
+  );
   assert.deepEqual([0, 2].map((at) => JSON.stringify(offered[at]).split("Open or shut").length - 1), [0, 1]);
 
   const summary = summarize(trials);
   const { gained: [gained], lost: [lost] } = summary.comparisons[0].flips;
   assert.deepEqual([gained.case, gained.from.called, gained.to.called], ["history", ["diff"], ["past"]]);
   assert.deepEqual([lost.case, lost.from.called, lost.to.called], ["newest", ["show"], ["diff"]]);
-  assert.match(summaryText(summary), /log → past +Does log +The history\n +· filter.state +\(no description\) +Open/);
+  assert.match(
+    summaryText(summary),
+    /log → past +Does log +The history\n +· filter.state +\(no description\) +Open/,
+  );
   assert.match(String(await titledSummaryHtml(summary)), /<mark>The newest &lt;b&gt;one/);
 
   const rows = new Blob(trials.map((trial) => `${JSON.stringify(trial)}\n`)).stream();
@@ -157,12 +172,18 @@ Deno.test("each catalog scripts the mock model for its own cells", async () => {
     { catalog: { x: "x.json", y: "y.json" }, cases: [CASES[0]] },
     { "x.json": scripted("add"), "y.json": scripted("log") },
   );
-  const trials = await trialsOf(experiment, { url: `${IN_PROCESS_URL}/v1`, name: "lab-model", fetch: mockModel() });
+  const trials = await trialsOf(experiment, {
+    url: `${IN_PROCESS_URL}/v1`,
+    name: "lab-model",
+    fetch: mockModel(),
+  });
   assert.deepEqual(trials.map(({ calls }) => calls[0].name), ["add", "log"]);
 });
 
 Deno.test("files with other tools, orders and names get one draw, and differ in one factor", async () => {
-  const other = [...TOOLS.toReversed(), { name: "extra" }].map((one) => one.name === "log" ? { ...one, name: "past" } : one);
+  const other = [...TOOLS.toReversed(), { name: "extra" }].map((one) =>
+    one.name === "log" ? { ...one, name: "past" } : one
+  );
   const catalog = { a: "a.json", b: { extends: "b.json", tools: { log: { name: "past" } } } };
   const { cells, cases } = await experimentOf({ catalog }, { "b.json": other });
   assert.deepEqual(cells.map(({ factors }) => factors.tools), ["all", "all"]);
@@ -174,7 +195,9 @@ Deno.test("files with other tools, orders and names get one draw, and differ in 
 Deno.test("a changed description, name or listing makes another run, which is not resumed", async () => {
   const changes = [{}, { log: "x" }, { log: { name: "x" } }, { log: { arguments: { id: "x" } } }];
   const experiments = [
-    ...await Promise.all(changes.map((tools) => experimentOf({ catalog: { extends: { command: "s" }, tools } }))),
+    ...await Promise.all(
+      changes.map((tools) => experimentOf({ catalog: { extends: { command: "s" }, tools } })),
+    ),
     await experimentOf({ catalog: { command: "s" } }, {}, [{ name: "live", tools: TOOLS.slice(0, 3) }]),
   ];
   assert.equal(new Set(experiments.map(fingerprintOf)).size, 5);

@@ -63,8 +63,9 @@ export async function loadCatalogs(suite: Suite, context: LoadContext): Promise<
 
   const catalogs: SuiteCatalog[] = [];
   for (const spec of suite.catalog) catalogs.push(catalogOf(await load(spec), spec, suite));
-  for (const [first, second] of Map.groupBy(catalogs, ({ id }) => id).values()) {
-    if (second) warn(`The catalogs ${quote(first!.label)} and ${quote(second.label)} offer the same tools.`);
+  for (const same of Map.groupBy(catalogs, ({ id }) => id).values()) {
+    if (same.length < 2) continue;
+    warn(`These catalogs offer the same tools: ${same.map(({ label }) => quote(label)).join(", ")}.`);
   }
   return catalogs;
 }

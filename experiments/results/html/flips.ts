@@ -64,7 +64,7 @@ function rowOf({ kind, head, from, to }: FlipRow): Html {
 
 /** Marks the words between those that both texts start and end with. */
 function marked(text: string, other: string): Html {
-  const [own, others] = [text.split(/(?=\s)/), other.split(/(?=\s)/)];
+  const [own, others] = [text.split(/(\s+)/), other.split(/(\s+)/)];
   const most = Math.min(own.length, others.length);
   let [start, end] = [0, 0];
   while (start < most && own[start] === others[start]) start++;

@@ -41,9 +41,13 @@ export const RESULTS_CSS = `
 .results .flip thead td { width: 22%; }
 .results .flip :is(.tool, .argument) th, .results .flip .choice td { font-family: var(--mono); font-size: 0.8125rem; }
 .results .flip .argument th { padding-left: 1.5rem; font-weight: 400; }
-.results .flip mark { color: inherit; background: color-mix(in srgb, var(--accent) 16%, var(--surface)); }
+.results .flip mark { outline: 0; background: color-mix(in srgb, var(--accent) 16%, var(--surface)); }
 @media (max-width: 52rem) {
   .results .bar { display: none; }
+  .results .flip :is(table, thead, tbody) { display: block; }
+  .results .flip tr { display: grid; grid-template-columns: 1fr 1fr; }
+  .results .flip thead td { display: none; }
+  .results .flip tbody th { grid-column: span 2; padding-bottom: 0; border: 0; }
   .results :is(.label, .badge) { white-space: normal; overflow-wrap: anywhere; }
   .results .sheet thead { display: none; }
   .results .sheet :is(table, tbody) { display: block; }
