@@ -16,7 +16,9 @@ export async function readCapped(
 ): Promise<string | undefined> {
   if (declared !== null && Number(declared) > limit) return undefined;
   // A request's length is enforced by the HTTP server. A response's may count compressed bytes.
-  if (declared !== null && source instanceof Request && !source.headers.has("content-encoding")) {
+  // `text()` leaves a copy of the bytes with the request, so it is not for long ones.
+  const isShort = declared !== null && Number(declared) < 4 * 2 ** 20;
+  if (isShort && source instanceof Request && !source.headers.has("content-encoding")) {
     return await source.text().catch(brokeOff);
   }
   const bytes =

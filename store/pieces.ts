@@ -115,12 +115,14 @@ export interface Spelled {
 /** A gear hash, which depends on the last 32 characters. A cut never parts a surrogate pair. */
 function nextCut(text: string, start: number, usualLength: number): number {
   const limit = Math.min(text.length, start + MAX_LENGTH);
-  const rare = Math.floor(2 ** 30 / (usualLength * 0.75));
+  const rare = Math.floor(2 ** 30 / (usualLength * 2));
   const earliest = start + (usualLength >> 2);
+  const late = start + usualLength;
   let end = earliest - 32;
   for (let hash = 0; end < limit;) {
     hash = ((hash << 1) + GEAR[text.charCodeAt(end++) & 255]!) | 0;
-    if (hash >>> 2 < rare && end >= earliest) break;
+    // A piece that runs long is cut more readily, since each change inside it costs the whole of it.
+    if (hash >>> 2 < (end < late ? rare : 4 * rare) && end >= earliest) break;
   }
   if (end >= text.length) return text.length;
   return (text.charCodeAt(end - 1) & 0xfc00) === 0xd800 ? end + 1 : end;

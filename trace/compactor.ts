@@ -1,6 +1,8 @@
-import { crc32 } from "node:zlib";
+import { Buffer } from "node:buffer";
+import process from "node:process";
 import { holdsLongInteger } from "../base/exact-json.ts";
 import type { JsonObject } from "../base/json.ts";
+import { dropCopiesOf } from "../base/memory.ts";
 import { type Piece, PiecePool } from "../store/pieces.ts";
 import type { Row } from "./row.ts";
 
@@ -24,8 +26,8 @@ export interface Compact {
 
 const MIN_LINE_LENGTH = 2048;
 const MIN_FIELD_LENGTH = 512;
-const PIECE_LENGTH = 768;
-/** A series ends once it holds this much, beyond twice its longest row. Starting anew so costs a bounded share. */
+const PIECE_LENGTH = 512;
+/** A series ends once it holds this much, beyond room for its longest row. Starting anew so costs a bounded share. */
 const SPARE_BYTES = 32 * 2 ** 20;
 /** A row whose pieces are lost still has these. */
 const NEVER_SHARED = new Set(["request", "response", "debug", "event", "scope", "chat_id"]);
@@ -50,11 +52,10 @@ export class Compactor {
     this.#series = undefined;
   }
 
-  /** `line` is the row's JSON, and is what comes back where no field is long. */
-  encode(line: string, row: Row): string {
+  /** The compact line in UTF-8, in parts. `line` is the row's JSON. Undefined where no field is long. */
+  encode(line: string, row: Row): Uint8Array[] | undefined {
     const [rest, texts] = withoutLongFields(row);
-    if (texts.length === 0) return line;
-    if (this.#series && this.#series.pool.bytes > SPARE_BYTES + 2 * this.#series.longest) this.restart();
+    if (texts.length === 0) return undefined;
     this.beganSeries = !this.#series;
     const series = this.#series ??= {
       name: crypto.randomUUID().slice(-12),
@@ -72,9 +73,27 @@ export class Compactor {
     };
     series.count += compact.pieces.length;
     series.longest = Math.max(series.longest, line.length);
-    const json = JSON.stringify(compact);
-    return `${JSON.stringify(rest).slice(0, -1)},"compact":${json},"crc32":${crc32(json)}}`;
+    if (series.pool.bytes > SPARE_BYTES + 1.5 * series.longest) this.restart();
+    const json = Array.from(jsonParts(compact), (part) => Buffer.from(part));
+    dropCopiesOf(line);
+    const head = `${JSON.stringify(rest).slice(0, -1)},"compact":`;
+    return [Buffer.from(head), ...json, Buffer.from(`,"crc32":${checksumOf(json)}}`)];
   }
+}
+
+/** CRC-32. Its module is slow to load, and most runs never need it. */
+export function checksumOf(parts: (string | Uint8Array)[]): number {
+  const { crc32 } = process.getBuiltinModule("node:zlib");
+  return parts.reduce((sum, part) => crc32(part, sum), 0);
+}
+
+/** What `JSON.stringify` gives, a little at a time, since it may be huge. */
+function* jsonParts({ pieces, fields, ...head }: Compact): Generator<string> {
+  yield `${JSON.stringify(head).slice(0, -1)},"pieces":[`;
+  for (let at = 0; at < pieces.length; at += 1000) {
+    yield (at > 0 ? "," : "") + JSON.stringify(pieces.slice(at, at + 1000)).slice(1, -1);
+  }
+  yield `],"fields":${JSON.stringify(fields)}}`;
 }
 
 /** Null keeps the place of each field that is taken out. */

@@ -61,19 +61,17 @@ export class LogFile {
       if (!this.#file) this.#open();
       const compactor = row && Compactor.takes(line, row) ? this.#compactor : undefined;
       if (compactor && !this.#holdsAnchor()) this.#restart();
-      let text = compactor?.encode(line, row!) ?? line;
-      let bytes = encoded && text === line && !this.#torn
-        ? Buffer.concat([...encoded(), LINE_END])
-        : this.#encode(text);
+      let compact = compactor?.encode(line, row!);
+      let bytes = this.#encode(compact ?? encoded?.() ?? line);
       if (
         this.#size > 0 && this.#size + bytes.length > (this.options.maxBytes ?? Infinity) && this.#rotate()
       ) {
-        bytes = this.#encode(text = compactor?.encode(line, row!) ?? line);
+        bytes = this.#encode((compact = compactor?.encode(line, row!)) ?? line);
       }
       for (let written = 0; written < bytes.length;) {
         written += this.#file!.writeSync(bytes.subarray(written));
       }
-      if (text !== line && compactor!.beganSeries) this.#setAnchor(bytes);
+      if (compact && compactor!.beganSeries) this.#setAnchor(bytes);
       this.#size += bytes.length;
       this.#torn = false;
       if (this.#lost > 0) this.warn(`The log ${this.path} can be written again. Rows lost: ${this.#lost}.`);
@@ -147,11 +145,16 @@ export class LogFile {
     return !FIRST_ROW.test(this.#scratch.toString("utf8", 0, size));
   }
 
-  #encode(line: string): Uint8Array {
-    const text = this.#torn ? `\n${line}\n` : `${line}\n`;
-    return text.length * 3 > this.#scratch.length
-      ? Buffer.from(text)
-      : this.#scratch.subarray(0, this.#scratch.write(text));
+  /** With its line end. Adding that to the text would copy a long line once more. */
+  #encode(line: string | Uint8Array[]): Uint8Array {
+    const start = Number(this.#torn);
+    if (typeof line !== "string") return Buffer.concat([LINE_END.subarray(0, start), ...line, LINE_END]);
+    const fits = line.length * 3 + 2 <= this.#scratch.length;
+    const bytes = fits ? this.#scratch : Buffer.allocUnsafe(Buffer.byteLength(line) + 2);
+    bytes[0] = 0x0a;
+    const end = start + bytes.write(line, start);
+    bytes[end] = 0x0a;
+    return bytes.subarray(0, end + 1);
   }
 
   #open(): void {

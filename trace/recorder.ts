@@ -1,5 +1,6 @@
 import { reasonOf } from "../base/errors.ts";
 import { flat } from "../base/flat.ts";
+import { dropCopiesOf } from "../base/memory.ts";
 import { type Exchange, preciseNow, type Watcher } from "../mcp/exchange.ts";
 import { type Redacted, redacted } from "./redact.ts";
 import type { Row } from "./row.ts";
@@ -45,11 +46,13 @@ export class Recorder implements Watcher {
     const failed = (error: unknown): void => this.warn(`Cannot record an exchange: ${reasonOf(error)}`);
     const writes: Promise<void>[] = [];
     try {
+      dropCopiesOf(exchange.request.body);
       for (const row of this.rowsOf(exchange)) {
         row.id = row.batch ? `${id}.${row.batch.index}` : id;
         if (pending) markPending(row);
         const { line, row: clean, bytes } = redacted(row);
         for (const sink of this.sinks) {
+          dropCopiesOf(line);
           const write = sink(line, clean, bytes);
           if (write) writes.push(write.catch(failed));
         }

@@ -10,6 +10,7 @@ import { itemize } from "../base/list-items.ts";
 import { loginStepOf } from "./login-step.ts";
 import { maskAcrossDeltas, type Span, withoutAssignments } from "./redact-deltas.ts";
 import { withCleanItems } from "./redact-items.ts";
+import { rowJson } from "./row-json.ts";
 import type { Row } from "./row.ts";
 import { mayHoldSecret } from "./secret-hints.ts";
 import { masked, redactJson, secretSpans } from "./secret-spans.ts";
@@ -39,7 +40,7 @@ export function redacted(row: Row): Redacted {
   const clean = redactedText({ ...row, response });
   if (clean.row.response?.body !== response.body) return clean;
   const whole = { ...clean.row, response: { ...clean.row.response, base64 } };
-  return { line: JSON.stringify(whole), row: whole };
+  return { line: rowJson(whole), row: whole };
 }
 
 function redactedText(row: Row): Redacted {
@@ -63,7 +64,7 @@ function redactedWhole(row: Row, secrets: string[], isOutline = false): Redacted
     if (response) row.response = { ...response, headers: responseHeaders };
   }
   const long = holdsLongInteger(row.arguments) || holdsLongInteger(row.result);
-  const plain = JSON.stringify(long ? withDigits(row) : row);
+  const plain = rowJson(long ? withDigits(row) : row);
   if (request?.url?.includes("?") || request?.url?.includes("@")) secrets.push(...secretsInUrl(request.url));
   let line = withoutEchoes(plain, secrets);
   // Every other field of the row is read from these.
@@ -84,7 +85,9 @@ function redactedWhole(row: Row, secrets: string[], isOutline = false): Redacted
 function spansInRow(line: string, row: Row, secrets: string[]): Span[] {
   const spans = secretSpans(line);
   if (spans.length === 0 || row.wire !== "model" || !(row.stream || row.frames)) return spans;
-  const rest = withoutEchoes(JSON.stringify(withReplyTexts(row, withoutAssignments)), secrets);
+  const plain = withReplyTexts(row, withoutAssignments);
+  if (!row.frames && plain.response?.body === row.response?.body) return spans;
+  const rest = withoutEchoes(rowJson(plain), secrets);
   return rest.length === line.length ? secretSpans(rest) : spans;
 }
 

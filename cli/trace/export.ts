@@ -5,7 +5,7 @@ import { plural } from "../../base/text.ts";
 import { writeWhole } from "../../base/write-whole.ts";
 import { readTraces, type TraceEntry } from "../../trace/read/read-trace.ts";
 import { addOtlpFlag } from "../otlp.ts";
-import { holdMemoryDown } from "./memory.ts";
+import { holdMemoryDown } from "../../base/memory.ts";
 import { printItems, safeJson } from "./output.ts";
 import { addTraceSources, readTraceSources } from "./sources.ts";
 

@@ -5,7 +5,7 @@ import { type TimelineEntry, timeOf } from "../../trace/read/timeline.ts";
 import { redactedLine, redactJson } from "../../trace/redact.ts";
 import type { Row } from "../../trace/row.ts";
 import { writeStdout } from "../process.ts";
-import { holdMemoryDown } from "./memory.ts";
+import { holdMemoryDown } from "../../base/memory.ts";
 
 const FLUSH_LENGTH = 2 ** 15;
 const FLUSH_MS = 20;

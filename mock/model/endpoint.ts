@@ -1,3 +1,4 @@
+import { dropCopiesOf } from "../../base/memory.ts";
 import { type BrokenRequest, readCapped } from "../../base/body.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { transcribe } from "../../base/event-stream.ts";
@@ -108,6 +109,7 @@ async function readBody(
     } (--max-model-request-mb).`;
     throw new ApiError(message, null, "request_too_large", 413);
   }
+  dropCopiesOf(text);
   if (nestsDeeperThan(text, maxDepth)) {
     throw new ApiError(`The JSON nests deeper than the limit of ${maxDepth} levels (--max-depth).`);
   }

@@ -3,8 +3,10 @@ import { connect } from "node:net";
 import { gzipSync, zstdCompressSync } from "node:zlib";
 import { mebibytes } from "../../app/settings.ts";
 import { prepare } from "../bench/load.ts";
+import { screenshotAt } from "../bench/long-session/content.ts";
 import type { Section } from "../bench/report.ts";
 import { Checks } from "./checks.ts";
+import { largeRequests } from "./large-requests.ts";
 import { fileLimits, replyLimits } from "./limits-of-commands.ts";
 import { inTime, KINDS, serves, startFront } from "./peers.ts";
 import { type Server, startServer } from "./processes.ts";
@@ -71,8 +73,9 @@ export async function limits(): Promise<Section> {
       );
     }
     await expect("1 GiB of rows in 64 MiB", /^[1-9]\d* dropped/, async () => {
-      const large = body.replace("Yokohama", "a".repeat(2 ** 20));
-      for (let i = 0; i < FLOOD_MIB / 2; i++) await post("/mcp", large);
+      for (let i = 0; i < FLOOD_MIB / 2; i++) {
+        await post("/mcp", body.replace("Yokohama", screenshotAt(`${i}`, 2 ** 20)));
+      }
       const response = await fetch(`${server.url}/_lab/trace`);
       await response.body?.cancel();
       return `${response.headers.get("x-lab-rows-dropped")} dropped`;
@@ -101,6 +104,7 @@ export async function limits(): Promise<Section> {
       () => post("/api/chat", JSON.stringify({ prompt: "a".repeat(20_001) })),
     );
   }
+  await largeRequests(checks, CAP);
   await fileLimits(checks, CAP);
   await replyLimits(checks, CAP);
   await checks.expect(

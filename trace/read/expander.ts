@@ -1,6 +1,5 @@
-import { crc32 } from "node:zlib";
 import { asObject, isObject, type JsonObject, nestsDeeperThan, tryParse } from "../../base/json.ts";
-import { BODIES, type Compact } from "../compactor.ts";
+import { BODIES, checksumOf, type Compact } from "../compactor.ts";
 import type { Series } from "./series.ts";
 import { Shelf } from "./shelf.ts";
 
@@ -19,7 +18,7 @@ export class Expander implements Disposable {
   /** Makes a line's members those of a whole row, in place. Else it says in a few words why it cannot. */
   expand(line: JsonObject, position: number): string | undefined {
     const { compact, crc32: sum } = line;
-    if (!isCompact(compact) || crc32(JSON.stringify(compact)) !== sum) {
+    if (!isCompact(compact) || checksumOf([JSON.stringify(compact)]) !== sum) {
       return "it is damaged or was edited: its checksum does not fit";
     }
     delete line.compact;

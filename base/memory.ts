@@ -1,0 +1,38 @@
+// On a machine with room, V8 lets hundreds of MiB of dead strings pile up before it collects them.
+import process from "node:process";
+
+const HIGH_BYTES = 150 * 2 ** 20;
+/** Collecting may take one part in this many of the time. */
+const TIME_SHARE = 8;
+/** After this much growth since the last collection, the next does not wait its turn. Long rows get there at once. */
+const URGENT_GROWTH_BYTES = 32 * 2 ** 20;
+/** Beside the work on a text this long, a collection costs little. */
+const HUGE_LENGTH = 8 * 2 ** 20;
+
+let gc: (() => void) | undefined;
+let notBefore = 0;
+let rssAfter = 0;
+
+/** Collects garbage once memory is high. */
+export function holdMemoryDown(): void {
+  const started = performance.now();
+  const { rss } = Deno.memoryUsage();
+  if (rss < HIGH_BYTES || (started < notBefore && rss < rssAfter + URGENT_GROWTH_BYTES)) return;
+  collect();
+  rssAfter = Deno.memoryUsage().rss;
+  notBefore = started + (performance.now() - started) * TIME_SHARE;
+}
+
+/** Goes between the steps that each copy a text, so that the copies of a huge one do not add up. */
+export function dropCopiesOf(text: string | undefined): void {
+  if (text !== undefined && text.length >= HUGE_LENGTH) collect();
+}
+
+/** The two modules are slow to load, and most runs never need them. */
+function collect(): void {
+  if (!gc) {
+    process.getBuiltinModule("node:v8").setFlagsFromString("--expose-gc");
+    gc = process.getBuiltinModule("node:vm").runInNewContext("globalThis.gc ?? (() => {})") as () => void;
+  }
+  gc();
+}
