@@ -4,7 +4,7 @@ import { formatDiagnosis } from "../../diagnosis/format.ts";
 import { LiveDiagnosis } from "../../diagnosis/live.ts";
 import type { TurnExporter } from "../../diagnosis/otel/exporter.ts";
 import { KNOWN_SECRETS } from "../command.ts";
-import { holdMemoryDown } from "../trace/memory.ts";
+import { holdMemoryDown } from "../../base/memory.ts";
 import type { Batch, VerdictOptions, WorkerMessage } from "./verdicts.ts";
 
 type Setup = VerdictOptions & { secrets: string[] };
