@@ -84,6 +84,7 @@ export async function runAndJudge(
   const servers = stack.use(
     await startRun({ log, compact, omitUserText, upstreams, mocks, network, secrets }),
   );
+  const mock = servers.app?.mock;
   const pages = flags.open ? stack.use(await (await import("./open.ts")).openLivePages(log)) : undefined;
   const { command, env, notes } = await wrapSettings({
     command: words,
@@ -93,7 +94,10 @@ export async function runAndJudge(
     folder,
     log,
     compact,
-    mcpUrl: servers.mcpUrls[0]?.url,
+    // A client that was recorded with no server is not given the built-in one.
+    mcpUrl: mock?.conversations.length && !mock.standalone && !flags.mcp
+      ? undefined
+      : servers.mcpUrls[0]?.url,
     isMock: mocks !== undefined && !upstreams.some(({ wire, server }) => wire === "mcp" && !server),
     omitUserText,
     replayed: servers.stdioPorts,
@@ -113,7 +117,6 @@ export async function runAndJudge(
   });
   await exporter?.close();
   const entries = (): AsyncIterable<TraceEntry> => entriesSince(log, since, () => {});
-  const mock = servers.app?.mock;
   if (mock && mock.conversations.length + mock.expect.length > 0) {
     const { checkReplay } = await import("./replay.ts");
     const { missed, unmet } = await checkReplay(mock, entries, log, since, servers.mocksModel);

@@ -1,4 +1,4 @@
-# Stands in for your real server, so that the example runs anywhere. Everything in it is made up.
+# Stands in for your real server and model, so that the example runs anywhere. Everything in it is made up.
 name: helpdesk
 version: "3.2.0"
 
@@ -104,3 +104,20 @@ rules:
     data: { order: "{{arguments.order}}", status: lost }
   - tool: search_articles
     data: [{ slug: lost-parcels, summary: Refund a lost parcel in full. }]
+  - tool: refund_order
+    data: { refund: R-77, amount: "{{arguments.amount}}" }
+  - tool: close_ticket
+    text: Ticket {{arguments.id}} is closed.
+
+model:
+  - calls: [{ tool: search_tickets, arguments: { query: parcel } }]
+  - afterTool: search_tickets
+    calls:
+      - { tool: get_order, arguments: { order: A-1042 } }
+      - { tool: track_shipment, arguments: { order: A-1042 } }
+  - afterTool: track_shipment
+    calls: [{ tool: refund_order, arguments: { order: A-1042, amount: 59.9 } }]
+  - afterTool: refund_order
+    calls: [{ tool: close_ticket, arguments: { id: 4711 } }]
+  - afterTool: close_ticket
+    text: The parcel of order A-1042 is lost. I refunded 59.90 EUR as R-77, and closed ticket 4711.

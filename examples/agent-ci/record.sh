@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Done once: records the real server while a client uses it. Usage: record.sh [FILE]
-source "$(dirname "$0")/lab.sh"
+# Makes the recording again, with a lab in place of the real model and server. Usage: record.sh [FILE]
+set -euo pipefail
+cd "$(dirname "$0")"
+read -ra lab <<<"${LAB:-deno run -A ../../main.ts}"
 
-start serve real-server.yaml
-start record "$url/mcp" --out "${1:-recording.yaml}" --force
+exec 3< <(exec "${lab[@]}" serve real-server.yaml --port 0 --json --quiet)
+trap "kill $!" EXIT
+read -r ready <&3
+url=$(sed 's/.*"url":"\([^"]*\)".*/\1/' <<<"$ready")
 
-"${lab[@]}" call "$url/mcp" search_tickets query=parcel
-"${lab[@]}" call "$url/mcp" get_order order=A-1042
-"${lab[@]}" call "$url/mcp" get_customer customer=C-208
-"${lab[@]}" call "$url/mcp" track_shipment order=A-1042
-"${lab[@]}" call "$url/mcp" search_articles query="lost parcel"
+HELPDESK_URL=$url/mcp OPENAI_BASE_URL=$url/v1 \
+  "${lab[@]}" record --both-wires --force --out "${1:-recording.yaml}" -- deno run --allow-env --allow-net agent.mjs

@@ -10,6 +10,14 @@ Deno.test("what changes by itself between two runs matches", () => {
       ["Now: 2026-03-01T10:00:00.123Z.", "Now: 2027-11-21T23:59:01+09:00."],
       ["Today is Monday, March 2, 2026 at 9:05 AM.", "Today is Friday, 25 December 2026."],
       ["Date: Wed Dec 30 08:20:00 2026", "Date: Thu Jan  7 18:21:09 2027"],
+      [
+        "Wed Dec 30 2026 08:57:11 GMT+0000 (Coordinated Universal Time)",
+        "Fri Jan 01 2027 01:00:00 GMT+0900 (Japan Standard Time)",
+      ],
+      [
+        "2026-12-30 (Wednesday). The time is 9:05. Job 3f2b8c1e",
+        "2027-01-01 (Friday). The time is 18:30. Job 9a1c7d20",
+      ],
       ["at 1767225600 and 10:00:01", "at 1798761600123 and 23:10:59"],
       ["run 3f2b8c1e-0a4d-4e6f-9b1a-7c5d2e8f0a11", "run 9a1c7d20-55aa-4b3c-8d9e-0f1e2d3c4b5a"],
       ["see call_Ab3dEf6hIj9kLm2nOp", "see call_e0b591eceb982728fc644e4a"],

@@ -28,13 +28,15 @@ interface Thread extends Conversation {
 }
 
 const OPENING_LENGTH = 60;
+/** A coding agent has at least this much. A small agent of the user's own may have a shell too. */
+const LONG_INSTRUCTIONS = 8000;
 
 /** The rounds as conversations. A request that goes on from an earlier reply adds only what is new. */
 export function conversationsOf(rounds: Iterable<AnsweredRound>): Conversation[] {
   const threads: Thread[] = [];
   for (const { round, headers, userTextOmitted } of rounds) {
     const system = systemOf(round);
-    const ignoreContext = builtInTools(round.tools).length > 0 ||
+    const ignoreContext = (system.length > LONG_INSTRUCTIONS && builtInTools(round.tools).length > 0) ||
       recogniseClient([{ headers, systemPrompt: system }])?.launch !== undefined;
     const history = historyOf(round, ignoreContext).map((entry) =>
       userTextOmitted && entry.role === "user" ? { ...entry, text: { $exists: true } } : entry
