@@ -1,5 +1,6 @@
 // Each of a recording's `servers` as a server of its own, at /servers/LABEL/.
 import { didYouMean, percentDecoded, quote } from "../base/text.ts";
+import { UNRECORDED_SERVER } from "../diagnosis/signs/recording-miss.ts";
 import type { Watcher } from "../mcp/exchange.ts";
 import { McpEndpoint } from "../mcp/http/endpoint.ts";
 import { type IncomingRequest, JSON_HEADERS } from "../mcp/http/incoming-request.ts";
@@ -40,7 +41,7 @@ export class RecordedServers {
     const body = await readJsonBody(incoming, this.whole.settings).catch(() => undefined);
     const known = labels.length > 0 ? ` It has: ${labels.join(", ")}.` : "";
     const error = invalidRequest(
-      `The recording has no server ${quote(label, 200)}.${didYouMean(label, labels)}${known}`,
+      `${UNRECORDED_SERVER} ${quote(label, 200)}.${didYouMean(label, labels)}${known}`,
     );
     incoming.exchange.handled = [{
       request: Object(body),

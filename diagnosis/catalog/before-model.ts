@@ -38,6 +38,12 @@ export const BEFORE_MODEL = {
       fix:
         "Set the client's transport to the server's: Streamable HTTP, unless the server has only the older SSE transport.",
     },
+    SERVER_NOT_RECORDED: {
+      meaning: "The lab replays a recording that does not hold this server. The real one was not asked",
+      sign: "The lab's miss on a handshake",
+      fix:
+        "If the server has moved, change its url in the file. If it is new, record again with record --both-wires.",
+    },
     NOT_AN_MCP_ENDPOINT: {
       meaning: "The URL leads to something else",
       sign: "initialize gets 404, 405 or a page",

@@ -2,6 +2,7 @@ import { asObject } from "../../base/json.ts";
 import { isStateless } from "../../mcp/revisions.ts";
 import type { AntipatternId } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
+import { UNRECORDED_SERVER } from "../signs/recording-miss.ts";
 import { replyOf, type TimedRow, waitedFor } from "./timed-row.ts";
 import { bufferingSign } from "./buffering.ts";
 import { hasCredentials } from "../oauth/challenge.ts";
@@ -93,6 +94,13 @@ export function handshakeFailure(timed: TimedRow): Finding {
   const buffering = bufferingSign(timed);
   if (buffering) {
     return { id: "STREAM_BUFFERED", detail: `${event} got no reply. ${buffering}`, places: [place] };
+  }
+  if (row.error?.includes(UNRECORDED_SERVER)) {
+    return {
+      id: "SERVER_NOT_RECORDED",
+      detail: `The lab refused ${event}: ${cite(row.error, 400)}.`,
+      places: [place],
+    };
   }
   const status = row.response?.status ?? 200;
   const isPage = /html/.test(row.response?.headers?.["content-type"] ?? "") && status < 500;

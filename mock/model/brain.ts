@@ -34,7 +34,7 @@ export function brainOf(
   scope = "",
 ): Brain {
   return {
-    replays: whole?.replay !== undefined,
+    replays: whole?.replay !== undefined && !improvises,
     list: () => listModels(name, wire),
     recall: (key) => state.get(`model:${scope}:${key}`),
     remember: async (key, value) => void await state.update(`model:${scope}:${key}`, () => value, KEPT_MS),

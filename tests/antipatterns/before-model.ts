@@ -59,6 +59,7 @@ export const connect = {
     until: "greet",
   }, "AUTH_REFUSED"],
   WRONG_TRANSPORT: probe("GET", { status: 405 }),
+  SERVER_NOT_RECORDED: handshake({ status: 404, body: 'The recording has no server "tracker".' }),
   NOT_AN_MCP_ENDPOINT: handshake({
     status: 404,
     headers: { "content-type": "text/html" },
