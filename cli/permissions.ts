@@ -15,6 +15,7 @@ export const NEEDS = {
   tap: ["env", "net", "read", "write", "run"],
   why: ["env", "net", "read", "write", "run"],
   record: ["env", "net", "read", "write", "sys", "run"],
+  diff: ["env", "net", "read", "write", "run"],
   list: ["env", "net", "read", "write", "run"],
   call: ["env", "net", "read", "write", "run"],
   doctor: ["env", "net", "read", "write", "run"],

@@ -17,6 +17,10 @@ export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise
   tap: ["Stand between a real client and real servers, and record", () => import("./tap/command.ts")],
   why: ["Name the first stage that broke in each turn of a trace", () => import("./why/command.ts")],
   record: ["Make a mock file from a real server or a trace", () => import("./record/command.ts")],
+  diff: [
+    "Say what changed between two servers or mock files, and what breaks",
+    () => import("./diff/command.ts"),
+  ],
   list: ["List the tools of any MCP server", () => import("./list/command.ts")],
   call: ["Call one tool of any MCP server", () => import("./call/command.ts")],
   doctor: [

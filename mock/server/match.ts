@@ -74,6 +74,15 @@ export function literal<Value>(value: Value): Value {
   return Object.fromEntries(entries);
 }
 
+/** The one value that a pattern spells out, or undefined where it has an operator. */
+export function valueOfPattern(pattern: unknown): unknown {
+  if (!Array.isArray(pattern) && !isObject(pattern)) return pattern;
+  const entries = Object.entries(pattern).map(([key, item]) => [key, valueOfPattern(item)] as const);
+  if (entries.some(([key, item]) => isOperator(key) || item === undefined)) return undefined;
+  if (Array.isArray(pattern)) return entries.map(([, item]) => item);
+  return Object.fromEntries(entries.map(([key, item]) => [key.replace(/^\$\$/, "$"), item]));
+}
+
 /** A zod check for a field that holds a pattern. `differences` takes only patterns that have passed it. */
 export function checkPattern(pattern: unknown, context: z.RefinementCtx): void {
   for (const { path, message } of problemsIn(pattern, [])) {

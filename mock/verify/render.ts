@@ -46,6 +46,6 @@ function testCase({ name, source, status, details }: Result): string {
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 /** XML has no way to write control characters, lone surrogates, U+FFFE or U+FFFF. */
-function xml(text: string): string {
+export function xml(text: string): string {
   return printable(text).toWellFormed().replace(/[&<>"\ufffe\uffff]/g, (char) => ENTITIES[char] ?? "\ufffd");
 }

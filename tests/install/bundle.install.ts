@@ -75,6 +75,7 @@ Deno.test("every command runs from the bundle", async () => {
     [["doctor", `${server.url}/mcp`, "--json"], /"findings"/],
     [["why", tap.url], /PASS|✓ answer/],
     [["record", "trace.jsonl"], /find_municipalities/],
+    [["diff", "spec.yaml", "spec.yaml"], /No change/],
     [["verify", "expect.yaml", "trace.jsonl", "--junit", "results.xml"], /find_municipalities/],
     [["trace", "timeline", "trace.jsonl"], /tools\/call/],
     [["search", "list plants", "spec.yaml"], /listPlants/],

@@ -1,12 +1,14 @@
 import { asArray, asString, isObject, type JsonObject } from "../../../base/json.ts";
 import { LIST_METHODS, type ListName } from "../../../mcp/client/pages.ts";
 
-const IDENTITY: Record<ListName, string> = {
+export const IDENTITY: Record<ListName, string> = {
   tools: "name",
   prompts: "name",
   resources: "uri",
   resourceTemplates: "uriTemplate",
 };
+
+export const INFERRED = "Inferred from recorded calls.";
 
 export const LIST_NAMES = Object.keys(LIST_METHODS) as ListName[];
 
@@ -33,5 +35,5 @@ export class Listings {
 /** A definition for a tool that was never listed. It names the arguments seen, and refuses nothing. */
 export function inferredTool(name: string, argumentNames: Iterable<string>): JsonObject {
   const properties = Object.fromEntries(Array.from(argumentNames, (argument) => [argument, {}]));
-  return { name, description: "Inferred from recorded calls.", inputSchema: { type: "object", properties } };
+  return { name, description: INFERRED, inputSchema: { type: "object", properties } };
 }

@@ -1,0 +1,128 @@
+import { clip, plural, printable } from "../../base/text.ts";
+import { xml } from "../verify/render.ts";
+import { type Change, type DiffReport, type Level, LEVELS, type Subject } from "./report.ts";
+
+const HEADINGS: Record<Level, [heading: string, mark: string]> = {
+  breaking: ["Breaking", "✗"],
+  undecided: ["Cannot tell whether these break a caller", "?"],
+  compatible: ["Compatible", "+"],
+  reworded: ["Reworded (--json has the texts)", "~"],
+};
+const NOUNS: Partial<Record<Change["kind"], string>> = { resourceTemplate: "resource template" };
+const MAX_NAMES = 5;
+const MAX_HARMED_NAMES = 20;
+const MAX_PER_CALL = 5;
+
+/** What breaks comes first. A change that many share takes one line. */
+export function diffText(report: DiffReport, subjects: Subject[]): string {
+  const counts = LEVELS.filter((level) => report[level] > 0 || level === "breaking").map((level) =>
+    `${report[level]} ${level}`
+  );
+  const compared = [...Map.groupBy(subjects, nounOf)].map(([noun, own]) => plural(own.length, noun)).join(
+    ", ",
+  );
+  const lines = [
+    `${report.changes.length === 0 ? "No change" : counts.join(", ")}${compared && `, in ${compared}`}.`,
+  ];
+  for (const level of LEVELS) {
+    const changes = report.changes.filter((change) => change.level === level);
+    const [heading, mark] = HEADINGS[level];
+    if (changes.length > 0) {
+      lines.push(
+        "",
+        heading,
+        ...linesOf(changes, level).map((line) => line[0] === " " ? `   ${line}` : `  ${mark} ${line}`),
+      );
+    }
+  }
+  const { skipped = [], volatile = 0 } = report.calls ?? {};
+  if (skipped.length > 0) {
+    lines.push(
+      "",
+      "Not sent",
+      ...skipped.map(({ name, reason }) => `  - ${clip(name, 100)}: ${reason}`),
+    );
+  }
+  if (volatile > 0) lines.push("", `Left out as changing by themselves: ${plural(volatile, "value")}.`);
+  // A line break in a name must not be able to forge a finding.
+  return lines.map((line) => printable(line.replace(/[\r\n]+/g, " "))).join("\n");
+}
+
+function linesOf(changes: Change[], level: Level): string[] {
+  const isHarmful = level === "breaking" || level === "undecided";
+  const calls = Map.groupBy(changes.filter(({ kind }) => isHarmful && kind === "call"), titleOf);
+  const ofCalls = [...calls].flatMap(([title, own]) => [
+    title,
+    ...own.slice(0, MAX_PER_CALL).map((change) => ` ${wordsOf(change)}`),
+    ...own.length > MAX_PER_CALL ? [` and ${own.length - MAX_PER_CALL} more`] : [],
+  ]);
+  const rest = changes.filter(({ kind }) => !isHarmful || kind !== "call");
+  const keyOf = (change: Change): string =>
+    level === "reworded" && change.path ? `descriptions in ${/^\w+/.exec(change.path)}` : wordsOf(change);
+  const groups = Map.groupBy(rest, (change) => JSON.stringify([change.server, change.kind, keyOf(change)]));
+  return [
+    ...ofCalls,
+    ...Array.from(groups.values(), (own) => {
+      const first = own[0]!;
+      const names = [
+        ...new Map(own.map(({ kind, name }) => [name, kind === "call" ? name.split(" ")[0] : name])).values(),
+      ];
+      if (names.length === 1) return `${titleOf(first)}: ${keyOf(first)}`;
+      const shown = names.slice(0, isHarmful ? MAX_HARMED_NAMES : MAX_NAMES);
+      const more = names.length > shown.length ? `, and ${names.length - shown.length} more` : "";
+      return `${first.server ? `${first.server}: ` : ""}${plural(names.length, nounOf(first))}: ${
+        keyOf(first)
+      } (${shown.join(", ")}${more})`;
+    }),
+  ];
+}
+
+/** One test case for each thing that was compared. What is undecided is skipped, or with `strict` an error. */
+export function diffJunit(report: DiffReport, subjects: Subject[], strict = false): string {
+  const byTitle = Map.groupBy(report.changes, titleOf);
+  const cases = [...new Set([...subjects.map(titleOf), ...byTitle.keys()])].map((title) => {
+    const changes = byTitle.get(title) ?? [];
+    const worst = changes[0]?.level;
+    const tag = worst === "breaking"
+      ? "failure"
+      : worst !== "undecided"
+      ? "system-out"
+      : strict
+      ? "error"
+      : "skipped";
+    return { title, tag, lines: changes.map((change) => `${change.level}: ${wordsOf(change)}`) };
+  });
+  for (const { name, reason } of report.calls?.skipped ?? []) {
+    cases.push({ title: `call ${name}`, tag: "skipped", lines: [reason] });
+  }
+  const count = (wanted: string): number => cases.filter(({ tag }) => tag === wanted).length;
+  const counts = `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
+  return [
+    `<?xml version="1.0" encoding="UTF-8"?>`,
+    `<testsuites ${counts}>`,
+    `  <testsuite name="${xml(`${report.old} → ${report.new}`)}" ${counts} skipped="${count("skipped")}">`,
+    ...cases.map(({ title, tag, lines }) => {
+      const opening = `    <testcase name="${xml(title)}" classname="diff"`;
+      if (lines.length === 0) return `${opening}/>`;
+      const message = tag === "system-out" ? "" : ` message="${xml(clip(lines[0]!, 300))}"`;
+      return `${opening}>\n      <${tag}${message}>${xml(lines.join("\n"))}</${tag}>\n    </testcase>`;
+    }),
+    "  </testsuite>",
+    "</testsuites>",
+    "",
+  ].join("\n");
+}
+
+function nounOf({ kind }: Subject): string {
+  return NOUNS[kind] ?? kind;
+}
+
+function titleOf(subject: Subject): string {
+  return `${subject.server ? `${subject.server}: ` : ""}${nounOf(subject)} ${subject.name}`.trimEnd();
+}
+
+function wordsOf({ path, message }: Change): string {
+  return path
+    ? `${path}${/^(is|can|no|now|has|cannot|changed) /.test(message) ? "" : ":"} ${message}`
+    : message;
+}
