@@ -82,7 +82,7 @@ export async function startRun(
     url: tap!.url + clientPath(upstream),
   }));
   const main = tapped.find(({ server }) => !server) ??
-    (lab && { url: replayed.length > 1 ? replayed[0]!.url : `${lab.url}/mcp` });
+    (lab && { url: replayed.length > 1 || servers[0]?.isPart ? replayed[0]!.url : `${lab.url}/mcp` });
   const running = stack.move();
   return {
     proxy,

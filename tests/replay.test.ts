@@ -253,6 +253,23 @@ Deno.test("a turn's download fails for the agent that broke it, and passes once 
   assert.deepEqual(outcomes, [["ANTIPATTERN", false], ["PASS", true]]);
 });
 
+Deno.test("a tool that only the top of a file has is not on its server", async () => {
+  const tools = ["own", "served"].map((name) => ({ name, inputSchema: { type: "object" } }));
+  await using lab = await createHandler({
+    mock: { tools, servers: [{ label: "a", tools: tools.slice(1) }] },
+  });
+  const list = { jsonrpc: "2.0", id: 1, method: "tools/list", params: { _meta: META } };
+  const headers = {
+    accept: "application/json",
+    "mcp-protocol-version": REVISION,
+    "mcp-method": "tools/list",
+  };
+  const ask = (path) => post(lab, { model: undefined, ...list }, path, headers);
+  assert.deepEqual((await ask("/servers/a/mcp")).result.tools.map(({ name }) => name), ["served"]);
+  assert.equal((await ask("/mcp")).result.tools.length, 2);
+  assert.match((await ask("/servers/b/mcp")).error.message, /has no server "b".* It has: a\./);
+});
+
 Deno.test("a faulty step or server is refused with its place", async () => {
   for (
     const [mock, message] of [

@@ -22,9 +22,9 @@ export function replayCommand(
   const empty = join(folder, "no-tools.json");
   Deno.writeTextFileSync(empty, JSON.stringify({ tools: [] }));
   note(
-    `The recording has no server ${quote(name)}, so an empty one took its place. It has: ${
-      [...ports.keys()].join(", ")
-    }.`,
+    `The recording has no server ${
+      quote(name)
+    }, so one with no tools stands in where the client allows that. It has: ${[...ports.keys()].join(", ")}.`,
   );
   return [...thisProgram("serve"), "serve", "--stdio", "--quiet", empty];
 }

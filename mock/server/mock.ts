@@ -44,6 +44,8 @@ export interface RecordedServer {
   label: string;
   url?: string;
   transport?: "sse";
+  /** Its file has further servers or tools, so it is not the same as all of them served as one. */
+  isPart: boolean;
 }
 
 export interface MockTool {

@@ -23,7 +23,8 @@ export function serverParts({ file, content }: Part, read: (file: DataFile) => P
     }
     const value = { recorded: content.recorded, tools: [], ...without(entry, IDENTITY) };
     const part = read(dataFile(value, (path) => file.locate(["servers", index, ...path])));
-    return { ...part, server: { label, url, transport } };
+    const isPart = all.length > 1 || ("tools" in entry && content.tools !== undefined);
+    return { ...part, server: { label, url, transport, isPart } };
   });
 }
 

@@ -139,11 +139,13 @@ function serversOf(turn: Turn, exchanges: { row: Row; reply: Reply }[], rows: Ro
   for (const row of rows) if (row.wire !== "model" && own.has(row.id ?? row)) each.add(row);
   const found = each.end();
   const whole = serverOf(turn, exchanges);
-  if (found.length < 2) return { ...whole, servers: [found[0]?.identity ?? { label: "server" }] };
   const servers = found.map(entryOf);
   const listed = new Set(servers.flatMap(({ tools }) => tools as JsonObject[]).map(({ name }) => name));
   const tools = (whole.tools as JsonObject[]).filter(({ name }) => !listed.has(name));
-  return { tools: tools.length > 0 ? tools : undefined, servers };
+  if (found.length > 1) return { tools: tools.length > 0 ? tools : undefined, servers };
+  // The reference client needs the agent's own tools served. The agent must not find them on its server.
+  const only = tools.length > 0 && listed.size > 0 && { tools: servers[0]!.tools };
+  return { ...whole, servers: [{ label: "server", ...found[0]?.identity, ...only }] };
 }
 
 function serverOf({ servers, steps }: Turn, exchanges: { row: Row; reply: Reply }[]): JsonObject {

@@ -1,7 +1,7 @@
 // The case `replay`: record an agent against a lab that plays its model and against real servers, and replay it with
 // all of those gone, from another folder.
 import { diagnose, startLab } from "../../../mod.ts";
-import { jsonLines, labCommand, tempDir } from "../../support/process.ts";
+import { labCommand, tempDir } from "../../support/process.ts";
 import { summary } from "../summary.ts";
 import { AGENTS } from "./agents.ts";
 import { httpsBefore } from "./https.ts";
@@ -88,6 +88,6 @@ export async function* replayProblems(agent, { name, via }) {
       ...words,
       ...setUp.flags ?? [],
     ], log);
-    return { ...output, turns: await diagnose(jsonLines(Deno.readTextFileSync(log))) };
+    return { ...output, turns: await diagnose(log) };
   }
 }
