@@ -70,6 +70,16 @@ export function nestsDeeperThan(text: string, limit: number): boolean {
   return false;
 }
 
+/** The same for a parsed value, which is much quicker to walk than its text is to scan. */
+export function isDeeperThan(value: unknown, limit: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (limit === 0) return true;
+  for (const member of Array.isArray(value) ? value : Object.values(value)) {
+    if (typeof member === "object" && isDeeperThan(member, limit - 1)) return true;
+  }
+  return false;
+}
+
 export function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     if (backslashesBefore(text, at) % 2 === 0) return at;

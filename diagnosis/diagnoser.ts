@@ -37,18 +37,20 @@ export async function* diagnoseEntries(
 ): AsyncGenerator<Diagnosed> {
   const diagnoser = new Diagnoser(FOR_FILES, options);
   // Turns close out of order, since one that waits for more stays open longer.
-  const held: Turn[] = [];
+  const held: Started[] = [];
   for await (const entry of entries) {
     const closed = diagnoser.add(entry);
     if (closed.length === 0) continue;
-    for (const turn of closed) {
+    for (const turn of closed.map(started)) {
       held.splice(held.findLastIndex((other) => byStart(other, turn) <= 0) + 1, 0, turn);
     }
-    while (held.length > MAX_HELD || (held[0] && !(startOf(held[0]) > diagnoser.cutter.openSince))) {
-      yield await diagnoser.judge(held.shift()!);
+    while (held.length > MAX_HELD || (held[0] && !(held[0].start > diagnoser.cutter.openSince))) {
+      yield await diagnoser.judge(held.shift()!.turn);
     }
   }
-  for (const turn of [...held, ...diagnoser.cutter.end()].sort(byStart)) yield await diagnoser.judge(turn);
+  for (const { turn } of [...held, ...diagnoser.cutter.end().map(started)].sort(byStart)) {
+    yield await diagnoser.judge(turn);
+  }
 }
 
 /** Rows that come from no file, with their positions. */
@@ -57,12 +59,14 @@ export async function* numbered(rows: Iterable<Row> | AsyncIterable<Row>): Async
   for await (const row of rows) yield { row, source: "rows", position: ++position };
 }
 
-function startOf(turn: Turn): number {
-  return openingOf(turn).start;
+type Started = { turn: Turn; start: number };
+
+function started(turn: Turn): Started {
+  return { turn, start: openingOf(turn).start };
 }
 
-function byStart(a: Turn, b: Turn): number {
-  return startOf(a) - startOf(b) || 0;
+function byStart(a: Started, b: Started): number {
+  return a.start - b.start || 0;
 }
 
 export class Diagnoser {

@@ -31,7 +31,9 @@ const MAX_WARNINGS = 20;
 /** Sums an examination up. `severalSources` adds the file of each row to the evidence. */
 export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean): Diagnosis {
   const evidence = (places: Place[]): Evidence => {
-    const unique = [...new Map(places.map((place) => [`${place.position} ${place.source}`, place])).values()];
+    const unique = places.length < 2
+      ? places
+      : [...new Map(places.map((place) => [`${place.position} ${place.source}`, place])).values()];
     const rows = unique.map(({ position }) => position);
     return severalSources ? { rows, sources: unique.map(({ source }) => source) } : { rows };
   };
@@ -58,7 +60,8 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
       basis,
       ...evidence(places),
     }));
-  const agents = agentsOf(turn).map((steps) => {
+  const loops = agentsOf(turn);
+  const agents = (loops.length > 1 ? loops : []).map((steps) => {
     const { messages, model = null } = steps[0]!.exchange.round;
     const system = messages.find(({ role }) => role === "system")?.text.trim();
     return {

@@ -13,6 +13,7 @@ const knownSchemas = new LRUCache<string, JsonObject>({
   maxSize: 4 * 2 ** 20,
   sizeCalculation: (_, text) => text.length + 2000,
 });
+const firstCopies = new WeakSet<JsonObject>();
 
 /** Whether a call's arguments parse and fit. What the client repaired or the server accepted is a warning. */
 export async function checkArguments(tracked: TrackedCall, watched: boolean): Promise<Finding[]> {
@@ -74,11 +75,17 @@ export async function checkArguments(tracked: TrackedCall, watched: boolean): Pr
 
 export async function misfitsOf(schema: unknown, value: unknown): Promise<Misfit[]> {
   if (!isObject(schema)) return [];
+  return (await misfits(firstCopyOf(schema), value)).filter(({ keyword }) => keyword !== "timeout");
+}
+
+function firstCopyOf(schema: JsonObject): JsonObject {
+  if (firstCopies.has(schema)) return schema;
   const text = JSON.stringify(schema);
-  if (!knownSchemas.has(text)) knownSchemas.set(text, schema);
-  return (await misfits(knownSchemas.get(text) ?? schema, value)).filter(({ keyword }) =>
-    keyword !== "timeout"
-  );
+  const known = knownSchemas.get(text);
+  if (known) return known;
+  knownSchemas.set(text, schema);
+  firstCopies.add(schema);
+  return schema;
 }
 
 function holdsJson(value: unknown): boolean {

@@ -19,7 +19,7 @@ export function wrongServer({ call, sent, offered, step, places }: TrackedCall):
   if (!sent || !offered) return;
   const listers = listersOf(sent);
   const got = listers.get(sent.connection.server);
-  if (!got) return;
+  if (!got || listers.size === 1) return;
   const siblings = step.tools.filter((tool) => tool !== offered && wraps(tool.name, sent.row.tool!));
   for (const wanted of listers.values()) {
     if (call.sent.some(({ connection }) => connection.server === wanted.connection.server)) continue;
@@ -43,9 +43,10 @@ export function wrongServer({ call, sent, offered, step, places }: TrackedCall):
 function listersOf(sent: Sent): Map<string, Lister> {
   const listers = new Map<string, Lister>();
   for (const connection of [sent.connection, ...sent.connection.peers(sent)]) {
+    if (listers.has(connection.server)) continue;
     const listing = connection.listings.findLast(({ start }) => start <= sent.start);
     const tool = listing?.tools?.find(({ name }) => name === sent.row.tool);
-    if (!tool || listers.has(connection.server)) continue;
+    if (!tool) continue;
     const description = asString(tool.description)?.trim() ?? "";
     listers.set(connection.server, { connection, listing: listing!, description });
   }

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { asObject, asString, type JsonObject } from "../../base/json.ts";
 import type { OfferedTool } from "../../wires/round.ts";
 import { builtInTools } from "../../clients/conventions/own-tools.ts";
@@ -72,8 +73,18 @@ function overlaps(offered: OfferedTool, listed: ListedTool): boolean {
     [name.slice(0, 24), name.slice(-24)].some((end) => squash(offered.name).includes(end));
 }
 
-/** Each run of whole words within a name. */
-function innerNames(name: string): string[] {
+const knownNames = new LRUCache<string, readonly string[]>({
+  maxSize: 2 ** 20,
+  sizeCalculation: (names, name) => (names.length + 1) * (name.length + 20),
+  memoMethod: runsOfWords,
+});
+
+/** Each run of whole words within a name. The same few names are compared over and over. */
+function innerNames(name: string): readonly string[] {
+  return knownNames.memo(name);
+}
+
+function runsOfWords(name: string): string[] {
   const parts = name.split(/[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})/u).filter(Boolean).map(squash);
   if (parts.length > MAX_PARTS) return [parts.join("")];
   return parts.flatMap((_, start) =>

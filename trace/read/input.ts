@@ -21,6 +21,10 @@ export interface Input {
   bytes(): AsyncIterable<Uint8Array>;
 }
 
+/** Each read is a trip to another thread. */
+const CHUNK_BYTES = 512 * 2 ** 10;
+const MARK_STARTS = [0xef, 0xfe, 0xff];
+
 /** A file, `-` for stdin, or the URL of a running lab. */
 export function inputOf(source: string | URL, options: ReadOptions): Input {
   const text = String(source);
@@ -34,7 +38,13 @@ async function* fileBytes(path: string): AsyncGenerator<Uint8Array> {
   try {
     using file = await Deno.open(path);
     if ((await file.stat()).isDirectory) throw new Error("it is a folder. Name the files in it");
-    yield* file.readable;
+    for (;;) {
+      const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+      const length = await file.read(chunk);
+      if (length === null) return;
+      // A pipe gives little at a time, and a view would keep the whole chunk in memory.
+      yield length < CHUNK_BYTES ? Buffer.from(chunk.subarray(0, length)) : chunk;
+    }
   } catch (error) {
     throw new UserError(`Cannot read ${path}: ${whyUnreadable(error)}.`);
   }
@@ -65,7 +75,9 @@ export async function peek(
 }
 
 /** A file's text, as UTF-8 bytes. It is UTF-8 already unless a byte order mark says UTF-16, as PowerShell's `>` does. */
-export async function* decoded(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+export async function* decoded(given: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const [head, bytes] = await peek(given, ({ length }) => length > 0);
+  if (!MARK_STARTS.includes(head[0]!)) return yield* bytes;
   const { DecodeStream } = await import("encoding-sniffer");
   const decoder = new DecodeStream({ defaultEncoding: "utf-8", maxBytes: 3 });
   // A pipeline would read ahead, and so wait on stdin after its reader has left.

@@ -1,9 +1,9 @@
 import {
   asObject,
   DEFAULT_MAX_DEPTH,
+  isDeeperThan,
   isObject,
   type JsonObject,
-  nestsDeeperThan,
   tryParse,
 } from "../../base/json.ts";
 import { notingDigits } from "../../base/exact-json.ts";
@@ -26,7 +26,7 @@ export function parseLine(line: string, expander?: Expander, position = 0): Row 
     return line.trimStart().startsWith("{") ? TORN : "it is not JSON";
   }
   if (!isObject(value)) return "it is not a trace row";
-  if (nestsDeeperThan(line, MAX_DEPTH)) return `it nests deeper than the limit of ${MAX_DEPTH} levels`;
+  if (isDeeperThan(value, MAX_DEPTH)) return `it nests deeper than the limit of ${MAX_DEPTH} levels`;
   if (value.v === COMPACT_VERSION && ("compact" in value || "crc32" in value) && expander) {
     const fault = expander.expand(value, position);
     if (typeof value.event !== "string") return "it is not a trace row";

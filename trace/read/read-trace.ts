@@ -67,9 +67,9 @@ export async function* readInput<Other = never>(
       if (line !== null && NOTHING.test(line)) continue;
       let row = line === null
         ? `it is longer than the limit of ${formatBytes(MAX_LINE_BYTES)}`
-        : line.includes("\0")
-        ? NOT_UTF8
         : parseLine(line, expander, position);
+      // No JSON holds this character.
+      if (typeof row === "string" && line?.includes("\0")) row = NOT_UTF8;
       if (row === TORN) {
         const [torn, rest] = splitAtLastRow(line!) ?? [line!];
         const lost = tornRow(torn, TORN);
