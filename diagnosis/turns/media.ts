@@ -1,3 +1,4 @@
+import { detached } from "../../base/flat.ts";
 import { asArray, asObject, asString } from "../../base/json.ts";
 import type { Sent } from "./turn.ts";
 
@@ -15,8 +16,7 @@ export function withoutMediaData(sent: Sent): Sent {
   function shortened(holder: unknown, key: string): unknown {
     const data = asString(asObject(holder)[key]) ?? "";
     if (data.length < MIN_LENGTH) return holder;
-    // A slice would keep the whole text in memory.
-    const start = structuredClone(data.slice(0, KEPT));
+    const start = detached(data.slice(0, KEPT));
     const at = body.indexOf(start);
     if (at !== -1 && body.slice(at, at + data.length) === data) {
       body = body.slice(0, at + KEPT) + body.slice(at + data.length);
@@ -28,7 +28,7 @@ export function withoutMediaData(sent: Sent): Sent {
     if (type === "resource") return { ...asObject(block), resource: shortened(resource, "blob") };
     return type === "image" || type === "audio" ? shortened(block, "data") : block;
   });
-  const response = body === whole ? row.response : { ...row.response, body: structuredClone(body) };
+  const response = body === whole ? row.response : { ...row.response, body: detached(body) };
   return {
     ...sent,
     row: { ...row, result: undefined, response },

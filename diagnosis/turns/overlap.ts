@@ -1,4 +1,5 @@
 // A text kept as its difference from a later one. Each request of an agent is the one before it with a little more.
+import { detached } from "../../base/flat.ts";
 
 type Piece = string | [from: number, to: number];
 
@@ -29,8 +30,7 @@ export class OverlappingText {
       (from, to) => a.slice(a.length - to, a.length - from) === b.slice(b.length - to, b.length - from),
     );
     this.#later = { text, head, tail };
-    // A slice would keep the whole text in memory.
-    this.#own = structuredClone(a.slice(head, a.length - tail));
+    this.#own = detached(a.slice(head, a.length - tail));
   }
 
   toString(): string {
