@@ -1,9 +1,7 @@
 import { plural, printable } from "../../base/text.ts";
 import type { Diagnosis } from "../../diagnosis/diagnosis.ts";
 import type { TraceEntry } from "../../trace/read/read-trace.ts";
-import { holdMemoryDown } from "../trace/memory.ts";
-
-const LONG_BODY = 4 * 2 ** 20;
+import { dropCopiesOf } from "../../base/memory.ts";
 
 /** Sums up what a capture lacks, for when none of its turns could be judged. */
 export class Gaps {
@@ -14,10 +12,10 @@ export class Gaps {
   async *count(entries: AsyncIterable<TraceEntry>): AsyncGenerator<TraceEntry> {
     for await (const entry of entries) {
       const { wire, request } = entry.row;
-      // Decoding it makes another copy, and no timer runs before that.
-      if ((request?.body?.length ?? 0) > LONG_BODY) holdMemoryDown();
+      dropCopiesOf(request?.body);
       if (wire === "mcp" || wire === "model") this.#rows[wire]++;
       yield entry;
+      dropCopiesOf(request?.body);
     }
   }
 

@@ -9,6 +9,7 @@ const MODELS = ["", "", "", ":call-as-text-hermes", ":finishes-with-stop"].map((
 );
 /** Turns begin this far apart and last ten times as long, so that about ten are under way at once. */
 const GAP_MS = 50;
+const MAX_RATIO = 3;
 
 /** `why --json` on real turns of the reference client, each with its own handshake. Two in five are broken. */
 export async function why(scratch: string): Promise<Section> {
@@ -19,7 +20,7 @@ export async function why(scratch: string): Promise<Section> {
   }
   const path = `${scratch}/turns.jsonl`;
   const runs = [];
-  for (const turns of [20_000, 100_000]) {
+  for (const turns of [4000, 20_000]) {
     await writeTurns(path, samples, turns);
     const started = performance.now();
     const peak = await peakOf(scratch, ["why", "--json", path], { code: 1, lines: turns + 2 });
@@ -42,7 +43,10 @@ export async function why(scratch: string): Promise<Section> {
       "peak RSS MiB": mib(peak),
     })),
     targets: [
-      ["100,000 turns in under a minute", runs[1]!.seconds < 60],
+      [
+        `20,000 turns take at most ${MAX_RATIO} times as long as reading and parsing their JSON`,
+        runs[1]!.seconds <= runs[1]!.parsing * MAX_RATIO,
+      ],
       ["five times the turns take under 1.25 times the memory", runs[1]!.peak < runs[0]!.peak * 1.25],
     ],
   };

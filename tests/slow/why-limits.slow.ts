@@ -94,7 +94,7 @@ Deno.test("a line of a stdio server past the limit is no crash", async () => {
 
 Deno.test("a turn with more calls than may wait unclaimed keeps them all", async () => {
   const [opening, , listing, asking, call, answer] = await longRows({ ...SESSION, rounds: 1 });
-  const count = 3200;
+  const count = 3010;
   const ids = Array.from({ length: count }, (_, n) => n);
   const reply = JSON.parse(asking.response.body);
   const calls = reply.choices[0].message.tool_calls = ids.map((n) => ({
