@@ -1,5 +1,5 @@
 // Writes the types of what Node.js tests hand to the lab, from the schemas that check it. Part of `deno task schema`.
-import { compile } from "json-schema-to-typescript";
+import { compile, type JSONSchema } from "json-schema-to-typescript";
 import * as z from "zod";
 import { LAB_SETTINGS } from "../app/settings.ts";
 import { MODEL_REPLY } from "../mock/model/script-schema.ts";
@@ -15,7 +15,7 @@ const SCHEMAS = {
 
 export async function nodeTypes(): Promise<string> {
   const types = Object.entries(SCHEMAS).map(([name, schema]) => {
-    const json = z.toJSONSchema(schema, { io: "input", target: "draft-7" }) as Parameters<typeof compile>[0];
+    const json = z.toJSONSchema(schema, { io: "input", target: "draft-7" }) as JSONSchema;
     // Released programs give a fault's method as any string.
     delete json.properties?.method?.enum;
     return compile(json, name, { bannerComment: "", format: false, ignoreMinAndMaxItems: true });

@@ -132,3 +132,29 @@ Deno.test("search --embeddings ranks by meaning, and says when it could not", as
   ]);
   assert.match(stderr, /^Warning: The embeddings failed, so search goes by words alone\. .*HTTP 500/);
 });
+
+Deno.test("a suite's embeddings choose its similar distractors and rank its searches", async () => {
+  await using endpoint = embeddingsServer();
+  using folder = tempDir();
+  const pay = { name: "settle", description: "Pay a bill", inputSchema: { type: "object" } };
+  folder.write("tools.json", { tools: [...TOOLS.slice(0, -1), pay] });
+  const suite = folder.write("suite.json", {
+    catalog: "tools.json",
+    embeddings: endpoint.url,
+    tools: 2,
+    distractors: "similar",
+    search: ["off", "on"],
+    cases: [{ prompt: "List invoices", expect: "list_invoices" }],
+  });
+  const { code, stderr } = await runCli(["eval", "run", suite, "--log", `${folder.path}/log.jsonl`], {
+    cwd: folder.path,
+  });
+  assert.equal(code, 0, stderr);
+  const rows = Deno.readTextFileSync(`${folder.path}/log.jsonl`).trim().split("\n").map((line) =>
+    JSON.parse(line)
+  );
+  assert.ok(rows.some(({ tool_names }) => tool_names?.toSorted().join() === "list_invoices,settle"));
+  const { result } = rows.find(({ tool }) => tool === "catalog_search");
+  assert.deepEqual(result.tools.map(({ name }) => name), ["list_invoices", "settle"]);
+  assert.equal(endpoint.texts().filter((text) => text === "settle: Pay a bill").length, 1);
+});

@@ -24,9 +24,10 @@ import { describePlan, printPlan } from "./plan.ts";
 import { Progress } from "./progress.ts";
 import { readSource } from "./source.ts";
 import { addModelFlags, type ModelFlags } from "../model-flags.ts";
+import { addEmbeddingsFlags, type EmbeddingsFlags } from "../search/meaning.ts";
 import { untilStopped } from "../process.ts";
 
-interface Flags extends ModelFlags, OutputFlags {
+interface Flags extends EmbeddingsFlags, ModelFlags, OutputFlags {
   answers?: string;
   repeats?: number;
   seed?: string;
@@ -42,7 +43,7 @@ interface Flags extends ModelFlags, OutputFlags {
 export const registerRun: Register = (command, finish) => {
   command.argument("[file]", "a YAML or JSONC suite, or a BFCL question file (default: the built-in suite)")
     .option("--answers <file>", "BFCL's answers to those questions");
-  addModelFlags(command)
+  addEmbeddingsFlags(addModelFlags(command))
     .option(
       "--repeats <count>",
       "try each case this often in each cell (default: the suite's, or 1)",

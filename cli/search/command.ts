@@ -16,7 +16,7 @@ import { type Searchable, ToolIndex } from "../../tools/search/rank.ts";
 import { estimateTokens, TOKEN_METHOD } from "../../diagnosis/doctor/tokens.ts";
 import { collect, printJson, type Register, wholeNumber } from "../command.ts";
 import { addTarget, type ConnectionFlags, parseTarget, readTarget, warn, withConnection } from "../target.ts";
-import { embeddingModel, type EmbeddingsFlags, openMeaning } from "./meaning.ts";
+import { addEmbeddingsFlags, embeddingModel, type EmbeddingsFlags, openMeaning } from "./meaning.ts";
 
 interface SearchFlags extends ConnectionFlags, EmbeddingsFlags {
   stdio?: boolean;
@@ -41,10 +41,8 @@ export const register: Register = (command) => {
     .option("--tools <list>", `built-in catalogs (default: ${DEFAULT_CATALOGS.join(",")})`, collect)
     .option("--inventory <file>", "search the tools of this inventory file")
     .option("--max-chars <n>", "the budget, as compact JSON", wholeNumber(MIN_CHARS), DEFAULT_MAX_CHARS)
-    .option("-k <n>", "the most tools to return", wholeNumber(1), DEFAULT_K)
-    .option("--embeddings <url>", "search by meaning too, with this OpenAI-compatible endpoint")
-    .option("--embeddings-model <name>", "its model (default: the only one listed)")
-    .option("--json", "print one JSON document, with the definitions")
+    .option("-k <n>", "the most tools to return", wholeNumber(1), DEFAULT_K);
+  addEmbeddingsFlags(command).option("--json", "print one JSON document, with the definitions")
     .addHelpText("after", HELP)
     .action(async (_words: string[], flags: SearchFlags) => {
       const { query, source } = readWords(command, flags);

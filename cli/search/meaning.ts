@@ -1,4 +1,5 @@
 import { isAbsolute, join } from "node:path";
+import type { Command } from "commander";
 import { reasonOf, UserError } from "../../base/errors.ts";
 import { NAME } from "../../base/version.ts";
 import { Meaning } from "../../tools/search/meaning.ts";
@@ -10,6 +11,11 @@ import { warn } from "../target.ts";
 export interface EmbeddingsFlags {
   embeddings?: string;
   embeddingsModel?: string;
+}
+
+export function addEmbeddingsFlags(command: Command): Command {
+  return command.option("--embeddings <url>", "search by meaning too, with this OpenAI-compatible endpoint")
+    .option("--embeddings-model <name>", "its model (default: the only one listed)");
 }
 
 export function embeddingModel(

@@ -36,9 +36,9 @@ export async function attempt(
 ): Promise<EvalTrial> {
   const { cell, task, repeat } = job;
   const source = task.catalog?.(cell);
-  const { tools, markMadeUp } = watchMadeUp(task.tools(cell, repeat));
+  const { tools, markMadeUp } = watchMadeUp(await task.tools(cell, repeat));
   const chatId = mintId("chat_");
-  const catalog = cell.search ? withSearch({ tools }, { only: true }) : { tools };
+  const catalog = cell.search ? withSearch({ tools }, { ...task.search, only: true }) : { tools };
   await using server = openServer(catalog, cell.strict, chatId);
   const target = { url: new URL("/mcp", IN_PROCESS_URL) };
   await using client = await ChatClient.connect(target, { ...log, fetch: server.fetch, chatId });

@@ -1,5 +1,6 @@
 import { plural } from "../../base/text.ts";
 import type { Tool } from "../../mcp/catalog.ts";
+import type { SearchOptions } from "../../tools/search/catalog.ts";
 import { CATALOG_FACTOR, SIZE_FACTOR } from "../results/trial.ts";
 import type { SuiteCatalog } from "./catalog/load.ts";
 import { catalogName } from "./catalog/schema.ts";
@@ -20,6 +21,11 @@ import { firstRepeat, type Suite } from "./suite.ts";
 
 const DEFAULT_MAX_ROUNDS = 4;
 
+export interface Embeddings extends SearchOptions {
+  /** What tells their model from another. */
+  identity: unknown[];
+}
+
 interface Pools {
   drawer: Drawer;
   /** For each tool of the drawer, the name by which the cases know it. */
@@ -33,6 +39,7 @@ export function crossSuite(
   catalogs: SuiteCatalog[],
   models: Contestant[],
   name: string,
+  embeddings?: Embeddings,
 ): Experiment {
   const sizes = sizesOf(suite, catalogs);
   for (const index of suite.cases.keys()) checkCase(suite, index, catalogs, Math.min(...sizes));
@@ -41,16 +48,24 @@ export function crossSuite(
   for (const [name, tool] of catalogs.flatMap(({ tools }) => [...tools])) {
     tools.set(name, tools.get(name) ?? tool);
   }
-  const drawer = new Drawer(tools);
+  const drawer = new Drawer(tools, embeddings);
   const names = new Map(Array.from(tools, ([name, tool]) => [tool, name]));
   const byLabel = new Map(catalogs.map((catalog) => [catalog.label, catalog]));
   return {
     name,
     cells: cellsOf(suite, models, sizes),
-    cases: suite.cases.map((one) => caseOf(one, suite, { drawer, names, byLabel })),
+    cases: suite.cases.map((one) => caseOf(one, suite, { drawer, names, byLabel })).map((one) => ({
+      ...one,
+      search: embeddings,
+    })),
     repeats: suite.repeats,
     seed: suite.seed,
-    identity: [suite.cases, suite.maxRounds, ...catalogs.flatMap(({ identity }) => identity)],
+    identity: [
+      suite.cases,
+      suite.maxRounds,
+      ...catalogs.flatMap(({ identity }) => identity),
+      ...embeddings?.identity ?? [],
+    ],
   };
 }
 
@@ -115,10 +130,12 @@ function caseOf(one: Suite["cases"][number], suite: Suite, { drawer, names, byLa
     prompt,
     rounds: { usual: Math.min(expect.length > 0 ? 2 : 1, most), most },
     catalog,
-    tools(cell, repeat): Tool[] {
+    async tools(cell, repeat): Promise<Tool[]> {
       const among = catalog(cell).tools;
-      return drawer.draw({ ...cell, prompt, needed, among, seed: JSON.stringify([suite.seed, id, repeat]) })
-        .map((tool) => among.get(names.get(tool)!)!);
+      const seed = JSON.stringify([suite.seed, id, repeat]);
+      return (await drawer.draw({ ...cell, prompt, needed, among, seed })).map((tool) =>
+        among.get(names.get(tool)!)!
+      );
     },
     async score(evidence, _written, cell): Promise<Score> {
       const expectation = expectationOf(one, catalog(cell).renamed);

@@ -1,6 +1,7 @@
 import { asString } from "../../base/json.ts";
 import { seededRandom } from "../../base/random.ts";
 import type { Tool } from "../../mcp/catalog.ts";
+import type { SearchOptions } from "../../tools/search/catalog.ts";
 import { ToolIndex } from "../../tools/search/rank.ts";
 
 export interface Draw {
@@ -19,13 +20,20 @@ export interface Draw {
 /** Draws the catalog of a trial. With one seed, a smaller catalog is part of each larger one, in its order. */
 export class Drawer {
   #index?: ToolIndex<Tool["definition"]>;
+  /** Kept, so that all cells get the same draw even if the embeddings fail in mid-run. */
+  readonly #nearest = new Map<string, Promise<string[]>>();
 
-  constructor(private readonly pool: ReadonlyMap<string, Tool>) {}
+  constructor(
+    private readonly pool: ReadonlyMap<string, Tool>,
+    private readonly search: SearchOptions = {},
+  ) {}
 
-  draw({ seed, prompt, needed, among = this.pool, size, distractors, position }: Draw): Tool[] {
+  async draw(
+    { seed, prompt, needed, among = this.pool, size, distractors, position }: Draw,
+  ): Promise<Tool[]> {
     const names = [...this.pool.keys()];
     const lacking = this.pool.size - among.size;
-    const similar = distractors === "similar" ? this.#similar(needed, prompt, size + lacking) : [];
+    const similar = distractors === "similar" ? await this.#similar(needed, prompt, size + lacking) : [];
     const chosen = new Set(needed);
     for (const name of [...similar, ...shuffled(names, `choice ${seed}`)]) {
       if (chosen.size >= size) break;
@@ -37,14 +45,25 @@ export class Drawer {
   }
 
   /** The nearest to each needed tool in turn. Where none is needed, the nearest to the prompt. */
-  #similar(needed: readonly string[], prompt: string, count: number): string[] {
-    const index = this.#index ??= new ToolIndex([...this.pool.values()].map((tool) => tool.definition));
+  async #similar(needed: readonly string[], prompt: string, count: number): Promise<string[]> {
     const queries = needed.map((name) =>
       `${name} ${asString(this.pool.get(name)!.definition.description) ?? ""}`
     );
-    return (needed.length > 0 ? queries : [prompt])
-      .flatMap((query) => index.search(query, count).map(({ tool }, rank) => ({ name: tool.name, rank })))
+    const lists = await Promise.all((needed.length > 0 ? queries : [prompt]).map((query) => {
+      if (!this.#nearest.has(query)) this.#nearest.set(query, this.#rank(query));
+      return this.#nearest.get(query)!;
+    }));
+    return lists.flatMap((names) => names.slice(0, count).map((name, rank) => ({ name, rank })))
       .sort((a, b) => a.rank - b.rank).map(({ name }) => name);
+  }
+
+  async #rank(query: string): Promise<string[]> {
+    this.#index ??= new ToolIndex(
+      Array.from(this.pool, ([name, { definition }]) => ({ ...definition, name })),
+    );
+    const { ranked, failure } = await this.#index.blended(query, this.pool.size, this.search.meaning);
+    if (failure) this.search.warn?.(failure);
+    return ranked.map(({ tool }) => tool.name);
   }
 }
 

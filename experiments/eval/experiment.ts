@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { UserError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import type { Tool } from "../../mcp/catalog.ts";
+import type { Awaitable, Tool } from "../../mcp/catalog.ts";
+import type { SearchOptions } from "../../tools/search/catalog.ts";
 import type { ChatMessage } from "../../wires/client/types.ts";
 import type { ModelCall } from "../bfcl/score.ts";
 import type { Factors, Trial } from "../results/trial.ts";
@@ -61,7 +62,9 @@ export interface Case {
   rounds: { usual: number; most: number };
   /** What the tools are drawn from. A case of BFCL brings its own. */
   catalog?(cell: Cell): SuiteCatalog;
-  tools(cell: Cell, repeat: number): Tool[];
+  tools(cell: Cell, repeat: number): Awaitable<Tool[]>;
+  /** How `catalog_search` ranks, in a cell that has it. */
+  search?: SearchOptions;
   /** `written` has the calls of the first reply, with their arguments as the model spelt them. */
   score(evidence: Evidence, written: ModelCall[], cell: Cell): Promise<Score>;
 }

@@ -27,6 +27,15 @@ const MODEL = z.preprocess(
   }, "a model's name, a URL, or {name, url}"),
 );
 
+const EMBEDDINGS = z.preprocess(
+  (value) => typeof value === "string" ? { url: value } : value,
+  object({
+    url: z.url({ protocol: /^https?$/, error: "an endpoint, such as http://127.0.0.1:11434/v1" }),
+    name: text.optional(),
+    apiKeyEnv: text.optional(),
+  }, "a URL, or {url, name}"),
+);
+
 const CALL = z.preprocess(
   (value) => typeof value === "string" ? { tool: value } : value,
   object(
@@ -76,6 +85,7 @@ export const SUITE = object({
   position: some(oneOf(["random", "first", "middle", "last"])).optional(),
   validation: some(oneOf(["coerce", "strict"])).optional(),
   search: some(SWITCH).optional(),
+  embeddings: EMBEDDINGS.optional(),
   repeats: whole(1, MAX_REPEATS).default(1),
   seed: label.default("1"),
   maxRounds: whole(1, 64).optional(),

@@ -43,7 +43,10 @@ Deno.test("every factor is crossed, and one that is left out gets no column", as
 Deno.test("catalogs are paired across cells, nested by size, and drawn anew for each repeat and seed", async () => {
   const drawn = async (more: string, repeat = 0): Promise<string[][]> => {
     const { cells, cases } = await experimentOf(ONE_CASE + more);
-    return cells.map((cell) => cases[0]!.tools(cell, repeat).map(({ definition }) => definition.name));
+    return await Array.fromAsync(
+      cells,
+      async (cell) => (await cases[0].tools(cell, repeat)).map(({ definition }) => definition.name),
+    );
   };
   const [small, large, smallAgain] = await drawn("prompts: [x, y]\ntools: [5, 40]");
   assert.deepEqual([small!.length, new Set(large).size, small!.includes("get_order")], [5, 40, true]);

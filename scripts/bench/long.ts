@@ -70,7 +70,18 @@ async function run(
   await using upstream = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, longUpstream(session));
   const origin = `http://127.0.0.1:${upstream.addr.port}`;
   const log = `${scratch}/long.jsonl`;
-  const args = [MAIN, "tap", "--mcp", `${origin}/mcp`, "--model", origin, "--log", log, "--compact", "--port"];
+  const args = [
+    MAIN,
+    "tap",
+    "--mcp",
+    `${origin}/mcp`,
+    "--model",
+    origin,
+    "--log",
+    log,
+    "--compact",
+    "--port",
+  ];
   await using tap = await start({ name: "tap", runtime: "deno", args }, false);
   const url = `http://127.0.0.1:${tap.port}`;
   await sendLongSession(url, session);

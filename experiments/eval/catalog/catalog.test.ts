@@ -187,7 +187,10 @@ Deno.test("files with other tools, orders and names get one draw, and differ in 
   const catalog = { a: "a.json", b: { extends: "b.json", tools: { log: { name: "past" } } } };
   const { cells, cases } = await experimentOf({ catalog }, { "b.json": other });
   assert.deepEqual(cells.map(({ factors }) => factors.tools), ["all", "all"]);
-  const [a, b] = cells.map((cell) => cases[0].tools(cell, 0).map(({ definition }) => definition.name));
+  const [a, b] = await Array.fromAsync(
+    cells,
+    async (cell) => (await cases[0].tools(cell, 0)).map(({ definition }) => definition.name),
+  );
   assert.deepEqual(b.filter((name) => name !== "extra"), a.map((name) => name.replace("log", "past")));
   assert.equal(b.length, 5);
 });
