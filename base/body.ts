@@ -8,17 +8,23 @@ export class BrokenRequest extends UserError {
   }
 }
 
-/** Reads a request or response body, or returns undefined as soon as it is known to pass the limit. */
+/**
+ * Reads a request or response body, or returns undefined as soon as it is known to pass the limit. `headers` stand in
+ * for the source's own, which are slow to ask. With `{}` a declared length is not believed.
+ */
 export async function readCapped(
   source: Request | Response,
   limit: number,
-  declared = source.headers.get("content-length"),
+  headers?: Record<string, string>,
 ): Promise<string | undefined> {
-  if (declared !== null && Number(declared) > limit) return undefined;
+  const header = (name: string): string | undefined =>
+    headers ? headers[name] : source.headers.get(name) ?? undefined;
+  const declared = header("content-length");
+  if (declared !== undefined && Number(declared) > limit) return undefined;
   // A request's length is enforced by the HTTP server. A response's may count compressed bytes.
   // `text()` leaves a copy of the bytes with the request, so it is not for long ones.
-  const isShort = declared !== null && Number(declared) < 4 * 2 ** 20;
-  if (isShort && source instanceof Request && !source.headers.has("content-encoding")) {
+  const isShort = declared !== undefined && Number(declared) < 4 * 2 ** 20;
+  if (isShort && source instanceof Request && header("content-encoding") === undefined) {
     return await source.text().catch(brokeOff);
   }
   const bytes =

@@ -301,3 +301,14 @@ Deno.test("a long model request is on record whole, and as far as it came where 
   cut.client.socket.destroy();
   assert.equal((await cut.tap.row()).request.body, body.slice(0, -4));
 });
+
+Deno.test("a 64-bit integer keeps its digits in the row of a streamed reply", async () => {
+  using folder = new DisposableStack();
+  const log = folder.adopt(Deno.makeTempFileSync({ suffix: ".jsonl" }), Deno.removeSync);
+  const id = '{"id":9007199254740993}';
+  await using t = await opened(rawPost("/mcp", CALL.replace('"t"', `"t","arguments":${id}`)), { log });
+  t.server.write(SSE_HEAD + chunk(`data: {"jsonrpc":"2.0","id":7,"result":{"structuredContent":${id}}}\n\n`));
+  await t.tap.row();
+  const text = Deno.readTextFileSync(log);
+  assert.ok(text.includes(`"arguments":${id}`) && text.includes(`"result":${id}`), text);
+});

@@ -5,24 +5,40 @@ const HINTS = [
     .split(" "),
   String.raw`pat[-_=:\\"' ]`,
 ];
-const nextHint = searchByStarts(HINTS, "iy");
+const ANY_HINT = new RegExp(HINTS.join("|"), "iy");
+const HINT_STARTS = startsOf(HINTS);
+const encoder = new TextEncoder();
+const ascii = new Uint8Array(4096);
 
 /** A quick look that spares most rows their redaction. */
 export function mayHoldSecret(text: string): boolean {
-  return text.includes("@") || nextHint(text, 0) !== undefined;
+  if (text.includes("@")) return true;
+  // Bytes are read in a third of the time that characters take.
+  const { read, written } = encoder.encodeInto(text, ascii);
+  if (read < text.length || written > read) return firstMatch(text, 0, HINT_STARTS, ANY_HINT) !== undefined;
+  for (let i = 0, window = 0; i < written; i++) {
+    window = slide(window, ascii[i]!);
+    if (HINT_STARTS[window] === 0 || i < 2) continue;
+    ANY_HINT.lastIndex = i - 2;
+    if (ANY_HINT.test(text)) return true;
+  }
+  return false;
 }
 
 /** Tries the patterns only where the first three characters of one stand. One pattern of them all is several times slower. */
 export function searchByStarts(
   patterns: string[],
-  flags: "y" | "iy",
 ): (text: string, from: number) => RegExpExecArray | undefined {
-  const any = new RegExp(patterns.join("|"), flags);
+  const [starts, any] = [startsOf(patterns), new RegExp(patterns.join("|"), "y")];
+  return (text, from) => firstMatch(text, from, starts, any);
+}
+
+function startsOf(patterns: string[]): Uint8Array {
   const starts = new Uint8Array(2 ** 15);
   for (const pattern of patterns) {
     starts[[0, 1, 2].reduce((window, i) => slide(window, pattern.charCodeAt(i)), 0)] = 1;
   }
-  return (text, from) => firstMatch(text, from, starts, any);
+  return starts;
 }
 
 function firstMatch(

@@ -30,7 +30,7 @@ const SHAPES = [
   String.raw`://[^\s/:@"\\]{0,100}:([^\s/@"\\]{1,200})(?=@)`,
   String.raw`PRIVATE KEY-----((?:[A-Za-z0-9+/=]|\\+[nr]){40,})`,
 ];
-const nextShape = searchByStarts(SHAPES, "y");
+const nextShape = searchByStarts(SHAPES);
 /** It starts with plain text and only then looks behind it, which is several times faster to scan for. */
 const PARAMETER =
   /=(?<=(?:[?&]|\bbody":")(?:key|token|sig|[\w-]{0,20}signature|x-amz-credential|[\w-]{0,40}(?:password|secret|api[-_]?key|(?:access|refresh|id)_token|code_verifier))=)([^&;#\s"'`\\]+)/gi;

@@ -26,7 +26,7 @@ export function probe(path: string, url: string, init: RequestInit, options: Ser
 /** The JSON object at a URL, if it has one. */
 export function probeDocument(url: string, options: ServerOptions): Promise<JsonObject | undefined> {
   return ask(new URL(url).pathname, url, {}, options, async (response) => {
-    const document = tryParse(await readCapped(response, MAX_DOCUMENT_BYTES, null) ?? "");
+    const document = tryParse(await readCapped(response, MAX_DOCUMENT_BYTES, {}) ?? "");
     return response.ok && isObject(document) ? document : undefined;
   });
 }

@@ -79,7 +79,8 @@ export class IncomingRequest {
   /** Sends a whole response. */
   async reply(status: number, headers: Record<string, string>, body?: string): Promise<void> {
     this.exchange.response = { status, headers, body };
-    await this.record();
+    const recorded = this.record();
+    if (recorded) await recorded;
     this.#respond(new Response(body, { status, headers }));
   }
 

@@ -9,11 +9,7 @@ export async function readJsonBody(
   { request, headers, exchange }: IncomingRequest,
   { maxRequestBytes, maxDepth }: McpSettings,
 ): Promise<unknown> {
-  const text = exchange.request.body = await readCapped(
-    request,
-    maxRequestBytes,
-    headers["content-length"],
-  );
+  const text = exchange.request.body = await readCapped(request, maxRequestBytes, headers);
   if (text === undefined) {
     throw invalidRequest(
       `The request is past the limit of ${formatBytes(maxRequestBytes)} (--max-request-mb).`,

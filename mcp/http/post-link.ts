@@ -71,25 +71,19 @@ export class PostLink implements Link {
     for (const call of calls) await call.ended;
     const damaged = damagedCall(calls);
     if (damaged && await this.#sendDamaged(damaged, batch)) return;
-    const replies = calls.flatMap((call) => call.reply ?? []);
+    const replies = calls.map((call) => call.reply).filter((reply) => reply !== undefined);
     if (replies.length < calls.length) incoming.exchange.cut ??= "cancelled";
     if (this.#resumable) {
       this.#resumable.end(replies);
       return await incoming.record();
     }
     if (this.#streaming) {
-      return await incoming.close(
-        this.sse ? replies.map((reply) => frame(reply)).join("") : this.#json(batch),
-      );
+      return await incoming.close(this.sse ? frames(replies) : this.#json(batch));
     }
 
     const status = batch ? 200 : calls[0]!.status;
     if (this.sse && status === 200) {
-      return await incoming.reply(
-        200,
-        this.#headers(WHOLE_SSE_HEADERS),
-        replies.map((reply) => frame(reply)).join(""),
-      );
+      return await incoming.reply(200, this.#headers(WHOLE_SSE_HEADERS), frames(replies));
     }
     await incoming.reply(status, this.#headers(JSON_HEADERS), this.#json(batch));
   }
@@ -157,4 +151,8 @@ export class PostLink implements Link {
     const opens = this.session && call?.request.method === "initialize" && !call.reply?.error;
     return opens ? { ...base, "mcp-session-id": this.session.id } : base;
   }
+}
+
+function frames(replies: RpcMessage[]): string {
+  return replies.length === 1 ? frame(replies[0]!) : replies.map((reply) => frame(reply)).join("");
 }

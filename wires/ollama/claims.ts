@@ -26,5 +26,5 @@ async function startOf(request: Request): Promise<string> {
   const { url, method } = request;
   const headers = [...request.headers].filter(([name]) => name === "content-encoding");
   const copy = new Request(url, { method, headers, body: Buffer.concat(chunks) });
-  return await readCapped(copy, 16 * PEEK_BYTES, null) ?? "";
+  return await readCapped(copy, 16 * PEEK_BYTES, {}) ?? "";
 }
