@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { dirname } from "node:path";
+import { borrowedConcat } from "../base/borrowed-concat.ts";
 import { reasonOf, UserError } from "../base/errors.ts";
 import { Compactor } from "./compactor.ts";
 import type { Row } from "./row.ts";
@@ -148,7 +149,7 @@ export class LogFile {
   /** With its line end. Adding that to the text would copy a long line once more. */
   #encode(line: string | Uint8Array[]): Uint8Array {
     const start = Number(this.#torn);
-    if (typeof line !== "string") return Buffer.concat([LINE_END.subarray(0, start), ...line, LINE_END]);
+    if (typeof line !== "string") return borrowedConcat([LINE_END.subarray(0, start), ...line, LINE_END]);
     const fits = line.length * 3 + 2 <= this.#scratch.length;
     const bytes = fits ? this.#scratch : Buffer.allocUnsafe(Buffer.byteLength(line) + 2);
     bytes[0] = 0x0a;

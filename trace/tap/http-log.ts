@@ -1,5 +1,5 @@
-import { Buffer } from "node:buffer";
 import type { IncomingMessage } from "node:http";
+import { borrowedConcat } from "../../base/borrowed-concat.ts";
 import { type Exchange, keepChunk, preciseNow, type Watcher } from "../../mcp/exchange.ts";
 import { BodyText } from "./body-text.ts";
 import { type Channel, rpcMessages } from "./channel.ts";
@@ -64,14 +64,15 @@ export class HttpLog {
     const { chunks, timer } = this.#unread;
     this.#unread = undefined;
     clearTimeout(timer);
-    this.#keepRequest(this.#requestText.decode(Buffer.concat(chunks)));
+    this.#keepRequest(this.#requestText.decode(borrowedConcat(chunks)));
   }
 
   /** An MCP request is needed at its end, to pair it with its reply. */
   #mayWait(bytes: Uint8Array): boolean {
     const { wire, response } = this.exchange;
     return this.#unread !== undefined ||
-      (wire === "model" && !response && bytes.length >= LONG_CHUNK_BYTES && this.#requestText.isPlain);
+      (wire === "model" && !response && bytes.length >= LONG_CHUNK_BYTES && this.#requestText.isPlain &&
+        !this.#requestText.transcript);
   }
 
   #keepRequest(text: string): void {
