@@ -2,6 +2,10 @@
 import process from "node:process";
 
 const HIGH_BYTES = 150 * 2 ** 20;
+/** A server holds more, and its pauses are felt. */
+const SERVER_HIGH_BYTES = 200 * 2 ** 20;
+const SERVER_GROWTH_BYTES = 12 * 2 ** 20;
+const LONG_LENGTH = 2 ** 16;
 /** Collecting may take one part in this many of the time. */
 const TIME_SHARE = 8;
 /** After this much growth since the last collection, the next does not wait its turn. Long rows get there at once. */
@@ -14,13 +18,19 @@ let notBefore = 0;
 let rssAfter = 0;
 
 /** Collects garbage once memory is high. */
-export function holdMemoryDown(): void {
+export function holdMemoryDown(urgentGrowth = URGENT_GROWTH_BYTES): void {
   const started = performance.now();
   const { rss } = Deno.memoryUsage();
-  if (rss < HIGH_BYTES || (started < notBefore && rss < rssAfter + URGENT_GROWTH_BYTES)) return;
+  if (rss < HIGH_BYTES || (started < notBefore && rss < rssAfter + urgentGrowth)) return;
   collect();
   rssAfter = Deno.memoryUsage().rss;
   notBefore = started + (performance.now() - started) * TIME_SHARE;
+}
+
+/** For a server that has handled a text. Short texts cost nothing. */
+export function holdMemoryDownAfter(text: string): void {
+  if (text.length < LONG_LENGTH) return;
+  if (Deno.memoryUsage().rss > SERVER_HIGH_BYTES) holdMemoryDown(SERVER_GROWTH_BYTES);
 }
 
 /** Goes between the steps that each copy a text, so that the copies of a huge one do not add up. */

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { LRUCache } from "lru-cache";
+import { holdMemoryDownAfter } from "../base/memory.ts";
 import { type Piece, PiecePool, textOf } from "./pieces.ts";
 import type { Rows, StoredRow } from "./store.ts";
 
@@ -62,6 +63,7 @@ export class MemoryRows implements Rows {
         if (scopes[i] !== scope) continue;
         const piece = shared.get(i)?.piece;
         const line = piece ? textOf(piece) : bytes.toString("utf8", ends[i - 1] ?? 0, ends[i]);
+        holdMemoryDownAfter(line);
         yield { position: firstPosition + i, line };
       }
     }

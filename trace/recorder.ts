@@ -1,6 +1,6 @@
 import { reasonOf } from "../base/errors.ts";
 import { flat } from "../base/flat.ts";
-import { dropCopiesOf } from "../base/memory.ts";
+import { dropCopiesOf, holdMemoryDownAfter } from "../base/memory.ts";
 import { type Exchange, preciseNow, type Watcher } from "../mcp/exchange.ts";
 import { type Redacted, redacted } from "./redact.ts";
 import type { Row } from "./row.ts";
@@ -56,6 +56,7 @@ export class Recorder implements Watcher {
           const write = sink(line, clean, bytes);
           if (write) writes.push(write.catch(failed));
         }
+        holdMemoryDownAfter(line);
       }
     } catch (error) {
       failed(error);

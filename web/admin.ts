@@ -15,10 +15,11 @@ export function adminRoutes(rows: Rows, control?: Control): Hono<AdminEnv> {
   const known = (): string[] => app.routes.map(({ method, path }) => `${method} /_lab${path}`);
   app.get("/", ({ env }) => Response.json({ scope: env.scope, routes: known() }));
   app.get("/trace", async ({ env }) => {
-    const lines = async function* (): AsyncIterable<string> {
-      for await (const { line } of rows.read(env.scope)) yield `${line}\n`;
+    const lines = async function* (): AsyncIterable<Uint8Array> {
+      const encoder = new TextEncoder();
+      for await (const { line } of rows.read(env.scope)) yield encoder.encode(`${line}\n`);
     };
-    return new Response(ReadableStream.from(lines()).pipeThrough(new TextEncoderStream()), {
+    return new Response(ReadableStream.from(lines()), {
       headers: {
         "content-type": "application/x-ndjson",
         "x-lab-rows-dropped": String(await rows.dropped(env.scope)),
