@@ -7,6 +7,7 @@ import {
 } from "../base/credentials.ts";
 import { holdsLongInteger, notingDigits, withDigits } from "../base/exact-json.ts";
 import { itemize } from "../base/list-items.ts";
+import { dropCopiesOf } from "../base/memory.ts";
 import { loginStepOf } from "./login-step.ts";
 import { maskAcrossDeltas, type Span, withoutAssignments } from "./redact-deltas.ts";
 import { withCleanItems } from "./redact-items.ts";
@@ -73,6 +74,7 @@ function redactedWhole(row: Row, secrets: string[], isOutline = false): Redacted
   const unsent = response?.body === undefined && row.result !== undefined;
   if (isOutline || unsent || sources.some((text) => text && mayHoldSecret(text))) {
     line = masked(line, spansInRow(line, row, secrets));
+    dropCopiesOf(line);
   }
   // Anywhere else a parameter of this name is as likely a product's or a country's.
   if (row.wire === "mcp" && !row.debug?.request_id && loginStepOf(request)) {
