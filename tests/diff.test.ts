@@ -89,6 +89,10 @@ Deno.test("results are compared without what changes by itself", () => {
   assert.match(compare("born 1990-01-01", "born 1990-01-02").join(), /^breaking/);
   assert.match(compare({ created_at: 1 }, { created_at: "1" }).join(), /^breaking/);
   assert.match(compare(parseExact('{"id":9007199254740993}'), { id: 9007199254740992 }).join(), /^breaking/);
+  assert.deepEqual(compare("as of 1700000000", `as of ${Math.round(Date.now() / 1000)}`), []);
+  assert.match(compare("order 1700000000", "order 1700000001").join(), /^breaking/);
+  assert.deepEqual(compare({ blob: btoa("made at 9:09:55 AM") }, { blob: btoa("made at 9:10:02 AM") }), []);
+  assert.match(compare({ blob: btoa("a") }, { blob: btoa("b") }).join(), /^breaking/);
   const failed = { result: { ...said("no"), isError: true } };
   assert.deepEqual(lines(compareResults({ result: said("yes") }, [failed]).findings), [
     'breaking now fails: "no"',

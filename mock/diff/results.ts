@@ -1,3 +1,4 @@
+import { Buffer, isUtf8 } from "node:buffer";
 import { parseExact } from "../../base/exact-json.ts";
 import {
   asArray,
@@ -74,6 +75,12 @@ export function compareResults(recorded: Outcome, lives: Outcome[]): ResultCompa
   }
 
   function walkText(was: string, all: string[], path: Path): void {
+    if (path.at(-1) === "blob") {
+      const bytes = [was, ...all].map((text) => Buffer.from(text, "base64"));
+      if (bytes.every(isUtf8)) {
+        return walkText(String(bytes[0]), bytes.slice(1).map(String), [...path, "(decoded)"]);
+      }
+    }
     const [data, ...now] = [was, ...all].map(dataIn);
     if (data !== undefined && now[0] !== undefined) return walk(data, now, path);
     const [before, after, ...others] = [was, ...all].map((text) => text.trimEnd().split(/\r?\n/)) as [

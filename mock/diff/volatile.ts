@@ -16,6 +16,7 @@ const SHAPES = new RegExp(
   "gi",
 );
 const DATE = /\b\d{4}-\d\d-\d\d\b/g;
+const EPOCH = /\b(?:\d{13}|\d{10}(?:\.\d+)?)\b/g;
 const CLOCK_KEY =
   /(?:^|_)(?:time|timestamp|ts|at|now|elapsed|took|latency|uptime|mtime|atime|ctime)(?:_?ms)?$/i;
 const REQUEST_KEY = /^(?:request|trace|correlation|span)_?id$/i;
@@ -23,15 +24,25 @@ const REQUEST_KEY = /^(?:request|trace|correlation|span)_?id$/i;
 /** Whether two values of one key differ only in times, durations and random ids. */
 export function differOnlyByChance(key: string, recorded: unknown, live: unknown): boolean {
   if (typeof recorded !== typeof live) return false;
-  if (typeof live === "number") return CLOCK_KEY.test(key.replace(/(?<=[a-z])(?=[A-Z])/g, "_"));
+  if (typeof live === "number") {
+    return isNow(live) || CLOCK_KEY.test(key.replace(/(?<=[a-z])(?=[A-Z])/g, "_"));
+  }
   if (typeof recorded !== "string" || typeof live !== "string") return false;
   if (REQUEST_KEY.test(key)) return true;
-  const [was, is] = [recorded.replace(SHAPES, "\0"), live.replace(SHAPES, "\0")];
+  const tellsTime = live.match(EPOCH)?.every((digits) => isNow(Number(digits)));
+  const [was = "", is = ""] = [recorded, live].map((text) =>
+    (tellsTime ? text.replace(EPOCH, "\0") : text).replace(SHAPES, "\0")
+  );
   // A date alone is data, unless it is today's.
   const isToday = is.match(DATE)?.every((date) =>
     Math.abs(Date.parse(date) + DAY_MS / 2 - Date.now()) < 1.1 * DAY_MS
   );
   return was === is || (isToday === true && was.replace(DATE, "") === is.replace(DATE, ""));
+}
+
+/** In seconds or milliseconds since 1970. */
+function isNow(number: number): boolean {
+  return [number, number * 1000].some((ms) => Math.abs(ms - Date.now()) < 10 * 60_000);
 }
 
 /** Whether a line differs from the live ones only in the words in which they differ from each other. */
