@@ -12,7 +12,8 @@ const session = { rounds, tools: Number(Deno.env.get("TOOLS") ?? 3) };
 const EXCHANGES = 3 + 2 * rounds + 1;
 
 const textAt = async (url) => await (await fetch(url)).text();
-const serveUpstream = () => Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, longUpstream(session));
+const serveUpstream = () =>
+  Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, longUpstream(session));
 
 function upstreamFlags({ addr: { port } }) {
   return ["--mcp", `http://127.0.0.1:${port}/mcp`, "--model", `http://127.0.0.1:${port}/v1`];
@@ -30,7 +31,11 @@ async function exchangesIn(stream) {
 async function assertWhole(origin) {
   let list;
   // Under run the pages follow a file, and so lag behind.
-  for (let tries = 0; tries < 50 && (!list || /in progress/i.test(list) || verdictsIn(list)[0] !== "PASS"); tries++) {
+  for (
+    let tries = 0;
+    tries < 50 && (!list || /in progress/i.test(list) || verdictsIn(list)[0] !== "PASS");
+    tries++
+  ) {
     if (list) await new Promise((done) => setTimeout(done, 200));
     list = await textAt(`${origin}/traces`);
     assert.ok(verdictsIn(list).length <= 1, "a second turn is listed");
@@ -42,7 +47,6 @@ async function assertWhole(origin) {
   assert.ok(page.length < 100_000 + rounds * 400, `The page has ${page.length} characters.`);
   assert.equal(await exchangesIn((await fetch(`${turn}/trace.jsonl`)).body), EXCHANGES);
   assert.ok((await textAt(`${turn}/mock.yaml`)).includes(`src/part-${rounds}.ts`));
-  console.log(`The page has ${page.length} characters.`);
 }
 
 Deno.test("tap shows a fresh long turn whole, and so do why --open and report from its log", async () => {
@@ -54,7 +58,14 @@ Deno.test("tap shows a fresh long turn whole, and so do why --open and report fr
   await using why = spawnCli(["why", tap.log, "--open"]);
   await assertWhole(new URL((await readLines(why.stdout, 1000).next()).value).origin);
 
-  const { stdout } = await runCli(["report", tap.log, "--out", `${tap.dir}/site`, "--include-logs", "--json"]);
+  const { stdout } = await runCli([
+    "report",
+    tap.log,
+    "--out",
+    `${tap.dir}/site`,
+    "--include-logs",
+    "--json",
+  ]);
   const [{ turns, verdicts, log }] = JSON.parse(stdout).runs;
   assert.deepEqual([turns, verdicts.PASS], [1, 1]);
   assert.equal(await exchangesIn((await Deno.open(`${tap.dir}/site/${log}`)).readable), EXCHANGES);

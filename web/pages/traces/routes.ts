@@ -17,7 +17,7 @@ import {
   tracesSite,
 } from "../shell.ts";
 import { type Filter, search } from "./index/filter.ts";
-import type { LoadedTurn } from "./index/load-turn.ts";
+import { type LoadedTurn, wholeEntries } from "./index/load-turn.ts";
 import { type Files, type ReadableRows, Source } from "./index/source.ts";
 import { formatId, parseId } from "./index/turn-id.ts";
 import { MAX_INDEX_BYTES, TurnIndex } from "./index/turn-index.ts";
@@ -105,8 +105,7 @@ export function tracePages(
   app.get("/traces/:id/mock.yaml", async (context) => {
     const loaded = await turnOf(context);
     const name = mockName(loaded);
-    const entries = await Array.fromAsync(loaded.read());
-    return download(name, "application/yaml", reproduce(loaded, entries, name).text());
+    return download(name, "application/yaml", reproduce(loaded, await wholeEntries(loaded), name).text());
   });
   const failure = (scope: string, status: number, message: string): Promise<Response> => {
     const title = status === 404 ? "Not in this trace" : "That did not work";

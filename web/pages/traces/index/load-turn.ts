@@ -36,6 +36,15 @@ export async function loadTurn(source: Source, summary: Summary): Promise<Loaded
   return alone;
 }
 
+/** All its rows at once. A request that the turn holds is taken from there, where what it repeats is kept once. */
+export async function wholeEntries({ turn, read }: LoadedTurn): Promise<TraceEntry[]> {
+  const requests = new Map(timedRowsOf(turn).map(({ place, row }) => [place.position, row.request]));
+  return await Array.fromAsync(read(), (entry) => {
+    const request = requests.get(entry.position);
+    return request?.body ? { ...entry, row: { ...entry.row, request } } : entry;
+  });
+}
+
 async function judge(source: Source, summary: Summary, positions: number[]): Promise<LoadedTurn | undefined> {
   const entries: TraceEntry[] = [];
   const sizes = new Map<number, number>();

@@ -40,6 +40,7 @@ export function summaryOf({ diagnosis, turn, lostRow }: Diagnosed, asides: Aside
   const { verdict, stage, antipattern_id, at, prompt, model, detail, stages, warnings, calls } = diagnosis;
   const timedRows = timedRowsOf(turn);
   const evidence = [...stages, ...warnings].flatMap(({ rows }) => rows);
+  evidence.push(...(turn.blackouts ?? []).map(({ place }) => place.position));
   if (lostRow) evidence.push(lostRow.place.position);
   const relied = groundsOf(turn);
   const grounds = new Set([...evidence, ...relied, ...asides.around(timedRows, relied)]);
