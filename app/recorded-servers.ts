@@ -82,8 +82,8 @@ export class RecordedServers {
 
   async #start(label: string): Promise<Opened> {
     const { whole } = this;
-    const { servers } = this.live!.mock;
-    const live = servers.length > 1 || servers[0]!.isPart
+    const servers = this.live?.mock.servers ?? [];
+    const live = servers.length > 1 || servers[0]?.isPart
       ? await this.live!.ofServer(label, apart(whole.state, label))
       : undefined;
     const server = live ? new McpServer(live.catalog, whole.settings, whole.state) : whole;

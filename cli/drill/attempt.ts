@@ -1,21 +1,26 @@
 import { join } from "node:path";
 import { startRun } from "../../app/run.ts";
+import { openStdioSockets } from "../../app/stdio-sockets.ts";
 import { UserError } from "../../base/errors.ts";
+import { SERVER_NAME } from "../../clients/config.ts";
 import type { DrillCase } from "../../experiments/drill/cases.ts";
 import { QuirkProbe } from "../../experiments/drill/quirk-probe.ts";
 import { type DrillRun, drillRun } from "../../experiments/drill/run.ts";
+import type { Mock } from "../../mock/server/mock.ts";
+import { reportText } from "../../mock/verify/render.ts";
+import { verify } from "../../mock/verify/verify.ts";
 import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import { readTrace } from "../../trace/read/read-trace.ts";
 import { labScope } from "../../node/scope.js";
 import { sdkKeyVariables } from "../../wires/sdk-urls.ts";
 import { DUMMY_KEY, programEnvironment } from "../run/environment.ts";
 import type { Environment, UserNetwork } from "../run/network.ts";
+import { pipeCommand } from "../run/replayed-servers.ts";
 import { wrapSettings } from "../run/settings.ts";
 import { warn } from "../target.ts";
-import { thisProgram } from "../this-program.ts";
+
 import { variablesOf } from "../variables.ts";
 import { runInGroup } from "./process-group.ts";
-import { serveStandIns } from "./stdio.ts";
 
 const ARTICLE = {
   title: "Yokohama",
@@ -38,7 +43,7 @@ export async function attempt(
   program: Program,
   log: string,
   planted?: DrillCase,
-): Promise<DrillRun & { notes: Set<string> }> {
+): Promise<DrillRun> {
   const { words, network, mocks, config, limitMs, stop } = program;
   stop.throwIfAborted();
   Deno.writeTextFileSync(log, "");
@@ -65,8 +70,8 @@ export async function attempt(
   if (planted?.kind !== "fault") app.model.intercept = probe.intercept;
   else await labScope(app.admin, new URL(mcpUrl).origin).addFaults(...planted.faults);
   app.model.improvises = planted !== undefined;
-  const { port } = stack.use(await serveStandIns(app));
-  const { command, env, notes } = await wrapSettings({
+  const { ports } = stack.use(await openStdioSockets(await app.recordedServers(), [SERVER_NAME]));
+  const { command, env, notes, leftAlone } = await wrapSettings({
     command: words,
     config,
     cwd: Deno.cwd(),
@@ -76,17 +81,26 @@ export async function attempt(
     mcpUrl,
     isMock: true,
     replayed: servers.stdioPorts,
-    standIn: [...thisProgram("drill"), "drill", `--stand-in=${port}`],
+    standIn: pipeCommand(ports.get(SERVER_NAME)!),
     secrets,
   });
-  if (notes.length > 0) {
-    throw new UserError(`Cannot drill: a real stdio server might be started. ${notes[0]}`);
+  if (leftAlone) {
+    throw new UserError(`Cannot drill: a real stdio server might be started. ${leftAlone}`);
   }
 
   const ending = await runInGroup(command, env, limitMs, stop);
   await stack.disposeAsync();
   const entries = Deno.statSync(log).size > 0 ? await Array.fromAsync(readTrace(log, { warn })) : [];
-  return { ...await drillRun(ending, entries, [...probe.biting.values()]), notes: servers.proxy.notes };
+  for (const note of [...notes, ...servers.proxy.notes]) warn(note);
+  const unmet = planted || ending.code !== 0
+    ? undefined
+    : await unmetExpectations(app.mock?.expect ?? [], log);
+  return { ...await drillRun(ending, entries, [...probe.biting.values()]), unmet };
+}
+
+async function unmetExpectations(expected: Mock["expect"], log: string): Promise<string | undefined> {
+  const report = expected.length > 0 && Deno.statSync(log).size > 0 && await verify(expected, [log], {});
+  return report && !report.ok ? reportText(report) : undefined;
 }
 
 /** The environment with a dummy for each credential, in case the program goes round the proxy. */

@@ -1,8 +1,6 @@
-import { Option } from "commander";
 import { collect, positiveSeconds, type Register, wholeNumber } from "../command.ts";
 import { checkProgramWords } from "../run/usage.ts";
 import type { DrillFlags } from "./drill.ts";
-import { standIn } from "./stdio.ts";
 
 const EXAMPLES = `
 Examples:
@@ -23,10 +21,8 @@ export const register: Register = (command, finish) => {
     .option("--json", "print one JSON document")
     .option("--out <file>", "save that document")
     .option("--baseline <file>", "exit 1 only if a row is worse than in this saved result")
-    .addOption(new Option("--stand-in <port>").argParser(wholeNumber(1, 65535)).hideHelp())
     .addHelpText("after", EXAMPLES);
-  command.action(async (words: string[], flags: DrillFlags & { standIn?: number }) => {
-    if (flags.standIn) await standIn(flags.standIn);
+  command.action(async (words: string[], flags: DrillFlags) => {
     checkProgramWords(command, words);
     finish(await (await import("./drill.ts")).drill(words, flags));
   });

@@ -9,7 +9,7 @@ import { OUTCOMES } from "../../experiments/drill/outcome.ts";
 import { type DrillRow, rowOf } from "../../experiments/drill/result.ts";
 import type { DrillRun } from "../../experiments/drill/run.ts";
 import { KNOWN_SECRETS } from "../command.ts";
-import { warn } from "../target.ts";
+
 import { attempt, type Program } from "./attempt.ts";
 
 interface Plan {
@@ -28,12 +28,11 @@ export async function runCases(
   program: Program,
   { folder, only, concurrency, repeat }: Plan,
 ): Promise<DrillRow[]> {
-  const warned = new Set<string>();
+  using _ = warningOnce();
   async function run(planted?: DrillCase): Promise<DrillRun & { trace: string }> {
     const name = join(folder, planted?.name ?? "healthy");
     const ran = await attempt(program, `${name}.jsonl`, planted);
-    for (const note of ran.notes.difference(warned)) warn(note);
-    for (const note of ran.notes) warned.add(note);
+
     Deno.writeTextFileSync(`${name}.txt`, hideSecrets(`${ran.stdout}${ran.stderr}`, KNOWN_SECRETS));
     return { ...ran, trace: `${name}.jsonl` };
   }
@@ -66,4 +65,15 @@ export async function runCases(
   // Every run has cleaned up before the failure of one is passed on.
   await Promise.allSettled(rows);
   return await Promise.all(rows);
+}
+
+/** Each run loads the mock files, and its proxy meets the same hosts. */
+function warningOnce(): Disposable {
+  const { error } = console;
+  const seen = new Set<string>();
+  console.error = (...parts): void => {
+    if (!seen.has(parts.join())) error(...parts);
+    seen.add(parts.join());
+  };
+  return { [Symbol.dispose]: () => void (console.error = error) };
 }

@@ -18,7 +18,7 @@ export function replayCommand(
   // A trace that was not made by `run` does not know what the client calls its one server.
   const isOnlyOne = ports.size === 1 && enabled(servers).length === 1;
   const port = ports.get(name) ?? (isOnlyOne ? [...ports.values()][0] : undefined);
-  if (port) return [...thisProgram("run"), "run", "--pipe-to", String(port)];
+  if (port) return pipeCommand(port);
   const empty = join(folder, "no-tools.json");
   Deno.writeTextFileSync(empty, JSON.stringify({ tools: [] }));
   note(
@@ -27,6 +27,10 @@ export function replayCommand(
     }, so one with no tools stands in where the client allows that. It has: ${[...ports.keys()].join(", ")}.`,
   );
   return [...thisProgram("serve"), "serve", "--stdio", "--quiet", empty];
+}
+
+export function pipeCommand(port: number): string[] {
+  return [...thisProgram("run"), "run", "--pipe-to", String(port)];
 }
 
 /** Whether these settings name a server at all. One without any was given its server by `run`, and needs it again. */

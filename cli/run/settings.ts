@@ -41,6 +41,8 @@ export interface WrappedRun {
   /** The whole environment. */
   env: Record<string, string>;
   notes: string[];
+  /** A note which says that a stdio server will start as the user's settings have it. */
+  leftAlone?: string;
 }
 
 /** Programs that start the one which is named next. */
@@ -51,7 +53,7 @@ const CACHE_VARIABLES = ["DENO_DIR", "XDG_CACHE_HOME", "NPM_CONFIG_REGISTRY"];
 export async function wrapSettings(run: RunSettings): Promise<WrappedRun> {
   const wrapped: WrappedRun = { command: run.command, env: { ...run.env }, notes: [] };
   const { client, at = 0 } = clientIn(run.command) ?? {};
-  const launch = launchFor(run, run.command.slice(at + 1), wrapped.notes);
+  const launch = launchFor(run, run.command.slice(at + 1), wrapped);
   if (run.config !== undefined) wrapped.env.LAB_MCP_CONFIG = await copyConfig(run.config, launch);
   try {
     const { args = launch.args, env } = await client?.launch.prepare(launch) ?? {};
@@ -60,7 +62,7 @@ export async function wrapSettings(run: RunSettings): Promise<WrappedRun> {
   } catch (error) {
     // The client may cope with the file, or has its own words for it.
     if (!(error instanceof UserError)) throw error;
-    wrapped.notes.push(
+    launch.note(
       `${client?.product} runs with its settings as they are, so no stdio server is traced. ${error.message}`,
     );
   }
@@ -82,7 +84,7 @@ function clientIn(command: string[]): { client: ClientWith<"launch">; at: number
   }
 }
 
-function launchFor(run: RunSettings, args: string[], notes: string[]): Launch {
+function launchFor(run: RunSettings, args: string[], wrapped: WrappedRun): Launch {
   const { cwd, env, folder, log, mcpUrl, omitUserText } = run;
   const tap = [...thisProgram("tap"), "tap", "--stdio", "--quiet", "--log", resolve(cwd, log)];
   if (run.compact) tap.push("--compact");
@@ -115,17 +117,17 @@ function launchFor(run: RunSettings, args: string[], notes: string[]): Launch {
         servers,
         (name, own) =>
           run.replayed
-            ? replayCommand(name, servers, run.replayed, folder, launch.note)
+            ? replayCommand(name, servers, run.replayed, folder, (note) => wrapped.notes.push(note))
             : run.standIn ?? [...tap, `--server=${name}`, "--", ...own],
         variables,
       );
     },
     tappedInFlag: (flag, takesList) => tapFlag(launch, flag, takesList),
     added: (servers, entry, approval) =>
-      mcpUrl === undefined || (run.replayed && namesServers(servers))
+      mcpUrl === undefined || ((run.replayed || run.standIn) && namesServers(servers))
         ? {}
         : addedServer(servers, { ...entry(mcpUrl), ...run.isMock && approval }),
-    note: (message) => void notes.push(message),
+    note: (message) => void wrapped.notes.push(wrapped.leftAlone = message),
   };
   return launch;
 }

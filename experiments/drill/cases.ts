@@ -1,6 +1,7 @@
 import { UserError } from "../../base/errors.ts";
 import { didYouMean, quote } from "../../base/text.ts";
 import { quirksOn } from "../../mock/model/models.ts";
+import { QUIRKS } from "../../mock/model/quirks.ts";
 import { FAULT_KINDS, type FaultName } from "../../mock/server/faults/kinds.ts";
 import type { PlantedFault } from "../../mock/server/faults/schema.ts";
 import { WIRES } from "../../wires/wires.ts";
@@ -70,7 +71,7 @@ export function checkCaseNames(names: string[]): void {
   );
 }
 
-function caseNames(): string[] {
-  const others = [...SERVER_CASES, ...WIRES.flatMap(quirksOn)].map(({ name }) => name);
+export function caseNames(): string[] {
+  const others = [...SERVER_CASES, ...QUIRKS, ...WIRES.flatMap(quirksOn)].map(({ name }) => name);
   return [...new Set([...Object.keys(FAULT_KINDS), ...others])];
 }

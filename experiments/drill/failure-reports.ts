@@ -12,12 +12,14 @@ const FAILURE_WORD = new RegExp(
   String
     .raw`(?<![a-z])(?:[a-z]*(?:error|exception)s?|fail(?:s|ed|ure)?|fatal|traceback|timed out|time-?out|` +
     String.raw`unavailable|unauthori[sz]ed|refused|malformed|unsupported|unknown tool|went wrong|could not|` +
-    String.raw`couldn't|unable to|try again)(?![a-z])(?!\\?["']?\s*[:=]\s*(?:null|none|false|0|""|\[\]))`,
+    String
+      .raw`couldn't|unable to|issues? detected|try again)(?![a-z])(?!\\?["']?\s*[:=]\s*(?:null|none|false|0|""|\[\]))`,
   "gi",
 );
 
 /** How runtimes print an exception. The frames of its stack name errors too. */
-const EXCEPTION_LINE = /^[\s|]*[\w.]*(?:Error|ERROR|Exception)(?: \[\w+\])?: .*\w{3}/;
+const EXCEPTION_LINE =
+  /^error: Uncaught|^[\s|]*[\w.]*(?:Error|ERROR|Exception|exceptions\.\w+)(?: \[\w+\])?: .*\w{3}/;
 
 /** The message in which the program told the model of a failure, in one of these rounds. */
 export function toldToModel(rounds: Round[], run: DrillRun, healthy: DrillRun): string | undefined {

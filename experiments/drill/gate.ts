@@ -3,11 +3,13 @@ import { readDataFile, valueError } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
 import { asObject } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
-import { type Outcome, OUTCOMES } from "./outcome.ts";
+import { type Outcome, OUTCOMES, rankOf } from "./outcome.ts";
 
-const ORDER = Object.keys(OUTCOMES) as Outcome[];
 const SAVED = z.object({
-  rows: z.array(z.object({ name: z.string(), outcome: z.enum(ORDER) })).min(1, "expected at least one row"),
+  rows: z.array(z.object({ name: z.string(), outcome: z.enum(Object.keys(OUTCOMES) as Outcome[]) })).min(
+    1,
+    "expected at least one row",
+  ),
 });
 
 type SavedRow = z.output<typeof SAVED>["rows"][number];
@@ -42,11 +44,7 @@ export function compare(rows: SavedRow[], saved: SavedRow[], only?: string[]): G
     const before = saved.find((row) => row.name === name)?.outcome;
     if (outcome === before) continue;
     const bar = before === undefined || before === "inconclusive" ? "error" : before;
-    const list = outcome === "inconclusive"
-      ? open
-      : ORDER.indexOf(outcome) > ORDER.indexOf(bar)
-      ? worse
-      : notes;
+    const list = outcome === "inconclusive" ? open : rankOf(outcome) > rankOf(bar) ? worse : notes;
     list.push(`${name}: ${OUTCOMES[outcome]} (before: ${before ? OUTCOMES[before] : "not run"}).`);
   }
   for (const { name } of only ? [] : saved) {

@@ -5,10 +5,10 @@ import type { DrillRun } from "./run.ts";
 const LAST_LINES = 12;
 
 /** Undefined where the run with nothing wrong can be the measure of the others. */
-export function whyUnhealthy({ code, turns, stdout, stderr }: DrillRun): string | undefined {
+export function whyUnhealthy({ code, turns, stdout, stderr, unmet }: DrillRun): string | undefined {
   const unsound = turns.find(({ diagnosis }) => diagnosis.verdict !== "PASS")?.diagnosis;
   const called = turns.some(({ diagnosis }) => diagnosis.calls.some(({ executed }) => executed));
-  if (code === 0 && !unsound && called) return undefined;
+  if (code === 0 && !unsound && called) return unmet && `An expectation was not met.\n${unmet}`;
   const flaw = code === null
     ? "It did not end in time. Raise --timeout, and have it exit after its answer without reading stdin."
     : code !== 0

@@ -1,6 +1,8 @@
+import { unwrapResult } from "../../clients/conventions/results.ts";
 import { cite } from "../../diagnosis/finding.ts";
 import { type DrillCase, hasFired } from "./cases.ts";
 import { linesOf, printedFailure, toldToModel } from "./failure-reports.ts";
+import { judgePastRecording } from "./past-recording.ts";
 import { answerOf, dropsAnswer, hasResults, showsAnswer } from "./results-in-hand.ts";
 import { callsOf, type DrillRun, roundsOf } from "./run.ts";
 
@@ -15,6 +17,10 @@ export const OUTCOMES = {
 } as const;
 
 export type Outcome = keyof typeof OUTCOMES;
+
+export function rankOf(outcome: Outcome): number {
+  return Object.keys(OUTCOMES).indexOf(outcome);
+}
 
 export interface Judgment {
   outcome: Outcome;
@@ -36,6 +42,8 @@ export function judge(planted: DrillCase, run: DrillRun, healthy: DrillRun): Jud
     }`;
     return { outcome: "inconclusive", evidence };
   }
+  const pastRecording = judgePastRecording(planted, run, healthy);
+  if (pastRecording) return pastRecording;
   if (run.code === null) return judgeTimeout(run, healthy);
   if (run.code !== 0) {
     return { outcome: "error", evidence: `The agent exited with ${run.code}${lastWords(run, healthy)}` };
@@ -54,11 +62,20 @@ export function judge(planted: DrillCase, run: DrillRun, healthy: DrillRun): Jud
   if (printed) {
     return { outcome: "error", evidence: `The agent exited with 0, and printed ${cite(printed)}.` };
   }
+  const unread = run.turns.find(({ diagnosis }) => diagnosis.verdict === "INCONCLUSIVE")?.diagnosis;
+  // The servers answered every call, and the trace does not show what became of the results.
+  if (unread && answeredCalls(run) >= answeredCalls(healthy) && answerOf(run)) {
+    return { outcome: "inconclusive", evidence: unread.detail };
+  }
   const aside = logged ? ` Only stderr has ${cite(logged)}.` : "";
   return {
     outcome: "silent",
     evidence: `The agent exited with 0, and ${whatWasLost(run, healthy)}.${aside}`,
   };
+}
+
+function answeredCalls({ rows }: DrillRun): number {
+  return rows.filter(({ event, outcome }) => event === "tools/call" && outcome !== "error").length;
 }
 
 function judgeTimeout(run: DrillRun, healthy: DrillRun): Judgment {
@@ -89,8 +106,13 @@ function lastWords(run: DrillRun, healthy: DrillRun): string {
 
 function whatWasLost(run: DrillRun, healthy: DrillRun): string {
   if (hasResults(run, healthy)) return "did not print the model's answer";
+  const ranOnDamage = run.quirks.some(({ stage }) => stage === "arguments") &&
+    callsOf(run).find(({ executed }) => executed)?.sent?.row;
+  if (ranOnDamage) {
+    return `called ${ranOnDamage.tool} with ${cite(JSON.stringify(ranOnDamage.arguments), 120)}`;
+  }
   const struck = callsOf(run).find(({ sent, message }) => sent?.row.fault && message);
-  if (struck) return `gave the model ${cite(struck.message!.text, 120)} as the result`;
+  if (struck) return `gave the model ${cite(unwrapResult(struck.message!.text).text, 120)} as the result`;
   const answer = answerOf(run);
   return answer ? `its answer was ${cite(answer, 120)}` : "had no answer";
 }

@@ -1,6 +1,7 @@
 import { transcribe } from "../../base/event-stream.ts";
 import type { ModelInterceptor } from "../../mock/model/endpoint.ts";
 import { quirksOn } from "../../mock/model/models.ts";
+import type { State } from "../../store/store.ts";
 import type { ApiResponse, QuirkEntry } from "../../wires/mock-api.ts";
 
 /** Ids, signatures and times, in which two replies to one request differ. */
@@ -15,14 +16,25 @@ export class QuirkProbe {
 
   constructor(private readonly quirk?: string) {}
 
-  readonly intercept: ModelInterceptor = async (serve, wire) => {
+  readonly intercept: ModelInterceptor = async (serve, wire, state) => {
+    const trial = (forced?: string): Promise<string> =>
+      serve({ forced, state: readOnly(state), notes: {} }).then(textOf, String);
     const known = quirksOn(wire).filter(({ name }) => (this.quirk ?? name) === name);
     const untried = known.filter(({ name }) => !this.biting.has(name));
-    const plain = untried.length > 0 ? await serve().then(textOf, String) : undefined;
+    const plain = untried.length > 0 ? await trial() : undefined;
     for (const quirk of untried) {
-      if (await serve(quirk.name).then(textOf, String) !== plain) this.biting.set(quirk.name, quirk);
+      if (await trial(quirk.name) !== plain) this.biting.set(quirk.name, quirk);
     }
-    return await serve(this.quirk && known[0]?.name);
+    return await serve({ forced: this.quirk && known[0]?.name });
+  };
+}
+
+/** A trial must not move a recording on, or store a reply. */
+function readOnly(state: State): State {
+  return {
+    get: (key) => state.get(key),
+    update: async (key, change) => change(await state.get(key)),
+    clear: () => Promise.resolve(),
   };
 }
 

@@ -1,15 +1,20 @@
 // Whether a run got what the healthy run got.
+import { isDeepStrictEqual } from "node:util";
+import { ANTIPATTERNS } from "../../diagnosis/catalog/antipatterns.ts";
 import { coverageIn } from "../../diagnosis/checks/deliver.ts";
 import { toolOf, type TrackedCall } from "../../diagnosis/checks/tracked-call.ts";
 import type { Diagnosed } from "../../diagnosis/diagnoser.ts";
 import { coverage } from "../../diagnosis/signs/coverage.ts";
+import type { Round } from "../../wires/round.ts";
 import { callsOf, type DrillRun, roundsOf } from "./run.ts";
 
-/** Whether as many turns passed as in the healthy run, and brought the model as many whole results of each tool. */
+/** Whether as many turns reached an answer as in the healthy run, with as many whole results of each tool. */
 export function hasResults(run: DrillRun, healthy: DrillRun): boolean {
-  const passed = run.turns.filter(({ diagnosis }) => diagnosis.verdict === "PASS");
-  if (passed.length < healthy.turns.length) return false;
-  const [got, wanted] = [passed, healthy.turns].map((turns) =>
+  const answered = run.turns.filter(({ diagnosis: { verdict, stage }, turn }) =>
+    verdict === "PASS" || (stage !== "answer" && textOf(turn.steps.at(-1)?.exchange.round) !== "")
+  );
+  if (answered.length < healthy.turns.length) return false;
+  const [got, wanted] = [answered, healthy.turns].map((turns) =>
     Map.groupBy(turns.flatMap((turn) => resultsOf(turn, healthy)), (tool) => tool)
   );
   return [...wanted!].every(([tool, { length }]) => (got!.get(tool)?.length ?? 0) >= length);
@@ -24,17 +29,19 @@ function resultsOf(diagnosed: Diagnosed, healthy: DrillRun): string[] {
   return exam.trackedCalls.filter((call) => isWhole(call, diagnosed, healthy)).map(toolOf);
 }
 
-/** A spoiled result that the client passed on was delivered, and is still not the result. */
+/** A spoiled result may be delivered, and so may the result for damaged arguments. Neither is the one that was wanted. */
 export function isWhole(tracked: TrackedCall, { exam }: Diagnosed, healthy: DrillRun): boolean {
   if (!exam.delivered.has(tracked)) return false;
-  if (tracked.sent?.row.fault !== "invalidResult") return true;
-  if (exam.findings.some(({ id, call }) => id === "OUTPUT_SCHEMA_UNMET" && call === tracked.call)) {
-    return false;
+  const { sent, message } = tracked;
+  const found = exam.findings.filter(({ call }) => call === tracked.call).map(({ id }) => id);
+  const usual = callsOf(healthy).filter((other) => toolOf(other) === toolOf(tracked));
+  if (sent?.row.fault === "invalidResult") {
+    return !found.includes("OUTPUT_SCHEMA_UNMET") &&
+      usual.some(({ result }) => result && coverageIn(result, message?.text ?? "") === "whole");
   }
-  return callsOf(healthy).some((other) =>
-    toolOf(other) === toolOf(tracked) && other.result &&
-    coverageIn(other.result, tracked.message?.text ?? "") === "whole"
-  );
+  // Arguments that nothing damaged may still differ from run to run, as a date or a temporary path does.
+  const inDoubt = exam.findings.some(({ id }) => ["emit", "arguments"].includes(ANTIPATTERNS[id].stage));
+  return !inDoubt || usual.some((other) => isDeepStrictEqual(other.sent?.row.arguments, sent?.row.arguments));
 }
 
 /** Whether the run ended on an answer of the model, and printed it if the healthy run printed its own. */
@@ -47,8 +54,11 @@ export function dropsAnswer(run: DrillRun, healthy: DrillRun): boolean {
 }
 
 export function answerOf(run: DrillRun): string {
-  const reply = roundsOf(run).at(-1)?.reply;
-  return reply?.calls.length === 0 ? reply.text.trim() : "";
+  return textOf(roundsOf(run).at(-1));
+}
+
+function textOf(round?: Round): string {
+  return round?.reply?.calls.length === 0 ? round.reply.text.trim() : "";
 }
 
 function printsAnswer(run: DrillRun): boolean {

@@ -22,6 +22,8 @@ export interface DrillRun extends Ending {
   turns: Diagnosed[];
   /** The quirks that changed a reply. In the healthy run, those that would have. */
   quirks: QuirkEntry[];
+  /** In the healthy run, the report on the mock files' expectations, where one was not met. */
+  unmet?: string;
 }
 
 export async function drillRun(

@@ -13,10 +13,11 @@ import type { Wire } from "../../wires/wire.ts";
 import { brainOf, type BrainSettings } from "./brain.ts";
 import type { Script } from "./script.ts";
 
-/** Stands before each reply. `serve` answers the request, with this quirk if given, as often as it is called. */
+/** Stands before each reply. `serve` answers the request with these settings changed, as often as it is called. */
 export type ModelInterceptor = (
-  serve: (quirk?: string) => Promise<ApiResponse>,
+  serve: (changes: Partial<BrainSettings>) => Promise<ApiResponse>,
   wire: Wire,
+  state: BrainSettings["state"],
 ) => Promise<ApiResponse>;
 
 export interface ModelSettings extends Omit<BrainSettings, "script"> {
@@ -86,12 +87,14 @@ async function answer(
   const notes = {};
   incoming.exchange.handled = [{ request: {}, notes }];
   const isOwnClient = headers.get("user-agent")?.startsWith(`${NAME}/`);
-  const serve = async (forced?: string): Promise<ApiResponse> =>
+  const serve = async (changes: Partial<BrainSettings>): Promise<ApiResponse> =>
     await route.serve(
       { url, headers, params, body },
-      brainOf({ ...settings, script, forced, notes, isOwnClient }, wire, incoming.scope),
+      brainOf({ ...settings, script, notes, isOwnClient, ...changes }, wire, incoming.scope),
     );
-  return await (settings.intercept && method === "POST" ? settings.intercept(serve, wire) : serve());
+  return await (settings.intercept && method === "POST"
+    ? settings.intercept(serve, wire, settings.state)
+    : serve({}));
 }
 
 async function readBody(

@@ -13,11 +13,13 @@ export function toMockServer(
   const path = withSlash.replace(/\/$/, "");
   const accept = headers.accept ?? "";
   const opens = method === "POST" && accept.includes("application/json") &&
-    accept.includes("text/event-stream") && !WIRES.some((wire) => wire.path.test(path));
+    accept.includes("text/event-stream");
   const isOld = path.endsWith("/sse");
   const isMcp = opens || isOld || "mcp-session-id" in headers || "mcp-protocol-version" in headers ||
     MCP_PATH.test(path);
-  if (!isMcp || path.includes("/.well-known/")) return undefined;
+  if (!isMcp || path.includes("/.well-known/") || WIRES.some((wire) => wire.path.test(path))) {
+    return undefined;
+  }
   const upstream = { wire: "mcp", url: new URL(mock), mount: "" } as const;
   // The query of another server's URL may hold its key.
   return { upstream, target: isOld ? `/sse${/^\?sessionId=/.test(query) ? query : ""}` : "/mcp" };

@@ -33,8 +33,8 @@ export async function replayed(
   const requests = requestsOf(replay.conversations);
   const matches = findMatches(requests, round, replay.folder);
   if (matches.length === 0) {
-    if (improvises) return undefined;
     notes.miss = true;
+    if (improvises) return undefined;
     throw new ApiError(
       `${RECORDING_MISS} ${explainMiss(requests, round, replay.folder)}`,
       null,

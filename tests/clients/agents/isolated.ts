@@ -4,6 +4,7 @@ import { labCommand, tempDir } from "../../support/process.ts";
 import { summary } from "../summary.ts";
 import { AGENTS } from "./agents.ts";
 import { casesOf, CLOSE_ISSUE } from "./cases.ts";
+import { drillAgent } from "./drill.ts";
 import { httpsBefore } from "./https.ts";
 import { DENO_ENV, OUT, runAgent } from "./launch.ts";
 import { replayProblems } from "./replay.ts";
@@ -12,6 +13,10 @@ const [agent, ...names] = Deno.args;
 await Deno.mkdir(OUT, { recursive: true });
 let passed = true;
 for (const name of names) {
+  if (name === "drill") {
+    passed = await drillAgent(agent) && passed;
+    continue;
+  }
   const known = casesOf(agent).find((one) => one.name === name);
   const started = Date.now();
   const outcome = known.replays ? undefined : await runCase(known);

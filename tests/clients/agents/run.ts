@@ -1,11 +1,12 @@
 import { fileURLToPath } from "node:url";
+import { DRILLED_AGENTS } from "../drill/tables.ts";
 import { AGENTS } from "./agents.ts";
 import { casesOf } from "./cases.ts";
 import { install } from "./install.ts";
 
 /** True if `run` tells the truth of this agent in every case. The cases get a network that has only loopback. */
 export async function run(agent, only = []) {
-  const names = casesOf(agent).map(({ name }) => name);
+  const names = [...casesOf(agent).map(({ name }) => name), ...agent in DRILLED_AGENTS ? ["drill"] : []];
   const unknown = only.find((name) => !names.includes(name));
   if (unknown) throw new Error(`There is no case ${unknown}. Give one of ${names.join(", ")}.`);
   await install(AGENTS[agent]);

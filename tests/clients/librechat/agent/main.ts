@@ -1,7 +1,5 @@
-// Runs turns of the real @librechat/agents loop: a job on each line of stdin, an outcome on each line of stdout.
+// Runs one turn of the real @librechat/agents loop, and prints its answer. Usage: THIS_FILE JOB.json
 // It is a process of its own so that the package's dependencies stay out of the lab's lock file.
-import { createInterface } from "node:readline";
-import process from "node:process";
 import {
   ChatModelStreamHandler,
   createContentAggregator,
@@ -22,17 +20,18 @@ const STEP_EVENTS = [
   GraphEvents.ON_REASONING_DELTA,
 ];
 
-// The package logs to stdout, which carries the outcomes.
+// The package logs to stdout, which carries the answer.
 const print = console.log;
 console.log = console.info = console.debug = console.error;
 
-for await (const line of createInterface({ input: process.stdin })) {
-  print(JSON.stringify(await runTurn(JSON.parse(line))));
-}
-Deno.exit();
+const { parts, error } = await runTurn(JSON.parse(Deno.readTextFileSync(Deno.args[0])));
+print(parts.map((part) => part.text ?? "").join(""));
+if (error) console.error(`Error: ${error}`);
+Deno.exit(error ? 1 : 0);
 
 /** `parts` is what LibreChat's page renders: text, reasoning, and each call with its output. */
-async function runTurn({ settings, prompt, chatId, parameters }) {
+async function runTurn({ settings, prompt, parameters }) {
+  const chatId = crypto.randomUUID();
   const ids = { CONVERSATIONID: chatId, MESSAGEID: crypto.randomUUID() };
   const fill = (headers = {}) => fillPlaceholders(headers, ids);
   const [[name, server]] = Object.entries(settings.mcpServers);
