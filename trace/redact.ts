@@ -11,7 +11,7 @@ import { dropCopiesOf } from "../base/memory.ts";
 import { loginStepOf } from "./login-step.ts";
 import { maskAcrossDeltas, type Span, withoutAssignments } from "./redact-deltas.ts";
 import { withCleanItems } from "./redact-items.ts";
-import { rowJson } from "./row-json.ts";
+import { hasHugeRequest, rowJson } from "./row-json.ts";
 import type { Row } from "./row.ts";
 import { mayHoldSecret } from "./secret-hints.ts";
 import { masked, redactJson, secretSpans } from "./secret-spans.ts";
@@ -89,8 +89,22 @@ function spansInRow(line: string, row: Row, secrets: string[]): Span[] {
   if (spans.length === 0 || row.wire !== "model" || !(row.stream || row.frames)) return spans;
   const plain = withReplyTexts(row, withoutAssignments);
   if (!row.frames && plain.response?.body === row.response?.body) return spans;
-  const rest = withoutEchoes(rowJson(plain), secrets);
+  if (hasHugeRequest(row)) return spansBesideRequest(line, spans, row, plain, secrets);
+  const rest = withoutEchoes(JSON.stringify(plain), secrets);
   return rest.length === line.length ? secretSpans(rest) : spans;
+}
+
+/** The same without a second copy of the request's body, in which `spans` stand as they are. */
+function spansBesideRequest(line: string, spans: Span[], row: Row, plain: Row, secrets: string[]): Span[] {
+  const mark = crypto.randomUUID();
+  const bare = (whole: Row): string =>
+    withoutEchoes(JSON.stringify({ ...whole, request: { ...whole.request, body: mark } }), secrets);
+  const rest = bare(plain);
+  if (rest.length !== bare(row).length) return spans;
+  const [past, shift] = [rest.indexOf(mark) + mark.length, line.length - rest.length];
+  const later = secretSpans(rest).filter(([start]) => start >= past);
+  return spans.filter(([start]) => start < past + shift)
+    .concat(later.map(([start, end]) => [start + shift, end + shift] as Span));
 }
 
 /** A model streams a few characters at a time, so no single delta shows a secret's name or shape. */

@@ -3,10 +3,14 @@ import type { Row } from "./row.ts";
 
 const SLICE_LENGTH = 2 ** 20;
 
+export function hasHugeRequest({ request }: Row): boolean {
+  return typeof request?.body === "string" && request.body.length >= 4 * SLICE_LENGTH;
+}
+
 /** What `JSON.stringify` gives. For one string V8 sets aside eight times its size, so a huge request goes in slices. */
 export function rowJson(row: Row): string {
-  const body = row.request?.body;
-  if (typeof body !== "string" || body.length < 4 * SLICE_LENGTH) return JSON.stringify(row);
+  if (!hasHugeRequest(row)) return JSON.stringify(row);
+  const body = row.request!.body!;
   dropCopiesOf(body);
   const mark = crypto.randomUUID();
   const [before, after] = JSON.stringify({ ...row, request: { ...row.request, body: mark } }).split(mark);
