@@ -27,13 +27,6 @@ const PROMPT_BASED = clientsWith("config").filter(({ templates }) => templates?.
 );
 const DEFAULT_URL = "http://127.0.0.1:8000";
 
-const HELP = `
-Examples:
-  toolcall-lab config openwebui > open-webui.env
-  toolcall-lab config librechat --url http://lab:8000 --token s3cret > librechat.yaml
-  toolcall-lab config codex > config.toml
-  toolcall-lab config claude-desktop`;
-
 export const register: Register = (command) => {
   command.argument("<client>", clientIds("config").join(", "))
     .option("--url <url>", `the lab or tap, as the client reaches it (default: ${DEFAULT_URL})`)
@@ -45,7 +38,6 @@ export const register: Register = (command) => {
     .option("--prompt-based", `prompt-based tool calls, in place of native ones (${PROMPT_BASED.join(", ")})`)
     .option("--system-prompt", "print only the strict tool-selection system prompt")
     .option("--json", "print {client, file, settings, system_prompt}")
-    .addHelpText("after", HELP)
     .action(async (given: string, flags: Flags) => {
       const client = clientNamed(given, "config");
       refuseMisfits(client, flags);

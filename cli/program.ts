@@ -3,7 +3,9 @@ import { hideSecrets } from "../base/credentials.ts";
 import { reasonOf, UserError } from "../base/errors.ts";
 import { didYouMean, printable, quote } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
+import { JOBS } from "../web/jobs.ts";
 import { KNOWN_SECRETS, type Register } from "./command.ts";
+import { addExamples } from "./examples.ts";
 import { trustExtraCertificates } from "./extra-certificates.ts";
 import { type CommandWord, keepOnlyNeeds } from "./permissions.ts";
 import { warnOfRepeatedFlags } from "./repeated-flags.ts";
@@ -11,8 +13,8 @@ import type { OwnStdio } from "./tap/own-stdio.ts";
 
 /** Each command is loaded on demand, so that none pays for another's dependencies. */
 export const COMMANDS: Record<CommandWord, [summary: string, load: () => Promise<{ register: Register }>]> = {
-  serve: ["Serve MCP tools (the default command)", () => import("./serve/command.ts")],
-  run: ["Run any agent under the tap, and name what broke", () => import("./run/command.ts")],
+  serve: ["Serve mock MCP tools and a mock model (the default)", () => import("./serve/command.ts")],
+  run: ["Run any agent, trace it, and name what broke", () => import("./run/command.ts")],
   drill: ["Run an agent against the mocks under each quirk and fault", () => import("./drill/command.ts")],
   tap: ["Stand between a real client and real servers, and record", () => import("./tap/command.ts")],
   why: ["Name the first stage that broke in each turn of a trace", () => import("./why/command.ts")],
@@ -52,14 +54,24 @@ export async function run(args: string[], early?: OwnStdio): Promise<number> {
     const chosen = words[0] === "help" ? words[1] : words[0];
     const program = new Command("toolcall-lab").version(VERSION).enablePositionalOptions().exitOverride()
       .description("Mock, trace and diagnose LLM-to-MCP tool calls.")
+      .commandsGroup("Help:").helpCommand("help [command]", "Show a command's flags and examples")
+      .addHelpText(
+        "after",
+        ["\nExamples:", ...JOBS.map(({ examples }) => `  toolcall-lab ${examples[0]}`)].join("\n"),
+      )
       .showHelpAfterError("Add --help to see the usage.");
-    for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
-      const command = program.command(name).description(summary);
-      if (name !== chosen) continue;
-      keepOnlyNeeds(name as CommandWord);
+    for (const { title, commands } of JOBS) {
+      for (const name of commands) {
+        program.command(name).description(COMMANDS[name][0]).helpGroup(`${title}:`);
+      }
+    }
+    const command = program.commands.find((one) => one.name() === chosen);
+    if (command) {
+      keepOnlyNeeds(chosen as CommandWord);
       trustExtraCertificates();
-      (await load()).register(command, (code) => exitCode = code, early);
+      (await COMMANDS[chosen as CommandWord][1]()).register(command, (code) => exitCode = code, early);
       warnOfRepeatedFlags(command);
+      addExamples(command);
     }
     await program.parseAsync(words, { from: "user" });
     return exitCode;

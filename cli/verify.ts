@@ -14,16 +14,10 @@ interface Flags {
   token?: string;
 }
 
-const HELP = `
-Examples:
-  toolcall-lab verify tracker.yaml trace.jsonl
-  toolcall-lab verify tracker.yaml http://127.0.0.1:8000/scope/test-7 --junit results.xml`;
-
 export const register: Register = (command, finish) => {
   addTraceSources(command.argument("<mock>", 'the mock file that holds "expect"'))
     .option("--json", "print one JSON document")
     .option("--junit <file>", "also write the results as JUnit XML")
-    .addHelpText("after", HELP)
     .action(async (path: string, traces: string[], flags: Flags) => {
       const { sources, options } = readTraceSources(traces, flags);
       checkFiles({ junit: flags.junit }, [path, ...sources]);

@@ -14,12 +14,7 @@ import { type Pairs, parsePairs, typeArguments } from "./tool-arguments.ts";
 
 const WORDS = "TOOL [key=value…]";
 const HELP = `
-Values take the type that the tool's input schema gives them. key:=JSON sends that JSON as it is.
-
-Examples:
-  toolcall-lab call http://127.0.0.1:8000/mcp find_municipalities query=Yokohama
-  toolcall-lab call --stdio search limit=5 tags='["a","b"]' -- python server.py
-  toolcall-lab call .mcp.json --server tracker search query=login`;
+Values take the type that the tool's input schema gives them. key:=JSON sends that JSON as it is.`;
 
 export const register: Register = (command, finish) => {
   addConfigTarget(addTarget(command, WORDS), WORDS)

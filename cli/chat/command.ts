@@ -34,14 +34,7 @@ interface Flags extends ConnectionFlags, ModelFlags, LabFlags, BrowserFlags {
 }
 
 const HELP = `
-Without --mcp the tools, and without --model the model, are those of a lab inside this process.
-
-Examples:
-  toolcall-lab chat "Find municipalities named Yokohama"
-  toolcall-lab chat "Find stations in 14109" --model http://127.0.0.1:11434/v1 --model-name qwen3
-  toolcall-lab chat "Find stations in 14109" --api messages
-  toolcall-lab chat "Search for login bugs" -- python server.py
-  toolcall-lab chat "Find municipalities named Yokohama" --client openwebui --url http://127.0.0.1:8080`;
+Without --mcp the tools, and without --model the model, are those of a lab inside this process.`;
 
 export const register: Register = (command, finish) => {
   command.usage("[options] PROMPT [-- CMD…]").argument("[words...]")

@@ -14,12 +14,7 @@ const USAGE = `[options] OLD NEW
        toolcall-lab diff [options] OLD -- CMD…`;
 const HELP = `
 Each side is a mock file, a URL, a command in quotes, or a client's config file (FILE#NAME for one entry).
-It exits 1 where a change breaks a caller.
-
-Examples:
-  toolcall-lab diff recording.yaml http://127.0.0.1:3000/mcp --calls
-  toolcall-lab diff "npx -y my-server@1" "npx -y my-server@2"
-  toolcall-lab diff .mcp.json#stable .mcp.json#next --junit diff.xml`;
+It exits 1 where a change breaks a caller.`;
 
 export const register: Register = (command, finish) => {
   command.usage(USAGE).argument("[words...]").addHelpText("after", HELP)

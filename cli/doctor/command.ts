@@ -28,13 +28,6 @@ interface DoctorFlags extends ConnectionFlags {
   json?: boolean;
 }
 
-const HELP = `
-Examples:
-  toolcall-lab doctor http://127.0.0.1:8000/mcp --client librechat --server-name lab
-  toolcall-lab doctor --stdio -- python server.py
-  toolcall-lab doctor tracker.yaml
-  toolcall-lab doctor ~/.codex/config.toml`;
-
 export const register: Register = (command, finish) => {
   addConfigTarget(addTarget(command))
     .usage(`${command.usage()}\n       toolcall-lab doctor [options] MOCK-FILE…`)
@@ -49,7 +42,6 @@ export const register: Register = (command, finish) => {
       addProvider,
     )
     .option("--json", "print one JSON document")
-    .addHelpText("after", HELP)
     .action(async (_words: string[], flags: DoctorFlags) => {
       const file = await readConfigTarget(command, { orOtherFiles: true });
       const found = file ? await examineConfig(file, flags) : await examine(command, flags);

@@ -2,13 +2,6 @@ import { collect, positiveSeconds, type Register, wholeNumber } from "../command
 import { checkProgramWords } from "../run/usage.ts";
 import type { DrillFlags } from "./drill.ts";
 
-const EXAMPLES = `
-Examples:
-  toolcall-lab drill -- python agent.py
-  toolcall-lab drill --mock tracker.yaml --out drill.json -- node agent.mjs
-  toolcall-lab drill --mock tracker.yaml --baseline drill.json -- node agent.mjs
-  toolcall-lab drill --only hang -- python agent.py`;
-
 export const register: Register = (command, finish) => {
   command.usage("[options] -- CMD…").argument("[command...]")
     .option("--mock [files...]", "the mock files, or a recording (default: the built-in tools)")
@@ -20,8 +13,7 @@ export const register: Register = (command, finish) => {
     .option("--traces <dir>", "keep each run's trace and output here (default: a new temporary folder)")
     .option("--json", "print one JSON document")
     .option("--out <file>", "save that document")
-    .option("--baseline <file>", "exit 1 only if a row is worse than in this saved result")
-    .addHelpText("after", EXAMPLES);
+    .option("--baseline <file>", "exit 1 only if a row is worse than in this saved result");
   command.action(async (words: string[], flags: DrillFlags) => {
     checkProgramWords(command, words);
     finish(await (await import("./drill.ts")).drill(words, flags));

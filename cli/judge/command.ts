@@ -25,14 +25,7 @@ interface RunFlags extends ModelFlags, ReportFlags {
   log?: string;
 }
 
-const HELP = `
-Examples:
-  toolcall-lab judge run
-  toolcall-lab judge run set.yaml --model http://127.0.0.1:11434/v1 --log answers.jsonl
-  toolcall-lab judge replay answers.jsonl --html calibration.html`;
-
 export const register: Register = (command, finish) => {
-  command.addHelpText("after", HELP);
   addRunFlags(command.command("run")).action(async (path: string | undefined, flags: RunFlags) => {
     finish(await writeReport(await run(path, flags), flags));
   });

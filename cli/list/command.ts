@@ -25,16 +25,9 @@ const LISTS: [name: ListName, capability: string, noun: string][] = [
   ["resourceTemplates", "resources", "resource template"],
 ];
 
-const HELP = `
-Examples:
-  toolcall-lab list http://127.0.0.1:8000/mcp
-  toolcall-lab list --json --stdio -- python server.py
-  toolcall-lab list .vscode/mcp.json`;
-
 export const register: Register = (command, finish) => {
   addConfigTarget(addTarget(command))
     .option("--json", "print the definitions as the server sent them")
-    .addHelpText("after", HELP)
     .action(async (_words: string[], flags: ListFlags) => {
       const file = await readConfigTarget(command);
       if (file) return finish(await listFile(file, flags));

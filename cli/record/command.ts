@@ -21,12 +21,7 @@ const USAGE = `[options] URL --out FILE
        toolcall-lab record [options] TRACE… [--out FILE]
        toolcall-lab record [options] --both-wires --out FILE -- CMD…`;
 const HELP = `
---header, --timeout and --revision are for reading the catalog. A client that passes through sends its own.
-
-Examples:
-  toolcall-lab record http://127.0.0.1:3000/mcp --out tracker.yaml
-  toolcall-lab record --both-wires --out run.yaml -- python agent.py
-  toolcall-lab record --both-wires trace.jsonl --out run.yaml`;
+--header, --timeout and --revision are for reading the catalog. A client that passes through sends its own.`;
 const SERVER_ADDRESS = /^(https?:|localhost\b(?![.-])|\d+(\.\d+){3}[:/])/i;
 const LAB_TRACE = /\/_lab\/trace\/?(\?|$)/;
 

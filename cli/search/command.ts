@@ -28,12 +28,6 @@ interface SearchFlags extends ConnectionFlags, EmbeddingsFlags {
 }
 
 const DEFAULT_CATALOGS = ["real-estate", "wikipedia", "qa", "inventory"];
-const HELP = `
-Examples:
-  toolcall-lab search "how many invoices are overdue"
-  toolcall-lab search "close an issue" tracker.yaml --max-chars 4000 -k 3
-  toolcall-lab search "which bills are unpaid" --embeddings http://127.0.0.1:11434/v1
-  toolcall-lab search "read a file" http://127.0.0.1:8000/mcp`;
 
 export const register: Register = (command) => {
   addTarget(command)
@@ -43,7 +37,6 @@ export const register: Register = (command) => {
     .option("--max-chars <n>", "the budget, as compact JSON", wholeNumber(MIN_CHARS), DEFAULT_MAX_CHARS)
     .option("-k <n>", "the most tools to return", wholeNumber(1), DEFAULT_K);
   addEmbeddingsFlags(command).option("--json", "print one JSON document, with the definitions")
-    .addHelpText("after", HELP)
     .action(async (_words: string[], flags: SearchFlags) => {
       const { query, source } = readWords(command, flags);
       const model = embeddingModel(flags);

@@ -24,20 +24,10 @@ interface Flags {
   errors?: boolean;
 }
 
-const HELP = `
-Examples:
-  toolcall-lab trace ls --errors trace.jsonl
-  toolcall-lab trace show 12 trace.jsonl
-  toolcall-lab trace find http://localhost:3000/c/0b1f6c1e-52d4-4c0b-9d53-7a2f4e8c9a10 http://127.0.0.1:8000
-  toolcall-lab trace export compact.jsonl --out whole.jsonl
-  toolcall-lab trace export --otlp http://localhost:4318 trace.jsonl
-  docker compose logs --timestamps | toolcall-lab trace timeline trace.jsonl -`;
-
 export const register: Register = (command, finish) => {
   const reader = (usage: string, summary: string): Command =>
     addTraceSources(command.command(usage).description(summary)).option("--json", "print one JSON document");
 
-  command.addHelpText("after", HELP);
   reader("ls", "List rows, one a line")
     .option("--chat <id>", "only this chat's rows")
     .option("--tool <name>", "only calls of this tool, and the model's requests for them")

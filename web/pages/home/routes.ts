@@ -12,6 +12,7 @@ import { baseOf, labSite, pageResponse } from "../shell.ts";
 import { catalogSection } from "./catalog.ts";
 import { connectSection } from "./connect.ts";
 import { copyScript } from "./copy.js";
+import { jobsSection } from "./jobs.ts";
 import { HOME_STYLE } from "./style.ts";
 import { keepTrial, readTrial, type Trial, tryTool } from "./trial.ts";
 
@@ -63,6 +64,7 @@ function homePage(lab: Lab, { req, env }: Context<PageEnv>, trial?: Trial): Prom
       </div>
       ${composer(lab, `${base}/c`)}
     </section>
+    ${jobsSection()}
     ${connectSection(lab, env.origin + base)}
     ${catalogSection(served, base, query, trial, req.query(DRAFT_QUERY))}
   `;

@@ -34,6 +34,7 @@ h2 .badge { margin-left: 0.3rem; vertical-align: 0.12em; letter-spacing: 0; }
 .brief { flex: 1; overflow: hidden; font-size: 0.875rem; text-overflow: ellipsis; white-space: nowrap; }
 [open] .brief { display: none; }
 .settings button { align-self: start; }
+.job pre { white-space: pre-wrap; }
 #result { scroll-margin-top: 40vh; }
 .tool summary code { min-width: min(13rem, 80%); }
 .tool .hint { font-weight: 400; }
