@@ -22,7 +22,7 @@ Deno.test("each command's help has an example, and each example has only flags t
     }
   }
   for (const line of lines) {
-    const [name, ...words] = line.split(" -- ")[0].split(" ");
+    const [name, ...words] = line.replace(/".*?"| -- .*/g, "").split(" ");
     const command = all.find((one) => one.name() === name);
     const inner = command.commands.find((one) => one.name() === words[0]) ?? command;
     const known = inner.options.flatMap(({ long, short }) => [long, short]);
