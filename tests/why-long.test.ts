@@ -116,3 +116,19 @@ Deno.test("a turn that diagnosis lets go of is blamed in neither of its parts", 
   assert.match(judged[0].diagnosis.detail, /closed before its end/);
   assert.match(judged[1].diagnosis.detail, /first rounds of this turn are not judged/);
 });
+
+Deno.test("a request that takes over a second to arrive stays in its turn", async () => {
+  const rows = (await rowsOf()).flatMap((row) => {
+    if (row.wire !== "model") return [row];
+    const request = { ...row.request, body: row.request.body.slice(0, 500) };
+    return [{
+      ...row,
+      event: "pending",
+      awaiting: row.event,
+      outcome: "pending",
+      request,
+      response: undefined,
+    }, row];
+  });
+  assert.deepEqual(await outcomesOf(rows), ["PASS"]);
+});

@@ -28,6 +28,7 @@ const MAX_OPEN = 400;
 const MAX_OPEN_LENGTH = 128 * 2 ** 20;
 /** One that had been silent for this long is then taken to have stopped. Any other is not blamed for its end. */
 const STOPPED_MS = 30_000;
+const UPLOAD_MS = 5 * 60_000;
 const TICK_MS = 200;
 const TOO_MANY_CALLS: Limit = {
   detail: "Thousands of MCP calls waited for their turns at once, which is more than diagnosis holds.",
@@ -44,6 +45,8 @@ export class Cutter {
   readonly #observations = new Set<TimedRow>();
   readonly #blackouts = new Blackouts();
   readonly #lostHeads = new LostHeads();
+  /** The starts of the requests to a model that were still arriving when their pending rows were made, by id. */
+  readonly #uploads = new LRUCache<string, number>({ max: 1000 });
   readonly #modelChats = new LRUCache<string, true>({ max: 10_000 });
   readonly #closer = new Closer({
     open: this.#open,
@@ -92,10 +95,11 @@ export class Cutter {
       if (!oldest) break;
       turns.push(...this.#closeEarly(oldest, this.#clock - STOPPED_MS));
     }
-    const since = this.#clock - this.patience.waitingMs;
+    const clock = ticked ? this.#clockBeforeUploads() : this.#clock;
+    const since = clock - this.patience.waitingMs;
     if (ticked) {
       this.#exchanges.drain(since).forEach((exchange) => this.#addExchange(exchange));
-      const now = { clock: this.#clock, patience: this.patience, open: this.#open, pool: this.#pool };
+      const now = { clock, patience: this.patience, open: this.#open, pool: this.#pool };
       for (const turn of this.#open.rootsIdleSince(since).filter((turn) => isOver(turn, now))) {
         turns.push(...this.#closer.close(turn));
       }
@@ -117,6 +121,14 @@ export class Cutter {
     turns.push(...this.#leftovers(Infinity));
     const idle = this.#lastConnection;
     return turns.length > 0 || this.#cutAny || !idle?.opened ? this.#withBlackouts(turns) : [turnOn(idle)];
+  }
+
+  /** A request that is still arriving may carry any open turn on, so none times out meanwhile. */
+  #clockBeforeUploads(): number {
+    return Math.min(
+      this.#clock,
+      ...[...this.#uploads.values()].filter((start) => this.#clock - start < UPLOAD_MS),
+    );
   }
 
   #closeEarly(turn: Turn, stoppedBefore = -Infinity): Turn[] {
@@ -169,6 +181,11 @@ export class Cutter {
   }
 
   #addExchange(exchange: ModelExchange): void {
+    const { row: { id = "" }, round, pending, unread } = exchange;
+    this.#uploads.delete(id);
+    if (pending && !unread && !round.continues && round.messages.length + round.tools.length === 0) {
+      return void this.#uploads.set(id, exchange.start);
+    }
     if (exchange.chat !== undefined) this.#modelChats.set(exchange.chat, true);
     const connections = (): Connection[] => this.#near(exchange);
     const step = stepOf(
