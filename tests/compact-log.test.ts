@@ -145,3 +145,16 @@ Deno.test("series that do not fit in memory together still give their pieces", (
     assert.deepEqual(shelf.take(name).spell(2, 99), { text: `${name}0${name}1` });
   }
 });
+
+Deno.test("a request that is still arriving when its pending row is written stays in its turn", async () => {
+  const rows = ROWS.flatMap((row) => {
+    if (row.wire !== "model") return [row];
+    const request = { ...row.request, body: row.request.body.slice(0, 500) };
+    const { v, at, id, wire, event: awaiting } = row;
+    return [{ v, at, id, wire, event: "pending", outcome: "pending", awaiting, request }, row];
+  });
+  assert.deepEqual((await diagnose(rows)).map(({ verdict, calls }) => [verdict, calls.length]), [[
+    "PASS",
+    4,
+  ]]);
+});
