@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f docker/Dockerfile -t toolcall-lab .
-# Not tested: see docs/docker.md.
+# Not tested: see docs/deploy.md.
 FROM denoland/deno:alpine-2.9.6
 
 WORKDIR /app

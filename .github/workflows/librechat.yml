@@ -1,4 +1,4 @@
-# Not tested: see docs/docker.md.
+# Not tested: see docs/deploy.md.
 name: LibreChat in Docker
 on: workflow_dispatch
 permissions:

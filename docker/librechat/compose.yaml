@@ -1,4 +1,4 @@
-# LibreChat at http://127.0.0.1:3080, with the lab as its model and its MCP server. Not tested: see docs/docker.md.
+# LibreChat at http://127.0.0.1:3080, with the lab as its model and its MCP server. Not tested: see docs/deploy.md.
 name: lab-librechat
 services:
   lab:

@@ -1,4 +1,4 @@
-# Open WebUI at http://127.0.0.1:8080, with the lab as its model and its MCP server. Not tested: see docs/docker.md.
+# Open WebUI at http://127.0.0.1:8080, with the lab as its model and its MCP server. Not tested: see docs/deploy.md.
 name: lab-open-webui
 services:
   lab:
