@@ -111,6 +111,7 @@ export class Cutter {
 
   /** For where rows were skipped. It gives up the open turns, so that none is blamed for what it then lacks. */
   interrupt(): Turn[] {
+    this.#cutAny = true;
     this.#lostHeads.hasForgotten = true;
     return this.#withBlackouts(this.#open.rootsIdleSince(Infinity).flatMap((turn) => this.#closeEarly(turn)));
   }

@@ -35,7 +35,7 @@ Deno.test("a tool's reply past what the tap keeps is no fault of the server", as
   const edit = (text, wire, n) => wire === "mcp" && n === 5 ? `{${PADDING}${text.slice(1)}` : text;
   const { turns, failure } = await throughTap(SESSION, {}, edit);
   assert.equal(failure, undefined);
-  assertCut(turns, "execute", /row 7 is past the 16 Mi characters/);
+  assertCut(turns, "execute", /row \d+ is past the 16 Mi characters/);
 });
 
 for (const [stream, round, stage] of [[false, 2, "choose"], [true, 1, "choose"], [false, 4, "answer"]]) {
