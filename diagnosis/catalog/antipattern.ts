@@ -3,11 +3,10 @@ import type { Stage } from "../diagnosis.ts";
 export interface Antipattern {
   stage: Stage;
   meaning: string;
-  /** How it shows on the wire. */
-  sign: string;
   fix: string;
 }
 
+/** The comment above each entry says how it shows on the wire. */
 export type Entries = Record<string, Omit<Antipattern, "stage">>;
 
 export function atStage<Table extends Entries>(

@@ -5,7 +5,7 @@ import type { Failure } from "./failure.ts";
 import { judge, type Outcome } from "./judge.ts";
 import { type Endpoint, resend } from "./send.ts";
 
-/** The `retest` of a turn in `why --json`. docs/retest.md describes each field. */
+/** The `retest` of a turn in `why --json`. docs/why.md describes each field. */
 export type Retest = { skipped: string } | {
   wire: string;
   model: string | null;
