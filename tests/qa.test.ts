@@ -6,7 +6,7 @@ import { startLab } from "../mod.ts";
 import { ROOT, runCli, spawnLab, tempDir } from "./support/process.ts";
 import { post, stateless } from "./support/wire.ts";
 
-const MANUAL = Deno.readTextFileSync(`${ROOT}docs/qa.md`);
+const MANUAL = Deno.readTextFileSync(`${ROOT}docs/tools.md`);
 const [CASES, BUGS, DESKTOP] = [...MANUAL.matchAll(/```json\r?\n(.*?)```/gs)].map((match) =>
   JSON.parse(match[1])
 );

@@ -9,7 +9,7 @@ import { LARGE_TOKENS, type Report } from "./report.ts";
 import { estimateTokens, TOKEN_METHOD } from "./tokens.ts";
 import { entriesOf } from "./tools.ts";
 
-/** The document of `doctor --json` for a client's config file. docs/config-files.md describes each field. */
+/** The document of `doctor --json` for a client's config file. docs/doctor.md describes each field. */
 export interface SetReport {
   ok: boolean;
   file: string;
