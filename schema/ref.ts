@@ -1,3 +1,5 @@
+// The one resolver, for OpenAPI too. `@apidevtools/json-schema-ref-parser` fails a whole document on one broken
+// reference, and rewrites a `$ref` that is only example data.
 import { fragmentKeys } from "../base/json-pointer.ts";
 import { isObject, type JsonObject, valueAt } from "../base/json.ts";
 import type { Path } from "./nodes.ts";

@@ -11,7 +11,7 @@ import { quirksOn } from "../mock/model/models.ts";
 import { readTrace } from "../trace/read/read-trace.ts";
 import { labScope } from "../node/scope.js";
 import { WIRES } from "../wires/wires.ts";
-import { PAGES, withTables } from "./clients/drill/tables.ts";
+import { PAGE, withTables } from "./clients/drill/tables.ts";
 import { tempDir } from "./support/process.ts";
 import { PROMPT, toyAgent } from "./support/toy-agent.ts";
 
@@ -199,8 +199,7 @@ Deno.test("a baseline that is not a drill's result is refused, with the place", 
 
 Deno.test("the tables of the docs are those of the saved drills", () => {
   const bare = (text) => text.replace(/ +|(?<=\| )-+/g, "");
-  for (const page of PAGES.map((path) => Deno.readTextFileSync(path))) {
-    assert.ok(page.includes("<!-- drill: "));
-    assert.equal(bare(withTables(page)), bare(page));
-  }
+  const page = Deno.readTextFileSync(PAGE);
+  assert.equal(page.match(/<!-- drill: /g).length, 3);
+  assert.equal(bare(withTables(page)), bare(page));
 });

@@ -1,3 +1,6 @@
+// The rules are the lab's own, since scanners of repositories prefer silence to a false alarm, and read plain files, not
+// escaped JSON. The recommended preset of secretlint 13.1.0 found one of nine named forms, is asynchronous, and took 17 ms
+// on 500 KB of source. The generic rule of gitleaks (read at 032da0d, not run) passes over `password: hunter2`.
 import { REDACTED } from "../base/credentials.ts";
 import type { Span } from "./redact-deltas.ts";
 import { assignedSpans } from "./secret-assignments.ts";

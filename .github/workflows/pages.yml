@@ -1,4 +1,4 @@
-# Set the repository's Pages source to "GitHub Actions" first. See docs/report.md.
+# Set the repository's Pages source to "GitHub Actions" first. See docs/pages.md.
 name: Pages
 on:
   push:

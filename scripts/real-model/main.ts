@@ -1,4 +1,4 @@
-// Puts a real model behind `tap`, and keeps a trace and a verdict for each case. See docs/real-model.md.
+// Puts a real model behind `tap`, and keeps a trace and a verdict for each case. See docs/clients.md.
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { sleep } from "../../base/sleep.ts";

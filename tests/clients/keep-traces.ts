@@ -1,5 +1,6 @@
 // After `deno task test:clients`, renews the traces that fixtures/clients/CLIENT.expected.json names.
-// Usage: deno run -A THIS_FILE [open-webui|librechat]
+// Usage: deno run -A THIS_FILE [open-webui|librechat|real-model]
+// For real-model, first run scripts/real-model on both smollm2-135m.gguf and smollm2-360m.gguf.
 import { jsonLines, ROOT } from "../support/process.ts";
 import { isDullHeader } from "./dull-headers.ts";
 

@@ -34,7 +34,10 @@ export interface Indexed {
   links: { key: number; flags: number }[];
 }
 
-/** The ids of every row, kept on disk, so that a pass over them is quick and costs no memory. */
+/**
+ * The ids of every row, kept on disk, so that a pass over them is quick and costs no memory. `trace find` makes many
+ * passes, and in `node:sqlite` each takes over ten times as long.
+ */
 export class IdIndex {
   size = 0;
   bestMatch: number = MATCH.none;

@@ -29,7 +29,7 @@ const SNIFF_BYTES = 4096;
 const NOTHING = /^\s*(?:$|#|\/\/)/;
 const HAR_START = /^(?:\/\*[^]*?\*\/\s*)?\{[^{}]*"log"\s*:\s*\{/;
 
-/** The rows of a file, of stdin (`-`) or of a running lab, in their order. docs/reading-traces.md has the formats. */
+/** The rows of a file, of stdin (`-`) or of a running lab, in their order. docs/trace.md has the formats. */
 export function readTrace(source: string | URL, options: ReadOptions = {}): AsyncIterable<TraceEntry> {
   const warn = options.warn ?? ((message: string) => console.error(printable(`Warning: ${message}`)));
   return readInput(inputOf(source, { ...options, warn }), warn);

@@ -19,7 +19,11 @@ import { withoutToken } from "./without-token.ts";
 /** A token this near its end may expire on the way. */
 const EARLY_MS = 5000;
 
-/** Sends each server the token of its login, if it has one. A file that cannot be read hinders no other server. */
+/**
+ * Sends each server the token of its login, if it has one. A file that cannot be read hinders no other server.
+ * The SDK's own `authProvider` would start a login in the middle of a command, and send its token requests through
+ * the `fetch` that is traced.
+ */
 export function withLogins(file: LoginFile, timeoutMs: number, warn?: (message: string) => void): Authorize {
   return (server, send) => {
     try {

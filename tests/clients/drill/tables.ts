@@ -4,7 +4,7 @@ import { caseNames } from "../../../experiments/drill/cases.ts";
 import { OUTCOMES } from "../../../experiments/drill/outcome.ts";
 import { ROOT } from "../../support/process.ts";
 
-export const PAGES = [`${ROOT}docs/clients.md`, `${ROOT}docs/librechat.md`];
+export const PAGE = `${ROOT}docs/clients.md`;
 export const DRILLED_AGENTS = {
   "openai-agents": "OpenAI Agents",
   "pydantic-ai": "pydantic-ai",
@@ -32,8 +32,8 @@ export function withTables(page) {
 }
 
 export async function writeTables() {
-  for (const page of PAGES) Deno.writeTextFileSync(page, withTables(Deno.readTextFileSync(page)));
-  await new Deno.Command(Deno.execPath(), { args: ["fmt", "--quiet", ...PAGES], cwd: ROOT }).output();
+  Deno.writeTextFileSync(PAGE, withTables(Deno.readTextFileSync(PAGE)));
+  await new Deno.Command(Deno.execPath(), { args: ["fmt", "--quiet", PAGE], cwd: ROOT }).output();
 }
 
 function clientTable(client, kind) {

@@ -1,4 +1,4 @@
-// Stands in for LibreChat's server, which is in no package. docs/librechat.md lists what it keeps and leaves out.
+// Stands in for LibreChat's server, which is in no package. docs/clients.md lists what it keeps and leaves out.
 import { tool } from "@librechat/agents/langchain/tools";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
