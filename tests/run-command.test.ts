@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { dirname } from "node:path";
+import { pipeline } from "node:stream";
 import { readLines } from "../base/lines.ts";
 import { createHandler } from "../mod.ts";
 import { YOKOHAMA } from "./support/model.ts";
@@ -137,4 +141,27 @@ Deno.test("bad usage exits 2 with the cause", async () => {
     assert.match(stderr, message);
     assert.equal(code, 2);
   }
+});
+
+Deno.test("the user's own proxy is asked once for a tunnel, also where NODE_USE_ENV_PROXY is set", async () => {
+  using dir = tempDir();
+  await using upstream = httpsUpstream(() => new Response("secure"));
+  const seen = [];
+  await using own = createServer().on("connect", ({ url }, socket) => {
+    seen.push(url);
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(socket, connect(upstream.port, "127.0.0.1"), socket, () => {});
+  });
+  await once(own.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${own.address().port}`;
+  const { stdout } = await run(dir, ["--", "curl", "-qs", upstream.url], {
+    http_proxy: url,
+    https_proxy: url,
+    no_proxy: "",
+    NO_PROXY: "",
+    NODE_USE_ENV_PROXY: "1",
+    DENO_NO_UPDATE_CHECK: "1",
+    SSL_CERT_FILE: dir.write("own.pem", serverIdentity().cert),
+  });
+  assert.deepEqual([stdout, seen], ["secure", [`localhost:${upstream.port}`]]);
 });

@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { type IncomingMessage, request as httpRequest } from "node:http";
-import { request as httpsRequest } from "node:https";
+import { Agent, type IncomingMessage, request as httpRequest } from "node:http";
+import { Agent as TlsAgent, request as httpsRequest } from "node:https";
 import { connect, isIP, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect as connectTls, createSecureContext, type SecureContext, type TLSSocket } from "node:tls";
 import { percentDecoded } from "../../base/text.ts";
-import { addressOf, causeOf, Dialer, type Route } from "../tap/dial.ts";
+import { addressOf, causeOf, Dialer, type Route, UNPROXIED } from "../tap/dial.ts";
 import { loginOf, proxyFor, type UserProxies } from "./user-proxy.ts";
 
 const PROXY_ANSWER_MS = 30_000;
@@ -82,7 +82,7 @@ export class Outbound extends Dialer {
       method: "CONNECT",
       path,
       headers: { host: path, ...login && { "proxy-authorization": login } },
-      agent: false,
+      agent: new (proxy.protocol === "https:" ? TlsAgent : Agent)(UNPROXIED),
       ca: this.network.roots,
       servername: isIP(addressOf(proxy).host) ? "" : proxy.hostname,
     });

@@ -11,8 +11,10 @@ export const MAX_HEADER_BYTES = 256 * 1024;
 const CONNECT_SECONDS = 10;
 /** Shorter than common servers' own limits. Reusing a connection as it is closed would be a fault of the tap's making. */
 const IDLE_MS = 1500;
+/** Under NODE_USE_ENV_PROXY, Deno sends the requests of any agent that lacks this to the proxy of the environment. */
+export const UNPROXIED = { proxyEnv: {} };
 /** With the default of 256 free sockets a crowd keeps opening new ones, and a busy Deno takes seconds to notice each. */
-const POOL = { keepAlive: true, timeout: IDLE_MS, maxFreeSockets: Infinity };
+const POOL = { ...UNPROXIED, keepAlive: true, timeout: IDLE_MS, maxFreeSockets: Infinity };
 
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: "the connection was refused. Is it running?",

@@ -1,9 +1,10 @@
 // Some SDKs, AWS's among them, open a plain connection with HTTP/2 and have no fallback. Deno.serve reads it, on a
 // loopback port of its own, because Deno's node:http2 server can crash the process when a client says GOAWAY.
 import { once } from "node:events";
-import { type IncomingMessage, request as send, type Server } from "node:http";
+import { Agent, type IncomingMessage, request as send, type Server } from "node:http";
 import { connect, type Socket } from "node:net";
 import { pipeline, Readable } from "node:stream";
+import { UNPROXIED } from "./dial.ts";
 
 const PREFACE = "PRI";
 const LOOPBACK = "127.0.0.1";
@@ -58,7 +59,8 @@ export function acceptHttp2(server: Server): () => Promise<void> {
 async function forward({ url, method, headers, body, signal }: Request, to: Address): Promise<Response> {
   const { host, pathname, search } = new URL(url);
   const passed = Object.fromEntries([["host", host], ...headers].filter(([name]) => !HOP_BY_HOP.test(name!)));
-  const inner = send({ ...to, method, path: pathname + search, headers: passed, agent: false, signal });
+  const agent = new Agent(UNPROXIED);
+  const inner = send({ ...to, method, path: pathname + search, headers: passed, agent, signal });
   // A failure on either side shows as an error of the answer.
   pipeline(body ?? [], inner.on("error", () => {}), () => {});
   const [answer] = await once(inner, "response") as [IncomingMessage];
