@@ -43,7 +43,7 @@ async function outcomeOf(client, name) {
 }
 
 Deno.test("every fault is tried here, and is in the manual", () => {
-  const manual = Deno.readTextFileSync(new URL("../docs/faults.md", import.meta.url));
+  const manual = Deno.readTextFileSync(new URL("../docs/rules.md", import.meta.url));
   assert.deepEqual(Object.keys(SEEN).sort(), Object.keys(FAULT_KINDS).sort());
   for (const [name, { stage }] of Object.entries(FAULT_KINDS)) {
     assert.match(manual, new RegExp(`^\\| \`${name}\` .*\\| \`?${stage ?? "none"}[^|]*\\|$`, "m"));
