@@ -12,6 +12,7 @@ import { checkHosted } from "./checks/hosted.ts";
 import { succeeded, toolOf, trackCalls, type TrackedCall } from "./checks/tracked-call.ts";
 import { checkObservation } from "./checks/observation.ts";
 import { checkOffer } from "./checks/offer.ts";
+import { checkToolChoice } from "./checks/tool-choice.ts";
 import { checkRejection } from "./checks/rejection.ts";
 import { checkServers } from "./checks/servers.ts";
 import { type Cut, cutsIn } from "./cuts.ts";
@@ -51,7 +52,7 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
   const opening = [...checkServers(turn, trackedCalls, expectTool), ...turn.doubts];
   const rounds = [];
   if (turn.steps.length === 0) rounds.push(await checkDirectCall(turn));
-  else opening.push(...checkOffer(turn, trackedCalls, expectTool), ...checkHandoff(turn, trackedCalls));
+  else opening.push(...checkOffer(turn, trackedCalls, expectTool), ...checkToolChoice(turn, trackedCalls, expectTool), ...checkHandoff(turn, trackedCalls));
   for (const index of turn.steps.keys()) rounds.push(await examineStep(turn, byStep, index, exam));
   const lastRun = lastRunOf(turn);
   // The client gave the earlier runs up, so the last one decides.
@@ -62,8 +63,9 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
   if (first && last) {
     const loop = checkLoop(turn.steps.slice(lastRun));
     // The last calls of a loop go unanswered because the client has had enough.
-    if (loop && !loop.coped) rounds.pop();
-    const answer = endsOnOutput(turn) ? [] : checkAnswer(last, last === turn.steps[lastRun]);
+    if (loop && last.calls.length > 0) rounds.pop();
+    const hasResults = [...exam.delivered].some(({ sent }) => sent);
+    const answer = endsOnOutput(turn) ? [] : checkAnswer(last, last === turn.steps[lastRun], hasResults);
     if (!answer) exam.unseen.add("answer");
     rounds.at(-1)!.push(...loop ? [loop] : [], ...answer ?? []);
     const hadTools = first.tools.length > 0 || first.exchange.round.hostedServers ||

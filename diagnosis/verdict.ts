@@ -49,7 +49,7 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
     return { stage, status: shown[stage].status, ...evidence(shown[stage].places) };
   });
   const warnings = [
-    ...new Map(exam.findings.filter(({ coped }) => coped).map((found) => [found.id + found.detail, found]))
+    ...new Map(exam.findings.filter((found) => found.coped && !repeats(found, cause)).map((found) => [found.id + found.detail, found]))
       .values(),
   ]
     .slice(0, MAX_WARNINGS)
@@ -80,6 +80,11 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
     calls: callsOf(turn, exam),
     ...agents.length > 1 && { agents },
   };
+}
+
+/** Two checks can find one fault, as a refused call is both the server's trouble and the call's. */
+function repeats({ id, detail, places }: Finding, cause: Finding | undefined): boolean {
+  return id === cause?.id && detail === cause.detail && places[0]?.position === cause.places[0]?.position;
 }
 
 type Verdict = Pick<Diagnosis, "verdict" | "stage" | "antipattern_id" | "detail" | "fix">;

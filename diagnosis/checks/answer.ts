@@ -9,8 +9,11 @@ const ROUNDS_OF_A_LOOP = 3;
 /** What chat templates put around a tool's result. */
 const RESULT_MARKUP = /^(?:<[|｜]?(?:tool|function)[_▁](?:response|result|output)|\[TOOL_RESULTS\])/i;
 
-/** Whether the last reply of a turn is an answer. Undefined where the capture cannot tell. */
-export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolean): Finding[] | undefined {
+/**
+ * Whether the last reply of a turn is an answer. Undefined where the capture cannot tell.
+ * `hasResults` says that the model was reporting what a server's tool gave.
+ */
+export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolean, hasResults = false): Finding[] | undefined {
   const { reply, kind, cancelled } = exchange.round;
   const found = (
     id: AntipatternId,
@@ -63,8 +66,9 @@ export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolea
   const how =
     { length: "at the limit on output tokens", filtered: "at a content filter" }[reply.finish as string] ??
       "with the stream";
-  const isBroken = reply.finish === undefined && exchange.row.cut !== "client_closed" &&
-    reply.oddities.includes("unfinished_stream");
+  const isBroken = reply.finish === undefined
+    ? exchange.row.cut !== "client_closed" && reply.oddities.includes("unfinished_stream")
+    : hasResults && (reply.finish === "length" || reply.finish === "filtered");
   return [
     ...echo,
     ...found("ANSWER_CUT_OFF", `The answer ends ${how}, on ${cite(text.slice(-60))}.`, !isBroken),
@@ -77,17 +81,27 @@ export function checkEmptyTry(step: Step, isFirst: boolean): Finding[] {
     .filter(({ id }) => id === "EMPTY_ANSWER").slice(0, 1).map((finding) => ({ ...finding, coped: true }));
 }
 
-/** The same calls round after round. Polling that comes to an answer is only a warning. */
+/** The same calls round after round. Polling that comes to an answer by itself is only a warning. */
 export function checkLoop(steps: Step[]): Finding | undefined {
   const calling = steps.filter(({ calls }) => calls.length > 0);
   const last = calling.at(-1)?.calls[0];
   const repeats = calling.filter(({ calls }) => calls.some((call) => isSameCall(call, last!)));
   if (repeats.length < ROUNDS_OF_A_LOOP) return;
-  const detail = `The model called ${last!.name} with the same arguments in ${repeats.length} rounds.`;
+  const latest = repeats.at(-1)!;
+  const next = steps.slice(steps.indexOf(latest) + 1).find(({ loop }) => loop === latest.loop);
+  const wasStopped = next !== undefined && forbidsCalls(next);
+  const detail = `The model called ${last!.name} with the same arguments in ${repeats.length} rounds${
+    wasStopped ? ", until the client allowed no more calls" : ""
+  }.`;
   return {
     id: "CALL_LOOP",
     detail,
     places: repeats.map(({ exchange }) => exchange.place),
-    coped: steps.at(-1)!.calls.length === 0,
+    coped: steps.at(-1)!.calls.length === 0 && !wasStopped,
   };
+}
+
+function forbidsCalls({ tools, exchange: { round, unread, blind } }: Step): boolean {
+  if (unread || blind) return false;
+  return round.toolChoice === "none" || (tools.length === 0 && !round.toolsUnseen && !round.hostedServers);
 }

@@ -51,6 +51,11 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
       "Send a result for every call before the next prompt, also for one that was interrupted, or go on from an earlier reply.";
     return found("RESULT_MISSING", detail).map((finding) => ({ ...finding, fix }));
   }
+  if (!message && round.messages.length > 0 && round.messages.every(({ role }) => role === "system")) {
+    const detail = `The follow-up has only the instructions, without the prompt or the result of ${tool}.`;
+    const fix = "Have the client keep enough history for a whole turn: the prompt, the calls and each result.";
+    return found("RESULT_MISSING", detail).map((finding) => ({ ...finding, fix }));
+  }
   if (!message) return found("RESULT_MISSING", `The follow-up has no message for the call to ${tool}.`);
   if (message.role === "tool" && refused && !round.continues && next.exchange.socket === undefined) {
     if (!echo) {

@@ -26,7 +26,6 @@ export function checkOffer(
   expectTool: string | undefined,
 ): Finding[] {
   const step = turn.steps[0]!;
-  const { round, place } = step.exchange;
   const findings = [
     lateTools(turn, trackedCalls),
     ...missingTools(turn, trackedCalls, expectTool),
@@ -34,18 +33,6 @@ export function checkOffer(
     trackedCalls.length === 0 ? dropped(step) : undefined,
     truncated(step, trackedCalls),
   ];
-  if (round.toolChoice === "none" && step.tools.length > 0) {
-    const detail = `The request offers ${plural(step.tools.length, "tool")}, with tool_choice "none".`;
-    // Claude, asked for what only a forbidden tool can give, ends its reply with nothing in it.
-    const { reply } = round;
-    const isEmpty = reply?.finish === "stop" && !reply.text && !reply.reasoning && !reply.media;
-    findings.push({
-      id: "TOOL_CHOICE_NONE",
-      detail: isEmpty && trackedCalls.length === 0 ? `${detail} The model's reply is empty.` : detail,
-      places: [place],
-      coped: trackedCalls.length > 0 || !(expectTool || isEmpty),
-    });
-  }
   return findings.filter((finding) => finding !== undefined);
 }
 

@@ -3,7 +3,7 @@ import { messagesIn } from "../../trace/mcp-messages.ts";
 import { ANTIPATTERNS } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { bufferingSign } from "../turns/buffering.ts";
-import { isStdio, type ServerRequest, spoilsReply } from "../turns/server-messages.ts";
+import { isStdio, type ServerRequest, isHalfMessage, spoilsReply } from "../turns/server-messages.ts";
 import { exitFinding, lastWords, noiseFinding, unflushedReply, wasStopped } from "../turns/stdio-failures.ts";
 import { secondsOf } from "../turns/timed-row.ts";
 import type { Sent } from "../turns/turn.ts";
@@ -48,7 +48,9 @@ function onStdio(sent: Sent): Finding | undefined {
   const spoiled = heard.noise.find((line) =>
     spoilsReply(line) && line.start >= sent.start && (sent.pending || line.start <= sent.end)
   );
-  if (spoiled) {
+  // A line that opens as a message and is the server's last is a reply that its exit cut short.
+  const isCutShort = spoiled !== undefined && row.cut === "server_closed" && isHalfMessage(spoiled);
+  if (spoiled && !isCutShort) {
     const noise = noiseFinding(spoiled, ` That spoiled the reply to ${row.tool}.`);
     return { ...noise, id: "REPLY_BROKEN", fix: ANTIPATTERNS.STDOUT_NOISE.fix };
   }
@@ -58,8 +60,8 @@ function onStdio(sent: Sent): Finding | undefined {
   }
   if (row.cut !== "server_closed") return heldBack(sent);
   const exit = exitFinding(sent, "REPLY_BROKEN");
-  const fix = row.stderr ? "Fix the crash that the server's stderr shows." : undefined;
-  return { ...exit, detail: `${row.tool} got no reply. ${exit.detail}`, fix };
+  const fix = row.stderr ? "Fix the crash that the server's stderr shows." : isCutShort ? "Find why the server exits, and have it finish writing to stdout before it does." : undefined;
+  return { ...exit, detail: `${row.tool} got ${isCutShort ? "half a" : "no"} reply. ${exit.detail}`, fix };
 }
 
 /** A reply that came only as the server ended is in the capture, and never reached the client. */

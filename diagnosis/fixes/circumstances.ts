@@ -50,7 +50,7 @@ export const BY_CIRCUMSTANCES: Partial<Record<AntipatternId, Adviser>> = {
       : { fix: "Have the client ask again after an empty reply, or use another model." };
   },
   CALL_LOOP(_cause, { steps }) {
-    const { toolChoice } = steps.at(-1)!.exchange.round;
+    const { toolChoice } = steps.findLast(({ calls }) => calls.length > 0)!.exchange.round;
     if (toolChoice === "auto" || toolChoice === "none") return {};
     return {
       fix:

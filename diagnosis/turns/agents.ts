@@ -3,6 +3,7 @@ import { parseCaptured } from "../../base/captured.ts";
 import { isObject } from "../../base/json.ts";
 import { insistsOnForm } from "./answers.ts";
 import { isBackgroundJob } from "./background.ts";
+import { goesOnFromSummary } from "./compaction.ts";
 import { gistOf, isOtherAgent, isSummarised, quotes } from "./gist.ts";
 import { SLACK_MS } from "./timed-row.ts";
 import { type Call, listedAs, type Step, tailOf, type Turn } from "./turn.ts";
@@ -111,7 +112,8 @@ function takesFurther(loop: Turn, step: Step): boolean {
   const last = loop.steps.at(-1)!;
   const waited = step.exchange.start - last.exchange.end;
   if (last.calls.length > 0 || !(waited > -SLACK_MS && waited < NEXT_AGENT_MS)) return false;
-  if (loop.steps.length > 1 && isSummarised(last, step)) return true;
+  const asking = loop.steps.at(-2);
+  if (asking && (isSummarised(last, step) || goesOnFromSummary(asking, last, step))) return true;
   if (insistsOnForm(last, step.exchange.round)) return true;
   if (!isOtherAgent(last, step) || isBackgroundJob(last.exchange)) return false;
   const { messages, structured } = step.exchange.round;

@@ -4,7 +4,7 @@ import { type Listing, readPage, worked } from "./listing.ts";
 import { type Opening, openingIn } from "./opening.ts";
 import { handshakeFailure, refusalOf } from "./refusals.ts";
 import { paramsOf, serverOf, type TimedRow } from "./timed-row.ts";
-import { isStdio, ServerMessages } from "./server-messages.ts";
+import { isHalfMessage, isStdio, ServerMessages } from "./server-messages.ts";
 import { noiseFinding, startFailure } from "./stdio-failures.ts";
 
 const MAX_KEPT = 8;
@@ -113,7 +113,7 @@ export class Connection {
   }
 
   #weighProcess(): void {
-    const [noise] = this.heard.noise;
+    const noise = this.heard.noise.find((line) => !isHalfMessage(line));
     if (this.#wentOn) {
       if (noise && !this.#toldNoise) this.#note(noiseFinding(noise));
       this.#toldNoise = noise !== undefined;

@@ -6,6 +6,7 @@ import { answeredIn, originOf } from "./agents.ts";
 import { isBackgroundJob } from "./background.ts";
 import { isSummarised } from "./gist.ts";
 import { Closer } from "./closer.ts";
+import { summaryBefore } from "./compaction.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
 import { Blackouts, type Limit } from "./lab-limits.ts";
@@ -207,6 +208,12 @@ export class Cutter {
       turn.overtaken = undefined;
       for (const [loop, origin] of answeredIn(turn, near)) this.#open.origins.set(loop, origin);
       return;
+    }
+    const summed = summaryBefore(step, near.toReversed());
+    if (summed) {
+      near.splice(near.indexOf(summed.job), 1);
+      this.#open.delete(summed.job);
+      this.#open.put(summed.turn, summed.job.steps[0]!);
     }
     const turn: Turn = { steps: [step], servers: reliedOn(step, connections()), strays: [], doubts: [] };
     this.#open.add(turn, near);

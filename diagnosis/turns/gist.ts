@@ -19,7 +19,7 @@ const INSTRUCTIONS_LENGTH = 120;
 /** Anything shorter turns up in unrelated text. */
 const MIN_QUOTE = 12;
 const MAX_QUOTE = 2000;
-const MIN_SUMMARY = 40;
+export const MIN_SUMMARY = 40;
 
 const gists = new WeakMap<Step, Gist>();
 

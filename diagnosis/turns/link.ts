@@ -96,6 +96,7 @@ function scoreOf(turn: Turn, { exchange, prompt, echoed, after }: Request, pool:
   const isLater = spokenBeforeReply(exchange) > last.exchange.round.messages.filter(isSpoken).length;
   if (results.length === 0) {
     if (isLater || turn.overtaken !== undefined) return 0;
+    if (prompt === undefined && lostHistory(last, exchange)) return 1 + Number(sameChat);
     const carriesOn = (samePrompt || sameChat) &&
       (isAnswerRequest(last, exchange) || holdsResult(turn, exchange, pool) ||
         (after.length === 0 && echoed.length > 0));
@@ -119,6 +120,13 @@ function scoreOf(turn: Turn, { exchange, prompt, echoed, after }: Request, pool:
     // A client that lists its tools in the latest message rewrites the prompt each round.
     (sameCall && (sameChat || last.prompted));
   return isEnough ? score : 0;
+}
+
+/** A window on the history that is too small for a round leaves the instructions alone, which no user sends. */
+function lostHistory({ calls, exchange: { round: before } }: Step, { round }: ModelExchange): boolean {
+  return calls.length > 0 && round.messages.length > 0 && round.model === before.model &&
+    round.tools.length === before.tools.length &&
+    round.messages.every(({ role, text }, at) => role === "system" && text === before.messages[at]?.text);
 }
 
 function spokenBeforeReply({ round: { messages } }: ModelExchange): number {

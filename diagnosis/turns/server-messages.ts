@@ -63,6 +63,11 @@ export function spoilsReply({ row }: TimedRow): boolean {
   return /"jsonrpc"\s*:/.test(row.response?.body ?? "");
 }
 
+/** A line that opens as a message does, so that no other text came before it. */
+export function isHalfMessage(timed: TimedRow): boolean {
+  return spoilsReply(timed) && /^\{"(?:jsonrpc|id|result)"/.test(timed.row.response!.body!);
+}
+
 /** A row of a stream, narrowed to the moment at which some text came, where the capture has the times of its chunks. */
 function narrowed(timed: TimedRow, text: string): TimedRow {
   const { body = "", chunks = [] } = timed.row.response ?? {};
