@@ -49,7 +49,11 @@ export function verdictOn(turn: Turn, exam: Examination, severalSources: boolean
     return { stage, status: shown[stage].status, ...evidence(shown[stage].places) };
   });
   const warnings = [
-    ...new Map(exam.findings.filter((found) => found.coped && !repeats(found, cause)).map((found) => [found.id + found.detail, found]))
+    ...new Map(
+      exam.findings.filter((found) => found.coped && !repeats(found, cause)).map((
+        found,
+      ) => [found.id + found.detail, found]),
+    )
       .values(),
   ]
     .slice(0, MAX_WARNINGS)

@@ -14,7 +14,11 @@ Deno.test("tool_choice none breaks the opening of a chat with a server, and not 
   assert.equal(await verdictsOf(listing(), agent(NONE).says("I cannot tell.")), "TOOL_CHOICE_NONE");
   const talk = agent();
   assert.equal(
-    await verdictsOf(listing(), talk.says("Which carrier?"), asking(talk.says("A parcel.", user("Sum up.")), NONE)),
+    await verdictsOf(
+      listing(),
+      talk.says("Which carrier?"),
+      asking(talk.says("A parcel.", user("Sum up.")), NONE),
+    ),
     "PASS PASS+TOOL_CHOICE_NONE",
   );
 });
@@ -22,7 +26,9 @@ Deno.test("tool_choice none breaks the opening of a chat with a server, and not 
 Deno.test("a loop that the client stops is broken, and polling that ends by itself is not", async () => {
   const ended = (fields) => {
     const talk = agent();
-    const rounds = [[], [PLACE], [PLACE]].flatMap((added) => [talk.calls(FIND.name, CODE, ...added), served()]);
+    const rounds = [[], [PLACE], [PLACE]].flatMap((
+      added,
+    ) => [talk.calls(FIND.name, CODE, ...added), served()]);
     return verdictsOf(listing(), ...rounds, asking(talk.says("In Oslo.", PLACE), fields));
   };
   assert.equal(await ended(NONE), "CALL_LOOP+TOOL_CHOICE_NONE");
@@ -32,7 +38,10 @@ Deno.test("a loop that the client stops is broken, and polling that ends by itse
 
 Deno.test("an answer that the client forces is a warning, unless it kept an expected tool from being called", async () => {
   const scene = new Scene();
-  const server = scene.server("http").open([{ name: "find_parcel", inputSchema: {} }, { name: "reroute", inputSchema: {} }]);
+  const server = scene.server("http").open([{ name: "find_parcel", inputSchema: {} }, {
+    name: "reroute",
+    inputSchema: {},
+  }]);
   scene.modelCalls();
   server.call(CODE, { result: { content: [{ type: "text", text: PLACE }] } });
   scene.modelAnswers(PLACE);
@@ -44,7 +53,9 @@ Deno.test("an answer that the client forces is a warning, unless it kept an expe
 });
 
 Deno.test("the limit on tokens breaks an answer that reports a result, and is a warning in other talk", async () => {
-  const cut = ([url, body, { choices: [choice] }]) => [url, body, { choices: [{ ...choice, finish_reason: "length" }] }];
+  const cut = (
+    [url, body, { choices: [choice] }],
+  ) => [url, body, { choices: [{ ...choice, finish_reason: "length" }] }];
   const talk = agent();
   assert.equal(
     await verdictsOf(listing(), talk.calls(FIND.name, CODE), served(), cut(talk.says("It is in", PLACE))),
@@ -54,7 +65,9 @@ Deno.test("the limit on tokens breaks an answer that reports a result, and is a 
 });
 
 Deno.test("a follow-up whose history was trimmed to the instructions stays in its turn", async () => {
-  const emptied = asking(agent().says("How can I help?"), { messages: [{ role: "system", content: SYSTEM }] });
+  const emptied = asking(agent().says("How can I help?"), {
+    messages: [{ role: "system", content: SYSTEM }],
+  });
   const turns = await turnsOf(listing(), agent().calls(FIND.name, CODE), served(), emptied);
   assert.deepEqual(turns.map((turn) => turn.antipattern_id), ["RESULT_MISSING"]);
   assert.match(turns[0].fix, /keep enough history/);
@@ -64,19 +77,27 @@ const SUMMARY = "The user asked after a parcel, which lies at the depot in Oslo.
 
 for (const order of ["Condense this.", "Write a short summary of the conversation."]) {
   const summing = (result) =>
-    chat({ system: "You condense.", opening: user(`${order}\nuser: ${USER.content}\ntool: ${result}`) }).says(SUMMARY);
+    chat({ system: "You condense.", opening: user(`${order}\nuser: ${USER.content}\ntool: ${result}`) }).says(
+      SUMMARY,
+    );
   const goingOn = (...messages) =>
     asking(agent().says("It is in Oslo."), { messages: [{ role: "system", content: SYSTEM }, ...messages] });
   const begun = [listing(), agent().calls(FIND.name, CODE), served()];
 
   Deno.test(`an agent that goes on from a summary of its results is one turn: ${order}`, async () => {
-    const asked = goingOn({ role: "assistant", content: `[Summary] ${SUMMARY}` }, user(`Go on: ${USER.content}`));
+    const asked = goingOn(
+      { role: "assistant", content: `[Summary] ${SUMMARY}` },
+      user(`Go on: ${USER.content}`),
+    );
     assert.equal(await verdictsOf(...begun, summing(PLACE), asked), "PASS");
     assert.equal(await verdictsOf(...begun, summing(PLACE), goingOn(user(`So far: ${SUMMARY}`))), "PASS");
   });
 
   Deno.test(`a new question after a summary is a turn of its own: ${order}`, async () => {
-    const next = goingOn({ role: "assistant", content: `[Summary] ${SUMMARY}` }, user("And when does it come?"));
+    const next = goingOn(
+      { role: "assistant", content: `[Summary] ${SUMMARY}` },
+      user("And when does it come?"),
+    );
     assert.equal((await turnsOf(...begun, summing(PLACE), next)).length, 2);
   });
 }
@@ -86,6 +107,13 @@ Deno.test("half a reply before a stdio server's exit is a crash, and not its log
   const server = scene.server("stdio").open();
   scene.modelCalls();
   server.noise('{"jsonrpc":"2.0","id":3,"result":{"content":[{"ty', { at: scene.now + 5, ms: 0 });
-  server.call(CODE, undefined, { cut: "server_closed", failure: "The server exited with code 137 before it replied." });
-  await scene.is("REPLY_BROKEN", /^find_parcel got half a reply\. The server exited with code 137(?!.*log to stderr)/, []);
+  server.call(CODE, undefined, {
+    cut: "server_closed",
+    failure: "The server exited with code 137 before it replied.",
+  });
+  await scene.is(
+    "REPLY_BROKEN",
+    /^find_parcel got half a reply\. The server exited with code 137(?!.*log to stderr)/,
+    [],
+  );
 });

@@ -13,7 +13,11 @@ const RESULT_MARKUP = /^(?:<[|｜]?(?:tool|function)[_▁](?:response|result|out
  * Whether the last reply of a turn is an answer. Undefined where the capture cannot tell.
  * `hasResults` says that the model was reporting what a server's tool gave.
  */
-export function checkAnswer({ exchange, calls, prompted }: Step, isFirst: boolean, hasResults = false): Finding[] | undefined {
+export function checkAnswer(
+  { exchange, calls, prompted }: Step,
+  isFirst: boolean,
+  hasResults = false,
+): Finding[] | undefined {
   const { reply, kind, cancelled } = exchange.round;
   const found = (
     id: AntipatternId,

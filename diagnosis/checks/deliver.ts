@@ -53,7 +53,8 @@ export function checkDelivery(tracked: TrackedCall, all: TrackedCall[]): Finding
   }
   if (!message && round.messages.length > 0 && round.messages.every(({ role }) => role === "system")) {
     const detail = `The follow-up has only the instructions, without the prompt or the result of ${tool}.`;
-    const fix = "Have the client keep enough history for a whole turn: the prompt, the calls and each result.";
+    const fix =
+      "Have the client keep enough history for a whole turn: the prompt, the calls and each result.";
     return found("RESULT_MISSING", detail).map((finding) => ({ ...finding, fix }));
   }
   if (!message) return found("RESULT_MISSING", `The follow-up has no message for the call to ${tool}.`);

@@ -3,7 +3,7 @@ import { messagesIn } from "../../trace/mcp-messages.ts";
 import { ANTIPATTERNS } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
 import { bufferingSign } from "../turns/buffering.ts";
-import { isStdio, type ServerRequest, isHalfMessage, spoilsReply } from "../turns/server-messages.ts";
+import { isHalfMessage, isStdio, type ServerRequest, spoilsReply } from "../turns/server-messages.ts";
 import { exitFinding, lastWords, noiseFinding, unflushedReply, wasStopped } from "../turns/stdio-failures.ts";
 import { secondsOf } from "../turns/timed-row.ts";
 import type { Sent } from "../turns/turn.ts";
@@ -60,7 +60,11 @@ function onStdio(sent: Sent): Finding | undefined {
   }
   if (row.cut !== "server_closed") return heldBack(sent);
   const exit = exitFinding(sent, "REPLY_BROKEN");
-  const fix = row.stderr ? "Fix the crash that the server's stderr shows." : isCutShort ? "Find why the server exits, and have it finish writing to stdout before it does." : undefined;
+  const fix = row.stderr
+    ? "Fix the crash that the server's stderr shows."
+    : isCutShort
+    ? "Find why the server exits, and have it finish writing to stdout before it does."
+    : undefined;
   return { ...exit, detail: `${row.tool} got ${isCutShort ? "half a" : "no"} reply. ${exit.detail}`, fix };
 }
 
