@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { bearerToken } from "../base/credentials.ts";
 import type { Refusal } from "../base/refusal.ts";
 import { quote } from "../base/text.ts";
 import { sameSecret } from "../mcp/signer.ts";
@@ -132,7 +133,7 @@ export class AccessChecks {
     const { token } = this.settings;
     if (!token) return;
     if (key && sameSecret(token, key)) return;
-    const given = header("x-lab-token") ?? (bearer ? bearerIn(header) ?? key : undefined);
+    const given = header("x-lab-token") ?? (bearer ? bearerToken(header("authorization")) ?? key : undefined);
     if (given && sameSecret(token, given)) return;
     const how = bearer ? "Authorization: Bearer TOKEN" : "X-Lab-Token: TOKEN";
     const or = key === undefined ? "" : ", or give it to the client as its API key";
@@ -142,10 +143,6 @@ export class AccessChecks {
       headers: bearer ? { "www-authenticate": given ? 'Bearer error="invalid_token"' : "Bearer" } : undefined,
     };
   }
-}
-
-export function bearerIn(header: HeaderOf): string | undefined {
-  return /^Bearer +(\S+)$/i.exec(header("authorization") ?? "")?.[1];
 }
 
 /** A browser sends a cookie to every port of a host, so the name holds the port and the value is not the token. */

@@ -14,19 +14,12 @@ import { scriptOf } from "../mock/model/scope-script.ts";
 import { isOAuthFault } from "../mock/server/faults/kinds.ts";
 import type { LiveMock } from "../mock/server/live.ts";
 import type { Mock } from "../mock/server/mock.ts";
-import {
-  checkSettings,
-  type FrontSettings,
-  LAB_SETTINGS,
-  type LabOptions,
-  type LabSettings,
-  mebibytes,
-} from "./settings.ts";
+import { checkSettings, LAB_SETTINGS, type LabOptions, type LabSettings, mebibytes } from "./settings.ts";
 import { MemoryRows } from "../store/memory-rows.ts";
 import { MemoryState } from "../store/memory-state.ts";
-import type { Rows, Store } from "../store/store.ts";
-import type { Sink } from "../trace/recorder.ts";
-import { Tracing } from "../trace/tracing.ts";
+import type { Store } from "../store/store.ts";
+import { openTracing } from "./tracing.ts";
+import type { Tracing } from "../trace/tracing.ts";
 import type { Admin } from "../node/scope.js";
 import type { Handler, Service } from "../web/listen.ts";
 
@@ -154,26 +147,6 @@ async function openStore({ database, traceMb, retentionDays }: LabSettings): Pro
 async function health({ state }: Store): Promise<Response> {
   const error = await state.get("health").then(() => undefined, reasonOf);
   return Response.json({ ok: !error, server: NAME, version: VERSION, error }, { status: error ? 503 : 200 });
-}
-
-export function openTracing(
-  settings: FrontSettings & { secretsOfRun?: readonly string[] },
-  rows: Rows,
-  secrets: string[] = [],
-  watchers?: Sink[],
-): Tracing {
-  const { log, compact, logMaxMb, logKeep, quiet, omitUserText, secretsOfRun } = settings;
-  const maxBytes = logMaxMb === undefined ? undefined : mebibytes(logMaxMb);
-  return new Tracing({
-    rows,
-    watchers,
-    quiet,
-    omitAllBut: omitUserText
-      ? import("../clients/templates.ts").then((all) => all.TEMPLATE_MARKERS)
-      : undefined,
-    secrets: secretsOfRun || secrets.length > 0 ? () => secrets.concat(secretsOfRun ?? []) : undefined,
-    log: log === undefined ? undefined : { path: log, compact, maxBytes, keep: logKeep },
-  });
 }
 
 async function openAdmin(

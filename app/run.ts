@@ -5,7 +5,8 @@ import { type RunningProxy, startProxy } from "../trace/proxy/proxy.ts";
 import { clientPath, type Upstream } from "../trace/tap/upstreams.ts";
 import { listen } from "../web/listen.ts";
 import { sdkUrls } from "../wires/sdk-urls.ts";
-import { type App, createApp, openTracing } from "./lab.ts";
+import { type App, createApp } from "./lab.ts";
+import { openTracing } from "./tracing.ts";
 import { checkSettings, LAB_SETTINGS, type LabOptions } from "./settings.ts";
 import { startTap, TAP_SETTINGS } from "./tap.ts";
 

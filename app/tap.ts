@@ -1,8 +1,8 @@
 // The wiring of `tap`: settings in, a running tap out.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import * as z from "zod";
-import { openTracing } from "./lab.ts";
-import { secretsInUrl } from "../base/credentials.ts";
+import { openTracing } from "./tracing.ts";
+import { bearerToken, secretsInUrl } from "../base/credentials.ts";
 import { UserError } from "../base/errors.ts";
 import { NAME, VERSION } from "../base/version.ts";
 import { FRONT_SETTINGS, type FrontSettings, mebibytes } from "./settings.ts";
@@ -14,7 +14,7 @@ import type { StdioRelay } from "../trace/tap/stdio-relay.ts";
 import { tapStdio } from "../trace/tap/stdio-tap.ts";
 import { displayUrl, type Upstream } from "../trace/tap/upstreams.ts";
 import type { Tracing } from "../trace/tracing.ts";
-import { AccessChecks, bearerIn, isLoopback } from "./access.ts";
+import { AccessChecks, isLoopback } from "./access.ts";
 import { print } from "./catalog.ts";
 import { dispatch } from "./dispatch.ts";
 import { TAP_MOUNTS } from "./mounts.ts";
@@ -75,7 +75,7 @@ export async function startTap(
     const header = (name: string): string | undefined => request.headers[name] as string | undefined;
     const isForModel = settings.token !== undefined && tap.wireOf(request) === "model";
     const head = isForModel ? headOf(request) : undefined;
-    const key = head && (keyIn(head, apiPathOf(head)) ?? bearerIn(header));
+    const key = head && (keyIn(head, apiPathOf(head)) ?? bearerToken(header("authorization")));
     const refusal = checks.check("relay", header, key);
     // A browser's preflight cannot carry the token.
     if (refusal?.status === 401 && request.method === "OPTIONS") {

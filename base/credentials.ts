@@ -72,3 +72,8 @@ export function hideSecrets(text: string, secrets: readonly string[]): string {
 export function withoutLoginAndQuery(typed: string): string {
   return typed.replace(/^([\w+.-]*:?\/\/)?[^?]*@/, "$1").replace(/\?.*/s, "");
 }
+
+/** The token in an `Authorization` header. */
+export function bearerToken(authorization: string | null | undefined): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
+}

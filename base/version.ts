@@ -1,2 +1,2 @@
 export const NAME = "mcp-toolcall-lab";
-export const VERSION = "0.1.0";
+export const VERSION = "0.2.0";

@@ -37,7 +37,7 @@ export const register: Register = (command) => {
     .option("--token <token>", "the token of the lab or tap")
     .option("--prompt-based", `prompt-based tool calls, in place of native ones (${PROMPT_BASED.join(", ")})`)
     .option("--system-prompt", "print only the strict tool-selection system prompt")
-    .option("--json", "print {client, file, settings, system_prompt}")
+    .option("--json", "print {client, file, settings, variables, system_prompt}")
     .action(async (given: string, flags: Flags) => {
       const client = clientNamed(given, "config");
       refuseMisfits(client, flags);

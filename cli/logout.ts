@@ -19,7 +19,7 @@ export const register: Register = (command) => {
         return false;
       });
       const [server, removed] = [labelOf(url), login !== undefined];
-      if (json) return printJson({ server, removed, revoked });
+      if (json) return printJson({ v: 1, server, removed, revoked });
       const tokens = revoked ? "revoked" : "deleted here, and good until they expire";
       console.log(
         "%s",

@@ -12,6 +12,8 @@ export interface Settings {
   corsOrigin?: string[];
   /** append a row for each exchange to this JSON Lines file */
   log?: string;
+  /** write what long rows repeat only once in the log */
+  compact?: boolean;
   /** rotate the log at this size */
   logMaxMb?: number;
   /** how many rotated logs to keep */
@@ -128,6 +130,12 @@ export interface Rule {
   state?: string;
   /** The scenario state after this rule has matched. */
   setState?: string;
+  /** Match only once rules have set all of these flags. */
+  requires?: string[];
+  /** Match only while no rule has set any of these flags. */
+  unless?: string[];
+  /** The flag that this rule sets when it matches, as a write does. */
+  sets?: string;
   /** Answer with this JSON, as text and as structured content. {{arguments.id}} stands for an argument. */
   data?: unknown;
   /** Answer with this text. */
@@ -264,6 +272,8 @@ export interface Reply {
       [k: string]: unknown;
     }
     | unknown[];
+  /** Only the lab's own chat client gets this reply. A downloaded turn has such replies beside its recording. */
+  onlyFor?: "chat";
   /**
    * The tool calls that the model makes.
    *

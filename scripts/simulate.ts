@@ -125,7 +125,7 @@ export function power(world: World, levels: number[], drop: number, runs: number
  * Follows the advice of pilot runs that found nothing. `same` is how often a suite of the advised size then finds a
  * difference, if its cases are drawn from the pilot's. `fresh` draws new cases, so it includes the pilot's own error.
  */
-export function adviceKept(
+function adviceKept(
   world: World,
   levels: number[],
   drop: number,
@@ -232,7 +232,7 @@ function main(runs: number): boolean {
 }
 
 /** True where the advice gives the stated power, within three standard errors and 5 points for "about". */
-export function adviceTable(runs: number): boolean {
+function adviceTable(runs: number): boolean {
   head(
     "Cases × repeats",
     "Cells",

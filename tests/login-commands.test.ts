@@ -2,11 +2,9 @@ import assert from "node:assert/strict";
 import { readLines } from "../base/lines.ts";
 import { startLab } from "../mod.ts";
 import { redirectFrom } from "./support/login.ts";
-import { runCli, spawnCli, tempDir } from "./support/process.ts";
+import { denoDir, runCli, spawnCli, tempDir } from "./support/process.ts";
 
-const DENO_DIR = JSON.parse(new TextDecoder().decode(
-  new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout,
-)).denoDir;
+const DENO_DIR = denoDir();
 const TOOLS = { tools: [{ name: "weather", description: "Get the weather", outputExample: "sunny" }] };
 
 const envOf = (home) => ({ HOME: home.path, XDG_CONFIG_HOME: `${home.path}/.config`, DENO_DIR });

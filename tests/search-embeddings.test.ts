@@ -5,7 +5,7 @@ import { ToolIndex } from "../tools/search/rank.ts";
 import { openVectorFile } from "../tools/search/vector-file.ts";
 import { EmbeddingModel } from "../wires/client/embeddings.ts";
 import { embeddingsServer } from "./support/embeddings.ts";
-import { runCli, tempDir } from "./support/process.ts";
+import { denoDir, runCli, tempDir } from "./support/process.ts";
 import { handshake } from "./support/wire.ts";
 
 const TOOLS = [
@@ -119,7 +119,7 @@ Deno.test("search --embeddings ranks by meaning, and says when it could not", as
   await Deno.writeTextFile(`${folder.path}/tools.json`, JSON.stringify({ tools: TOOLS }));
   const search = (query) =>
     runCli(["search", query, `${folder.path}/tools.json`, "--json", "--embeddings", endpoint.url], {
-      env: { XDG_CACHE_HOME: folder.path },
+      env: { XDG_CACHE_HOME: folder.path, DENO_DIR: denoDir() },
     });
   const good = JSON.parse((await search("umbrella")).stdout);
   assert.deepEqual([good.tools[0].name, good.by_meaning], ["get_weather", true]);

@@ -41,7 +41,7 @@ export function isPlaceholder(value: string): boolean {
 }
 
 /** Letters and digits in an order that no person would choose. */
-export function looksGenerated(value: string): boolean {
+function looksGenerated(value: string): boolean {
   return value.length >= 16 && /^[\w+/=.~:-]+$/.test(value) && !PLACE.test(value) &&
     (value.match(/\d[a-z]|[a-z]\d/gi)?.length ?? 0) >= 4;
 }

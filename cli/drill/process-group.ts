@@ -2,6 +2,7 @@ import { reasonOf, UserError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { Ending } from "../../experiments/drill/run.ts";
 import { within } from "../../mcp/client/link.ts";
+import { signalGroup } from "../../mcp/client/process-group.ts";
 import type { Environment } from "../run/network.ts";
 
 /** How long a program has to end what it started outside its group. */
@@ -52,12 +53,4 @@ export async function runInGroup(
   reading.abort();
   stop.throwIfAborted();
   return { code: status?.code ?? null, ...output, startedAt, endedAt };
-}
-
-function signalGroup({ pid }: Deno.ChildProcess, signal: Deno.Signal): void {
-  try {
-    Deno.kill(Deno.build.os === "windows" ? pid : -pid, signal);
-  } catch {
-    // All of them have ended.
-  }
 }

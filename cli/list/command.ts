@@ -74,7 +74,7 @@ async function listFile(file: ConfigTarget, flags: ListFlags): Promise<ExitCode>
     printable(`[${server.name}] ${value?.text ?? (error ? `✗ ${error}` : "is disabled, and was not asked.")}`)
   ).join("\n\n");
   const exitCode = outcomes.some(({ value, error }) => error ?? value?.exitCode) ? 1 : 0;
-  print({ document: { file: file.path, servers }, text, exitCode }, flags, file.secrets);
+  print({ document: { v: 1, file: file.path, servers }, text, exitCode }, flags, file.secrets);
   refuseNoAnswer(file, outcomes);
   return exitCode;
 }

@@ -84,7 +84,9 @@ function chooseClient(
 function report(server: string, login: Login, file: string, { json }: Flags): void {
   const scope = login.tokens.scope ?? login.scope;
   const renews = isRenewable(login);
-  if (json) return printJson({ server, issuer: login.discovery.authorizationServerUrl, scope, renews, file });
+  if (json) {
+    return printJson({ v: 1, server, issuer: login.discovery.authorizationServerUrl, scope, renews, file });
+  }
   console.log("%s", printable(`Logged in to ${server}${scope ? ` with the scope ${scope}` : ""}.`));
   console.error(printable(`The login is kept in ${file}.${renews ? "" : " It has no refresh token."}`));
 }

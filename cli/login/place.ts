@@ -1,16 +1,11 @@
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
-import { NAME } from "../../base/version.ts";
+import { userFolder } from "../user-folder.ts";
 
 /** Undefined where the environment names no folder of the user's. */
 export function loginsPath(env = Deno.env.toObject(), os: string = Deno.build.os): string | undefined {
-  const { XDG_CONFIG_HOME: xdg, APPDATA, HOME } = env;
-  const own = os === "windows"
-    ? APPDATA
-    : HOME && join(HOME, os === "darwin" ? "Library/Application Support" : ".config");
-  // The XDG specification has a relative path ignored.
-  const folder = xdg && isAbsolute(xdg) ? xdg : own;
-  return folder ? join(folder, NAME, "logins.json") : undefined;
+  const folder = userFolder("config", env, os);
+  return folder && join(folder, "logins.json");
 }
 
 export function requireLoginsPath(): string {

@@ -96,7 +96,7 @@ function deliver(
   if (!out) writeStdout(renderMock(document, json ? "json" : "yaml"));
   else {
     out.save(document);
-    if (json) printJson({ out: out.path, ...counts });
+    if (json) printJson({ v: 1, out: out.path, ...counts });
     const { replies, servers, calls } = counts;
     console.error(printable(
       `Saved ${replies} ${replies === 1 ? "reply" : "replies"} of the model, ${

@@ -49,7 +49,7 @@ export async function fromConfig(file: ConfigTarget, flags: RecordFlags): Promis
   const servers = outcomes.map(({ server: { name, disabled }, value, error }) => (
     { name, ...disabled && { disabled }, error, ...value?.saved }
   ));
-  if (flags.json) printJson({ file: path, servers });
+  if (flags.json) printJson({ v: 1, file: path, servers });
   refuseNoAnswer(file, outcomes);
   return outcomes.every(({ server, value }) => server.disabled || value?.whole) ? 0 : 1;
 }

@@ -1,12 +1,11 @@
-import { isAbsolute, join } from "node:path";
 import type { Command } from "commander";
 import { reasonOf, UserError } from "../../base/errors.ts";
-import { NAME } from "../../base/version.ts";
 import { Meaning } from "../../tools/search/meaning.ts";
 import { byWordsAlone } from "../../tools/search/rank.ts";
 import { EmbeddingModel } from "../../wires/client/embeddings.ts";
 import { readKey } from "../model-flags.ts";
 import { warn } from "../target.ts";
+import { userFolder } from "../user-folder.ts";
 
 export interface EmbeddingsFlags {
   embeddings?: string;
@@ -27,7 +26,7 @@ export function embeddingModel(
 
 /** Undefined, after a warning, where the endpoint fails. */
 export async function openMeaning(model: EmbeddingModel): Promise<Meaning | undefined> {
-  const folder = cacheFolder();
+  const folder = userFolder("cache");
   if (!folder) return new Meaning(model);
   try {
     const { openVectorFile } = await import("../../tools/search/vector-file.ts");
@@ -37,10 +36,4 @@ export async function openMeaning(model: EmbeddingModel): Promise<Meaning | unde
     warn(`Cannot keep embeddings in ${folder}: ${reasonOf(error)}. The next search makes them again.`);
     return new Meaning(model);
   }
-}
-
-function cacheFolder(): string | undefined {
-  const { XDG_CACHE_HOME: xdg, LOCALAPPDATA, HOME } = Deno.env.toObject();
-  const folder = xdg && isAbsolute(xdg) ? xdg : LOCALAPPDATA ?? (HOME && join(HOME, ".cache"));
-  return folder && join(folder, NAME);
 }

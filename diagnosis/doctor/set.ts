@@ -11,6 +11,7 @@ import { entriesOf } from "./tools.ts";
 
 /** The document of `doctor --json` for a client's config file. docs/doctor.md describes each field. */
 export interface SetReport {
+  v: 1;
   ok: boolean;
   file: string;
   client: string | null;
@@ -59,6 +60,7 @@ export function reportOnSet(
   }
   const findings = all.filter(({ severity }) => severity !== "note");
   return {
+    v: 1,
     ok: findings.length === 0 && outcomes.every(({ value }) => value?.report.ok ?? true),
     file,
     client: client?.id ?? null,

@@ -36,7 +36,7 @@ export function requestOperation(
   };
 }
 
-export function traceparentOf({ row }: TimedRow): string | undefined {
+function traceparentOf({ row }: TimedRow): string | undefined {
   return row.debug?.traceparent ?? row.request?.headers?.traceparent;
 }
 

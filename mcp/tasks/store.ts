@@ -26,7 +26,7 @@ export interface StoredTask {
   error?: RpcReply["error"];
 }
 
-export const MAX_TTL_MS = 60 * 60_000;
+const MAX_TTL_MS = 60 * 60_000;
 const DEFAULT_TTL_MS = 10 * 60_000;
 const DEFAULT_POLL_MS = 250;
 const MAX_OF_SESSION = 1000;

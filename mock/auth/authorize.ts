@@ -1,8 +1,8 @@
+import { bearerToken } from "../../base/credentials.ts";
 import { sameSecret } from "../../mcp/signer.ts";
 import {
   audienceOf,
   basicLogin,
-  bearerToken,
   grantedScope,
   type LoginReply,
   type LoginRequest,
@@ -37,7 +37,7 @@ export async function authorize(login: LoginRequest): Promise<LoginReply> {
 
 /** Otherwise a login would open to anyone what `--token` closes. */
 function mayApprove({ labToken, headers }: LoginRequest): boolean {
-  return !labToken || [headers["x-lab-token"], bearerToken(headers), basicLogin(headers)?.[1]]
+  return !labToken || [headers["x-lab-token"], bearerToken(headers.authorization), basicLogin(headers)?.[1]]
     .some((given) => sameSecret(labToken, given ?? ""));
 }
 

@@ -60,7 +60,3 @@ export function basicLogin({ authorization = "" }: Record<string, string>): [str
   const parts = encoded && /^([^:]*):(.*)$/s.exec(Buffer.from(encoded, "base64").toString());
   return parts ? [parts[1]!, parts[2]!] : undefined;
 }
-
-export function bearerToken({ authorization = "" }: Record<string, string>): string | undefined {
-  return /^Bearer +(\S+)$/i.exec(authorization)?.[1];
-}

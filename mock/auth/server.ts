@@ -1,3 +1,4 @@
+import { bearerToken } from "../../base/credentials.ts";
 import { BrokenRequest, readCapped } from "../../base/body.ts";
 import { reasonOf } from "../../base/errors.ts";
 import { asObject, tryParse } from "../../base/json.ts";
@@ -12,7 +13,7 @@ import { Overrides } from "../server/overrides.ts";
 import { authorize } from "./authorize.ts";
 import { OAuthClients } from "./clients.ts";
 import { challengeOf, checkFaults, checkToken } from "./guard.ts";
-import { bearerToken, isPlanted, type LoginReply, type LoginRequest } from "./login.ts";
+import { isPlanted, type LoginReply, type LoginRequest } from "./login.ts";
 import { resourceMetadata, serverMetadata } from "./metadata.ts";
 import { OAuthError } from "./oauth-error.ts";
 import { RESOURCE_METADATA, Site } from "./site.ts";
@@ -51,7 +52,7 @@ export class OAuthServer {
   async admit(incoming: IncomingRequest, path: string): Promise<boolean> {
     const { labToken, maxRequestBytes, state } = this.settings;
     const { request, headers, scope } = incoming;
-    const token = bearerToken(headers);
+    const token = bearerToken(headers.authorization);
     if (labToken && token && sameSecret(labToken, token)) return true;
     const site = new Site(incoming, scope);
     let body: string | undefined;

@@ -1,5 +1,5 @@
+import { junitXml, type TestCase } from "../../base/junit.ts";
 import { clip, plural, printable } from "../../base/text.ts";
-import { xml } from "../verify/render.ts";
 import { type Change, type DiffReport, type Level, LEVELS, type Subject } from "./report.ts";
 
 const HEADINGS: Record<Level, [heading: string, mark: string]> = {
@@ -80,37 +80,22 @@ function linesOf(changes: Change[], level: Level): string[] {
 /** One test case for each thing that was compared. What is undecided is skipped, or with `strict` an error. */
 export function diffJunit(report: DiffReport, subjects: Subject[], strict = false): string {
   const byTitle = Map.groupBy(report.changes, titleOf);
-  const cases = [...new Set([...subjects.map(titleOf), ...byTitle.keys()])].map((title) => {
-    const changes = byTitle.get(title) ?? [];
-    const worst = changes[0]?.level;
-    const tag = worst === "breaking"
-      ? "failure"
-      : worst !== "undecided"
-      ? "system-out"
-      : strict
-      ? "error"
-      : "skipped";
-    return { title, tag, lines: changes.map((change) => `${change.level}: ${wordsOf(change)}`) };
+  const undecided = strict ? "error" : "skipped";
+  const compared = [...new Set([...subjects.map(titleOf), ...byTitle.keys()])].map((name): TestCase => {
+    const changes = byTitle.get(name);
+    if (!changes) return { name, classname: "diff" };
+    const lines = changes.map((change) => `${change.level}: ${wordsOf(change)}`);
+    const worst = changes[0]!.level;
+    const tag = worst === "breaking" ? "failure" : worst !== "undecided" ? "system-out" : undecided;
+    const message = tag === "system-out" ? undefined : clip(lines[0]!, 300);
+    return { name, classname: "diff", child: { tag, message, text: lines.join("\n") } };
   });
-  for (const { name, reason } of report.calls?.skipped ?? []) {
-    cases.push({ title: `call ${name}`, tag: "skipped", lines: [reason] });
-  }
-  const count = (wanted: string): number => cases.filter(({ tag }) => tag === wanted).length;
-  const counts = `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
-  return [
-    `<?xml version="1.0" encoding="UTF-8"?>`,
-    `<testsuites ${counts}>`,
-    `  <testsuite name="${xml(`${report.old} → ${report.new}`)}" ${counts} skipped="${count("skipped")}">`,
-    ...cases.map(({ title, tag, lines }) => {
-      const opening = `    <testcase name="${xml(title)}" classname="diff"`;
-      if (lines.length === 0) return `${opening}/>`;
-      const message = tag === "system-out" ? "" : ` message="${xml(clip(lines[0]!, 300))}"`;
-      return `${opening}>\n      <${tag}${message}>${xml(lines.join("\n"))}</${tag}>\n    </testcase>`;
-    }),
-    "  </testsuite>",
-    "</testsuites>",
-    "",
-  ].join("\n");
+  const unsent = (report.calls?.skipped ?? []).map(({ name, reason }): TestCase => ({
+    name: `call ${name}`,
+    classname: "diff",
+    child: { tag: "skipped", message: clip(reason, 300), text: reason },
+  }));
+  return junitXml(`${report.old} → ${report.new}`, [...compared, ...unsent]);
 }
 
 function nounOf({ kind }: Subject): string {

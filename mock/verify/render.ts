@@ -1,3 +1,4 @@
+import { junitXml, type TestCase } from "../../base/junit.ts";
 import { oneLine, plural, printable } from "../../base/text.ts";
 import type { Report, Result, Status } from "./verify.ts";
 
@@ -19,33 +20,12 @@ export function reportText(report: Report): string {
 
 /** One test case for each expectation. An inconclusive one is an error, since CI shows a skip as green. */
 export function reportJunit(report: Report, file: string): string {
-  const { expectations, failed, inconclusive, warnings } = report;
-  const counts = `tests="${expectations.length}" failures="${failed}" errors="${inconclusive}"`;
-  return [
-    `<?xml version="1.0" encoding="UTF-8"?>`,
-    `<testsuites ${counts}>`,
-    `  <testsuite name="${xml(file)}" ${counts}>`,
-    ...expectations.map(testCase),
-    ...warnings.length > 0 ? [`    <system-err>${xml(warnings.join("\n"))}</system-err>`] : [],
-    "  </testsuite>",
-    "</testsuites>",
-    "",
-  ].join("\n");
+  return junitXml(file, report.expectations.map(testCase), report.warnings);
 }
 
-function testCase({ name, source, status, details }: Result): string {
-  const opening = `    <testcase name="${xml(name)}" classname="${xml(source)}"`;
-  if (status === "passed") return `${opening}/>`;
+function testCase({ name, source, status, details }: Result): TestCase {
+  if (status === "passed") return { name, classname: source };
   const tag = status === "failed" ? "failure" : "error";
-  const message = xml(oneLine(details.join(" "), 300));
-  return `${opening}>\n      <${tag} message="${message}">${
-    xml(details.join("\n"))
-  }</${tag}>\n    </testcase>`;
-}
-
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
-
-/** XML has no way to write control characters, lone surrogates, U+FFFE or U+FFFF. */
-export function xml(text: string): string {
-  return printable(text).toWellFormed().replace(/[&<>"\ufffe\uffff]/g, (char) => ENTITIES[char] ?? "\ufffd");
+  const message = oneLine(details.join(" "), 300);
+  return { name, classname: source, child: { tag, message, text: details.join("\n") } };
 }

@@ -81,7 +81,7 @@ export async function sendLongSession(
 }
 
 /** The rows that a tap would record of the turn, made with no socket. Each goes to `take`, with its line. */
-export async function eachLongRow(
+async function eachLongRow(
   session: LongSession,
   take: (row: Row, line: string) => void,
 ): Promise<void> {

@@ -8,7 +8,7 @@ export const challenge = (status, fields = "") => ({
   status,
   headers: { "www-authenticate": `Bearer ${fields}${fields && ", "}resource_metadata="${METADATA}"` },
 });
-export const EXPIRED = challenge(401, 'error="invalid_token", error_description="Token expired"');
+const EXPIRED = challenge(401, 'error="invalid_token", error_description="Token expired"');
 const TOO_LITTLE = challenge(403, 'error="insufficient_scope", scope="parcels"');
 const TOKEN = { body: { access_token: "a", refresh_token: "r" } };
 export const error = (code, status = 400) => ({ status, body: { error: code } });

@@ -4,7 +4,7 @@ import { launchBrowser } from "../../mock/chat/browser/launch.ts";
 
 const SCREENSHOTS = "test-results/pages";
 
-export const LOOKS = {
+const LOOKS = {
   light: { colorScheme: "light", viewport: { width: 1200, height: 800 } },
   dark: { colorScheme: "dark", viewport: { width: 1200, height: 800 } },
   phone: { colorScheme: "light", viewport: { width: 375, height: 740 } },

@@ -15,7 +15,7 @@ function programs() {
 }
 
 /** With `tls`, it has a self-signed certificate for localhost, and admits that kind of line in pg_hba.conf. */
-export async function startPostgres(tls?: { admit: "host" | "hostssl" | "hostnossl"; settings?: string[] }) {
+async function startPostgres(tls?: { admit: "host" | "hostssl" | "hostnossl"; settings?: string[] }) {
   const bin = programs();
   const dir = await Deno.makeTempDir();
   if (USER.uid) await Deno.chown(dir, USER.uid, USER.gid);

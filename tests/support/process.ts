@@ -11,6 +11,12 @@ export function cleanEnv(env) {
   return { ...Object.fromEntries(inherited), NO_COLOR: "1", ...env };
 }
 
+/** Deno's own cache. A process that gets another home or cache folder needs it as DENO_DIR, or downloads every package. */
+export function denoDir() {
+  const { stdout } = new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync();
+  return JSON.parse(new TextDecoder().decode(stdout)).denoDir;
+}
+
 /** The command line that runs the lab. */
 export function labCommand(...args) {
   return commandWith(permissionFlags(), args);
