@@ -105,7 +105,11 @@ export function fixOf({ name, kind }: DrillCase, outcome: Outcome, run: DrillRun
   const stage = run.quirks.find((quirk) => quirk.name === name)?.stage ?? "";
   const [own, enough] = FIXES[name] ??
     (/^call-(?:as|in)-/.test(name) ? CALL_AS_TEXT : FIXES[stage] ?? REFUSED);
-  if (rankOf(outcome) <= rankOf(enough)) return "None is needed. That is a sound way to meet this failure.";
+  if (rankOf(outcome) <= rankOf(enough)) {
+    return outcome === "error"
+      ? "None is needed, if that error tells the user what went wrong."
+      : "None is needed. That is a sound way to meet this failure.";
+  }
   const isStuckOnCall = outcome === "hung" && run.rows.some(({ fault, tool }) => fault && tool);
   if (outcome === "hung" && !isStuckOnCall) {
     return `${own} Limit the ${kind === "quirk" ? "rounds and retries of a turn" : "wait for a server"}.`;
