@@ -3,6 +3,7 @@ import type { ChatOptions, DirectOptions } from "./mock/chat/send.ts";
 import type { ChatTurn } from "./mock/chat/types.ts";
 import { checkSettings, LAB_SETTINGS, type LabOptions } from "./app/settings.ts";
 import { type ReadOptions, readTrace as readEntries } from "./trace/read/read-trace.ts";
+import { givenRows } from "./trace/read/given-rows.ts";
 import type { DiagnoseOptions } from "./diagnosis/diagnoser.ts";
 import type { Diagnosis } from "./diagnosis/diagnosis.ts";
 import type { Row } from "./trace/row.ts";
@@ -51,9 +52,9 @@ export async function diagnose(
   trace: string | URL | Iterable<Row> | AsyncIterable<Row>,
   options: DiagnoseOptions & ReadOptions = {},
 ): Promise<Diagnosis[]> {
-  const { diagnoseEntries, numbered } = await import("./diagnosis/diagnoser.ts");
+  const { diagnoseEntries } = await import("./diagnosis/diagnoser.ts");
   const entries = typeof trace === "string" || trace instanceof URL
     ? readEntries(trace, options)
-    : numbered(trace);
+    : givenRows(trace, options);
   return await Array.fromAsync(diagnoseEntries(entries, options), ({ diagnosis }) => diagnosis);
 }

@@ -7,6 +7,12 @@ export function undecidedBy({ steps, strays, hosted = [] }: Turn): [detail: stri
   const last = steps.at(-1)?.exchange;
   if (!last) return undefined;
   const beside = strays.length > 0 ? ` ${plural(strays.length, "MCP call")} beside it succeeded.` : "";
+  if (last.arriving) {
+    return [
+      `Row ${last.place.position} has only the start of ${last.unread}, which was still arriving. No end of that exchange was captured.`,
+      "Run why again once it has ended. If it never does, see whether the client or a proxy stalls in sending its body.",
+    ];
+  }
   if (last.unread) {
     const unread = steps.filter(({ exchange }) => exchange.unread);
     const rows = listOf(unread.map(({ exchange }) => String(exchange.place.position)));

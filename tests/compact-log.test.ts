@@ -158,3 +158,18 @@ Deno.test("a request that is still arriving when its pending row is written stay
     4,
   ]]);
 });
+
+Deno.test("diagnose makes the parsed lines of a compact log whole, and leaves them as they are", async () => {
+  const lines = compactLines(ROWS);
+  const parsed = lines.map((line) => JSON.parse(line));
+  assert.ok(parsed.some(({ v }) => v === 2));
+  assert.deepEqual(await diagnose(parsed, { warn: assert.fail }), await diagnose(ROWS));
+  assert.deepEqual(parsed.map((line) => JSON.stringify(line)), lines);
+
+  const warnings = [];
+  const turns = await diagnose(parsed.toSpliced(3, 1), { warn: (text) => warnings.push(text) });
+  assert.deepEqual([...new Set(turns.map(({ verdict }) => verdict))], ["INCONCLUSIVE"]);
+  assert.match(warnings[0], /rows:\d+: it repeats content of a missing/);
+  await assert.rejects(diagnose(lines), /Cannot read row 1: it is not an object/);
+  await assert.rejects(diagnose([{ ...ROWS[0], v: 3 }]), /row 1: it has row format 3/);
+});

@@ -118,17 +118,36 @@ Deno.test("a turn that diagnosis lets go of is blamed in neither of its parts", 
 });
 
 Deno.test("a request that takes over a second to arrive stays in its turn", async () => {
-  const rows = (await rowsOf()).flatMap((row) => {
-    if (row.wire !== "model") return [row];
-    const request = { ...row.request, body: row.request.body.slice(0, 500) };
-    return [{
-      ...row,
-      event: "pending",
-      awaiting: row.event,
-      outcome: "pending",
-      request,
-      response: undefined,
-    }, row];
-  });
+  const rows = (await rowsOf()).flatMap((row) => row.wire === "model" ? [startOf(row), row] : [row]);
   assert.deepEqual(await outcomesOf(rows), ["PASS"]);
+});
+
+function startOf(row) {
+  const request = { ...row.request, body: row.request.body.slice(0, 500) };
+  return { ...row, event: "pending", awaiting: row.event, outcome: "pending", request, response: undefined };
+}
+
+Deno.test("a request that never ends is named, and its turn is not blamed for lacking it", async () => {
+  const rows = await rowsOf();
+  for (const [round, calls] of [[1, 0], [3, 2]]) {
+    const at = requestAt(round);
+    const turns = await turnsOf([...rows.slice(0, at), startOf(rows[at])]);
+    assert.deepEqual(turns.map(({ diagnosis }) => [diagnosis.verdict, diagnosis.calls.length]), [[
+      "INCONCLUSIVE",
+      calls,
+    ]]);
+    assert.match(turns[0].diagnosis.detail, RegExp(`Row ${at + 1} has only the start of POST /v1/chat/`));
+  }
+});
+
+Deno.test("a live turn waits for a request that is arriving, and gives it up after minutes", async () => {
+  const rows = await rowsOf();
+  const at = requestAt(3);
+  const diagnoser = new Diagnoser({ settledMs: 300, waitingMs: 5000 });
+  for await (const entry of numbered([...rows.slice(0, at), startOf(rows[at])])) diagnoser.add(entry);
+  const after = (seconds) => diagnoser.cutter.advance(Date.parse(rows[at].at) + seconds * 1000);
+  assert.deepEqual(after(60), []);
+  const turns = [...after(301), ...after(3600), ...diagnoser.cutter.end()];
+  assert.deepEqual(turns.map(({ steps }) => steps.length), [3]);
+  assert.equal((await diagnoser.judge(turns[0])).diagnosis.verdict, "INCONCLUSIVE");
 });

@@ -23,13 +23,13 @@ import { rerunOf } from "./reruns.ts";
 import { paramsOf, type TimedRow, timedRowOf } from "./timed-row.ts";
 import type { Step, Turn } from "./turn.ts";
 import { Tasks } from "./tasks.ts";
+import { Uploads } from "./uploads.ts";
 
 /** Past these the oldest turn is closed early, which keeps memory bounded. */
 const MAX_OPEN = 400;
 const MAX_OPEN_LENGTH = 128 * 2 ** 20;
 /** One that had been silent for this long is then taken to have stopped. Any other is not blamed for its end. */
 const STOPPED_MS = 30_000;
-const UPLOAD_MS = 5 * 60_000;
 const TICK_MS = 200;
 const TOO_MANY_CALLS: Limit = {
   detail: "Thousands of MCP calls waited for their turns at once, which is more than diagnosis holds.",
@@ -46,8 +46,7 @@ export class Cutter {
   readonly #observations = new Set<TimedRow>();
   readonly #blackouts = new Blackouts();
   readonly #lostHeads = new LostHeads();
-  /** The starts of the requests to a model that were still arriving when their pending rows were made, by id. */
-  readonly #uploads = new LRUCache<string, number>({ max: 1000 });
+  readonly #uploads = new Uploads();
   readonly #modelChats = new LRUCache<string, true>({ max: 10_000 });
   readonly #closer = new Closer({
     open: this.#open,
@@ -96,7 +95,9 @@ export class Cutter {
       if (!oldest) break;
       turns.push(...this.#closeEarly(oldest, this.#clock - STOPPED_MS));
     }
-    const clock = ticked ? this.#clockBeforeUploads() : this.#clock;
+    if (ticked) this.#uploads.giveUp(this.#clock).forEach((exchange) => this.#addExchange(exchange));
+    // A request that is still arriving may carry any open turn on, so none times out meanwhile.
+    const clock = ticked ? Math.min(this.#clock, this.#uploads.since) : this.#clock;
     const since = clock - this.patience.waitingMs;
     if (ticked) {
       this.#exchanges.drain(since).forEach((exchange) => this.#addExchange(exchange));
@@ -118,19 +119,13 @@ export class Cutter {
   }
 
   end(): Turn[] {
-    this.#exchanges.drain(Infinity).forEach((exchange) => this.#addExchange(exchange));
+    for (const exchange of [...this.#exchanges.drain(Infinity), ...this.#uploads.giveUp(Infinity)]) {
+      this.#addExchange(exchange);
+    }
     const turns = this.#open.rootsIdleSince(Infinity).flatMap((turn) => this.#closer.close(turn));
     turns.push(...this.#leftovers(Infinity));
     const idle = this.#lastConnection;
     return turns.length > 0 || this.#cutAny || !idle?.opened ? this.#withBlackouts(turns) : [turnOn(idle)];
-  }
-
-  /** A request that is still arriving may carry any open turn on, so none times out meanwhile. */
-  #clockBeforeUploads(): number {
-    return Math.min(
-      this.#clock,
-      ...[...this.#uploads.values()].filter((start) => this.#clock - start < UPLOAD_MS),
-    );
   }
 
   #closeEarly(turn: Turn, stoppedBefore = -Infinity): Turn[] {
@@ -183,11 +178,7 @@ export class Cutter {
   }
 
   #addExchange(exchange: ModelExchange): void {
-    const { row: { id = "" }, round, pending, unread } = exchange;
-    this.#uploads.delete(id);
-    if (pending && !unread && !round.continues && round.messages.length + round.tools.length === 0) {
-      return void this.#uploads.set(id, exchange.start);
-    }
+    if (this.#uploads.holds(exchange)) return;
     if (exchange.chat !== undefined) this.#modelChats.set(exchange.chat, true);
     const connections = (): Connection[] => this.#near(exchange);
     const step = stepOf(

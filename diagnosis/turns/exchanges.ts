@@ -1,5 +1,4 @@
 import { LRUCache } from "lru-cache";
-import { parseCaptured } from "../../base/captured.ts";
 import { asArray, asObject, asString } from "../../base/json.ts";
 import { decodeFetched, decodeRound } from "../../wires/decode.ts";
 import { detectSocketWire } from "../../wires/detect.ts";
@@ -25,6 +24,8 @@ export interface ModelExchange extends TimedRow {
   unread?: string;
   /** Its reply was made in the background, and no fetch of the end was captured. */
   queued?: true;
+  /** It is unread because the trace has only its start, in a pending row. */
+  arriving?: true;
 }
 
 interface Socket {
@@ -54,8 +55,6 @@ export class ExchangeReader {
     }
     const round = row.request ? decodeRound(row) ?? refusedSocket(timed) : fromSummary(timed);
     if (!round) return [...this.#readFetched(timed), ...unread(timed)];
-    // Half a request would open a turn of its own, and the row that ends the exchange would stay in that.
-    if (timed.pending && round.messages.length === 0 && isStillArriving(row)) return [];
     if (timed.pending) round.reply = undefined;
     // Half a document reads as an error.
     else if (round.reply?.error && replyLimitOf(timed)) round.reply.error = undefined;
@@ -163,8 +162,4 @@ function bareRound(): Round {
     messages: [],
     structured: false,
   };
-}
-
-function isStillArriving({ request, response }: TimedRow["row"]): boolean {
-  return request?.method === "POST" && !response && parseCaptured(request.body) === undefined;
 }

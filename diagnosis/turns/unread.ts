@@ -22,6 +22,8 @@ export function unreadRequestOf({ row: { request, response, frames } }: TimedRow
 
 /** A client may change its model in mid-turn, and a request that is not read still shows the ids of calls. */
 export function followsUnread({ exchange: last, calls }: Step, exchange: ModelExchange): boolean {
+  // The start of a request shows nothing of its turn, and one that awaits a follow-up must not be blamed for lacking it.
+  if (exchange.arriving && calls.length > 0 && exchange.start >= last.start) return true;
   if (exchange.unread && calls.some(({ id }) => id && exchange.row.request?.body?.includes(id))) return true;
   return last.unread === exchange.unread && !(exchange.start - last.end > NEAR_MS);
 }

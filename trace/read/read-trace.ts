@@ -31,8 +31,16 @@ const HAR_START = /^(?:\/\*[^]*?\*\/\s*)?\{[^{}]*"log"\s*:\s*\{/;
 
 /** The rows of a file, of stdin (`-`) or of a running lab, in their order. docs/trace.md has the formats. */
 export function readTrace(source: string | URL, options: ReadOptions = {}): AsyncIterable<TraceEntry> {
-  const warn = options.warn ?? ((message: string) => console.error(printable(`Warning: ${message}`)));
+  const warn = warnOf(options);
   return readInput(inputOf(source, { ...options, warn }), warn);
+}
+
+export function warnOf({ warn }: ReadOptions): (message: string) => void {
+  return warn ?? ((message) => console.error(printable(`Warning: ${message}`)));
+}
+
+export function newExpander(): Expander {
+  return new Expander({ length: 2 * MAX_LINE_BYTES, depth: MAX_DEPTH });
 }
 
 /** Several sources as one, merged by time. Each keeps its own order. */
@@ -58,7 +66,7 @@ export async function* readInput<Other = never>(
     return yield* (await import("./har.ts")).readHar(source, bytes, warn, checkText);
   }
   const skips = new Skips(source, warn);
-  using expander = new Expander({ length: 2 * MAX_LINE_BYTES, depth: MAX_DEPTH });
+  using expander = newExpander();
   let position = 0;
   for await (const text of readLines(bytes, MAX_LINE_BYTES)) {
     // A CR ends lines only where a row follows one, since logs also use it to redraw a progress bar.
