@@ -4,7 +4,9 @@ import process from "node:process";
 const HIGH_BYTES = 150 * 2 ** 20;
 /** A server holds more, and its pauses are felt. */
 const SERVER_HIGH_BYTES = 200 * 2 ** 20;
-const SERVER_GROWTH_BYTES = 12 * 2 ** 20;
+const SERVER_GROWTH_BYTES = 24 * 2 ** 20;
+/** With less growth since the last collection, the next is not worth its pause. */
+const MIN_GROWTH_BYTES = 12 * 2 ** 20;
 const LONG_LENGTH = 2 ** 16;
 /** Collecting may take one part in this many of the time. */
 const TIME_SHARE = 8;
@@ -15,16 +17,24 @@ const HUGE_LENGTH = 8 * 2 ** 20;
 
 let gc: (() => void) | undefined;
 let notBefore = 0;
-let rssAfter = 0;
+let heldAfter = 0;
 
 /** Collects garbage once memory is high. */
 export function holdMemoryDown(urgentGrowth = URGENT_GROWTH_BYTES): void {
   const started = performance.now();
-  const { rss } = Deno.memoryUsage();
-  if (rss < HIGH_BYTES || (started < notBefore && rss < rssAfter + urgentGrowth)) return;
+  const usage = Deno.memoryUsage();
+  if (usage.rss < HIGH_BYTES) return;
+  // V8 may have collected by itself since.
+  heldAfter = Math.min(heldAfter, heldIn(usage));
+  if (heldIn(usage) - heldAfter < (started < notBefore ? urgentGrowth : MIN_GROWTH_BYTES)) return;
   collect();
-  rssAfter = Deno.memoryUsage().rss;
+  heldAfter = heldIn(Deno.memoryUsage());
   notBefore = started + (performance.now() - started) * TIME_SHARE;
+}
+
+/** This thread's own. The resident size also counts a worker's, and stays high when there is nothing to collect. */
+function heldIn({ heapUsed, external }: Deno.MemoryUsage): number {
+  return heapUsed + external;
 }
 
 /** For a server that has handled a text. Short texts cost nothing. */

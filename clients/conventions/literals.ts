@@ -1,5 +1,6 @@
 import { nestsDeeperThan, tryParse } from "../../base/json.ts";
 
+const JSON_START = /^\s*(?:["[{]|-?\d|true|false|null)/;
 const MAX_CHARS = 2 ** 20;
 const MAX_DEPTH = 50;
 const TOKEN =
@@ -8,7 +9,9 @@ const WORDS = new Map([["True", "true"], ["False", "false"], ["None", "null"]]);
 
 /** JSON that is small and shallow enough to walk. */
 export function jsonIn(text: string): unknown {
-  return text.length > MAX_CHARS || nestsDeeperThan(text, MAX_DEPTH) ? undefined : tryParse(text);
+  // Most texts are prose, and a parse that fails costs far more than this look.
+  if (text.length > MAX_CHARS || !JSON_START.test(text)) return undefined;
+  return nestsDeeperThan(text, MAX_DEPTH) ? undefined : tryParse(text);
 }
 
 /** The value of a Python or JavaScript literal, where `key=` reads as a key. Undefined for anything computed. */

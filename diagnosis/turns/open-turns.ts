@@ -1,6 +1,6 @@
 import type { Origin } from "./agents.ts";
 import { awaitsMore } from "./link.ts";
-import { extendsHistory, isWorthSharing, lengthOf, shareBody, shareRound } from "./repeats.ts";
+import { extendsHistory, isWorthSharing, lengthOf, shareBody, shareReply, shareRound } from "./repeats.ts";
 import { mayMeet, type TimedRow } from "./timed-row.ts";
 import type { Step, Turn } from "./turn.ts";
 
@@ -43,7 +43,9 @@ export class OpenTurns {
     turn.steps[at] = step;
     this.#awaitingSince[this.all.lastIndexOf(turn)] = awaitingSince(turn);
     this.#grow(turn, lengthOf(step), step.calls.length);
-    if (isWorthSharing(step)) this.#share(turn, step, turn, before);
+    if (!isWorthSharing(step)) return;
+    this.#share(turn, step, turn, before);
+    this.#grow(turn, -shareReply(turn, before.exchange));
   }
 
   #share(turn: Turn, step: Step, earlier: Turn, before: Step): void {

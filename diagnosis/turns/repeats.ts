@@ -1,13 +1,15 @@
 // Each request repeats the history, so a session would take memory by the square of its rounds. This keeps each part once.
-import type { WireRequest } from "../../mcp/exchange.ts";
-import type { Message, OfferedTool } from "../../wires/round.ts";
+import type { WireRequest, WireResponse } from "../../mcp/exchange.ts";
+import { type Piece, PiecePool, textOf } from "../../store/pieces.ts";
+import type { Message, OfferedTool, Round } from "../../wires/round.ts";
 import type { ModelExchange } from "./exchanges.ts";
 import { OverlappingText } from "./overlap.ts";
-import type { Step } from "./turn.ts";
+import type { Step, Turn } from "./turn.ts";
 
 /** A shorter request is not worth comparing. */
 const MIN_LENGTH = 16 * 2 ** 10;
 const TOOL_LENGTH = 500;
+const PIECE_LENGTH = 2048;
 /**
  * What a session may hold of the ways in which its older requests differ, as they do where a client puts the time in
  * its prompt. Past that a body is given up: the checks read the decoded round, and `--retest` says what it lacks.
@@ -17,6 +19,7 @@ const MAX_DIFFERENCES = 16 * 2 ** 20;
 /** The bodies that no later request has been compared with, and the differences that their sessions hold. */
 const latest = new WeakMap<ModelExchange, { text: OverlappingText; differences: number }>();
 const superseded = new WeakSet<ModelExchange>();
+const replies = new WeakMap<Turn, PiecePool>();
 
 /** About how many characters a step holds, before it shares any. */
 export function lengthOf({ exchange: { row, round, socket } }: Step): number {
@@ -48,11 +51,17 @@ export function extendsHistory(step: Step, before: Step): boolean {
 /** Has a new step use the messages and tools that it repeats. Returns how many characters it holds less. */
 export function shareRound(step: Step, before: Step): number {
   const { round } = step.exchange;
-  const earlier = before.exchange.round;
+  const own = round.tools;
+  const saved = shareRepeats(round, before.exchange.round);
+  const twins = new Map(own.map((tool, at) => [tool, round.tools[at]!]));
+  step.tools = step.tools.map((tool) => twins.get(tool) ?? tool);
+  return saved;
+}
+
+/** The same for rounds that are in no turn. */
+export function shareRepeats(round: Round, earlier: Round): number {
   const messages = withTwins(round.messages, earlier.messages, isSameMessage);
   const tools = withTwins(round.tools, earlier.tools, isSameTool);
-  const twins = new Map(round.tools.map((tool, at) => [tool, tools.all[at]!]));
-  step.tools = step.tools.map((tool) => twins.get(tool) ?? tool);
   round.messages = messages.all;
   round.tools = tools.all;
   const pointers = 8 * (messages.all.length + 2 * tools.all.length);
@@ -77,7 +86,26 @@ export function shareBody(before: ModelExchange, exchange: ModelExchange): numbe
   return text.length - (isKept ? text.held : 0);
 }
 
-function withBody({ body: _, ...rest }: WireRequest, text: OverlappingText | undefined): WireRequest {
+/** Some APIs echo the instructions and every tool in each reply. Returns how many characters the turn holds less. */
+export function shareReply(turn: Turn, exchange: ModelExchange): number {
+  const { row } = exchange;
+  const body: unknown = row.response && Object.getOwnPropertyDescriptor(row.response, "body")?.value;
+  if (typeof body !== "string" || body.length < MIN_LENGTH) return 0;
+  const pool = replies.get(turn) ?? new PiecePool(PIECE_LENGTH);
+  replies.set(turn, pool);
+  const held = pool.bytes;
+  exchange.row = { ...row, response: withBody(row.response!, spelling(pool.add(body))) };
+  return body.length - (pool.bytes - held);
+}
+
+function spelling(piece: Piece): { toString(): string } {
+  return { toString: () => textOf(piece) };
+}
+
+function withBody<T extends WireRequest | WireResponse>(
+  { body: _, ...rest }: T,
+  text: { toString(): string } | undefined,
+): Omit<T, "body"> {
   return Object.defineProperty(rest, "body", { enumerable: true, get: () => text?.toString() });
 }
 
@@ -116,5 +144,8 @@ function isSameList<T>(a: T[], b: T[], isSame: (a: T, b: T) => boolean): boolean
 }
 
 function isSameTool(a: OfferedTool, b: OfferedTool): boolean {
-  return a.name === b.name && JSON.stringify(a) === JSON.stringify(b);
+  if (a.name !== b.name) return false;
+  // Decoders mostly give a repeated schema as the same object.
+  const keys = Object.keys({ ...a, ...b }) as (keyof OfferedTool)[];
+  return keys.every((key) => a[key] === b[key] || JSON.stringify(a[key]) === JSON.stringify(b[key]));
 }

@@ -1,5 +1,6 @@
 import { parseCaptured } from "../../base/captured.ts";
 import { asObject, type JsonObject } from "../../base/json.ts";
+import { itemize } from "../../base/list-items.ts";
 import { decodeReply } from "../reply-parts.ts";
 import type { StoredHistory } from "../wire.ts";
 import { inputItems } from "./decode.ts";
@@ -10,7 +11,8 @@ export function capturedHistory(): StoredHistory {
   const items = new Map<unknown, JsonObject>();
   const histories = new Map<unknown, JsonObject[]>();
   return (request, response) => {
-    const body = asObject(parseCaptured(request.body));
+    // The histories then share the items that they repeat.
+    const body = itemize(request.body ?? "")?.value ?? asObject(parseCaptured(request.body));
     const conversation = asObject(body.conversation).id ?? body.conversation;
     const earlier = histories.get(body.previous_response_id ?? conversation);
     const own = inputItems(body).map((item) =>

@@ -3,7 +3,7 @@ import { asObject, isObject, spelled } from "../../../base/json.ts";
 import { jsonIn } from "../../../clients/conventions/literals.ts";
 import { ownWords } from "../../../clients/conventions/prompt.ts";
 import { unwrapResult } from "../../../clients/conventions/results.ts";
-import type { Round, ToolCall } from "../../../wires/round.ts";
+import type { Message, Round, ToolCall } from "../../../wires/round.ts";
 import type { ConversationStep, RecordedCall, TextPattern } from "./schema.ts";
 
 /** A null result never came. An undefined one, which only a recording has, stands for any. */
@@ -16,6 +16,9 @@ export type Entry =
 
 /** JSON would round such a number. */
 export const LONG_NUMBER = /[:,[]\s*-?\d{16}/;
+
+/** The rounds of a recording share the messages that they repeat. */
+const RESULTS = new WeakMap<Message, string>();
 
 export function systemOf({ messages }: Round): string {
   return messages.filter(({ role }) => role === "system").map(({ text }) => text).join("\n").trim();
@@ -34,7 +37,8 @@ export function historyOf(round: Round, ignoreContext = false): Entry[] {
       const byId = waiting.findIndex(({ id }) => callId !== undefined && id === callId);
       const byName = waiting.findIndex(({ call }) => call.tool === toolName);
       const at = byId !== -1 ? byId : byName !== -1 ? byName : waiting.findIndex(({ id }) => !id || !callId);
-      const result = plainResult(text);
+      const result = RESULTS.get(message) ?? plainResult(text);
+      RESULTS.set(message, result);
       if (at === -1) addCalls(history, [{ tool: toolName ?? "", result }]);
       else waiting.splice(at, 1)[0]!.call.result = result;
     } else if (message.calls.length > 0) {

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { holdMemoryDownAfter } from "../../../base/memory.ts";
 import { plural } from "../../../base/text.ts";
 import { RECORDING_MISS } from "../../../diagnosis/signs/recording-miss.ts";
 import { isBackgroundJob } from "../../../diagnosis/turns/background.ts";
 import type { ModelExchange } from "../../../diagnosis/turns/exchanges.ts";
+import { shareRepeats } from "../../../diagnosis/turns/repeats.ts";
 import type { Row } from "../../../trace/row.ts";
 import { decodeFetched, decodeRound, wireOf } from "../../../wires/decode.ts";
 import { emptyReply } from "../../../wires/reply-parts.ts";
@@ -22,6 +24,7 @@ export class Rounds {
 
   add(row: Row): void {
     if (row.event === "pending" || !row.request) return;
+    holdMemoryDownAfter(row.request.body ?? "");
     if (row.frames) return this.#addFrames(row);
     const wire = wireOf(row.request, row.response);
     if (!wire) {
@@ -95,6 +98,10 @@ export class Rounds {
       round.messages = [...history, { role: "assistant", text, calls, media: 0 }, ...round.messages];
     }
     if (round.reply?.id) this.#replies.set(round.reply.id, round);
-    this.#rounds.push({ round, row });
+    // Each request repeats the history, so only what is new in it is kept.
+    const last = this.#rounds.at(-1)?.round;
+    if (last) shareRepeats(round, last);
+    const { v, at, event, cut, user_text_omitted, request: { headers, omitted } = {} } = row;
+    this.#rounds.push({ round, row: { v, at, event, cut, user_text_omitted, request: { headers, omitted } } });
   }
 }

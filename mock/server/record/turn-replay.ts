@@ -13,9 +13,9 @@ import { withoutSecrets } from "./secrets.ts";
 const STAND_IN = "The recorded turn broke before this point, so the model's reply here is not known.";
 
 /** The turn as it was. For one that broke, also the way on that an agent takes once it is mended. */
-export function conversationsOfTurn({ diagnosis }: Diagnosed, rows: Row[]): Conversation[] {
+export async function conversationsOfTurn({ diagnosis }: Diagnosed, rows: AsyncIterable<{ row: Row }>): Promise<Conversation[]> {
   const rounds = new Rounds();
-  for (const row of rows) if (row.wire === "model") rounds.add(row);
+  for await (const { row } of rows) if (row.wire === "model") rounds.add(row);
   const recorded = recordedConversations(rounds, { warn() {} });
   if (diagnosis.verdict !== "ANTIPATTERN") return recorded;
   // A mended request may differ from the refused one only in what is not compared, such as a signature.

@@ -21,7 +21,8 @@ export interface Reproduction {
   command: string;
   /** Where that command will not end the same way, why not. */
   caveat?: string;
-  text(): string;
+  /** `whole` are the same rows with the bodies of the model wire, which are too large to hold all at once. */
+  text(whole: AsyncIterable<{ row: Row }>): Promise<string>;
 }
 
 /** Beside those that a quirk gives, the causes that lie wholly in what a mock file can say. */
@@ -67,8 +68,8 @@ export function reproduce(diagnosed: Diagnosed, rows: { row: Row }[], file: stri
     ...faults.some(({ fault }) => fault === "expiredSession") ? ["--revision 2025-11-25"] : [],
   ].join(" ");
   const caveat = quirk ? undefined : caveatFor(diagnosed.diagnosis);
-  const text = (): string => {
-    const conversations = conversationsOfTurn(diagnosed, rows.map(({ row }) => row));
+  const text = async (whole: AsyncIterable<{ row: Row }>): Promise<string> => {
+    const conversations = await conversationsOfTurn(diagnosed, whole);
     const onlyFor = conversations.length > 0 ? "chat" : undefined;
     const model = scriptOf(diagnosed, user).map((reply) => ({ onlyFor, ...reply }));
     const expect = expectationsOf(diagnosed);

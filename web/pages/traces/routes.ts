@@ -4,6 +4,7 @@ import { LRUCache } from "lru-cache";
 import { reasonOf } from "../../../base/errors.ts";
 import { quote } from "../../../base/text.ts";
 import { reproduce } from "../../../mock/server/record/turn.ts";
+import type { TraceEntry } from "../../../trace/read/read-trace.ts";
 import { routeOf } from "../../route.ts";
 import { statusOf } from "../../status.ts";
 import {
@@ -17,7 +18,7 @@ import {
   tracesSite,
 } from "../shell.ts";
 import { type Filter, search } from "./index/filter.ts";
-import { type LoadedTurn, wholeEntries } from "./index/load-turn.ts";
+import type { LoadedTurn } from "./index/load-turn.ts";
 import { type Files, type ReadableRows, Source } from "./index/source.ts";
 import { formatId, parseId } from "./index/turn-id.ts";
 import { MAX_INDEX_BYTES, TurnIndex } from "./index/turn-index.ts";
@@ -105,7 +106,7 @@ export function tracePages(
   app.get("/traces/:id/mock.yaml", async (context) => {
     const loaded = await turnOf(context);
     const name = mockName(loaded);
-    return download(name, "application/yaml", reproduce(loaded, await wholeEntries(loaded), name).text());
+    return download(name, "application/yaml", await reproduce(loaded, loaded.entries, name).text(everyRow(loaded)));
   });
   const failure = (scope: string, status: number, message: string): Promise<Response> => {
     const title = status === 404 ? "Not in this trace" : "That did not work";
@@ -133,11 +134,15 @@ function mockName({ summary }: LoadedTurn): string {
   return `turn-${formatId(summary)}.yaml`;
 }
 
-async function* linesOf({ read, entries }: LoadedTurn): AsyncGenerator<Uint8Array> {
+async function* linesOf(loaded: LoadedTurn): AsyncGenerator<Uint8Array> {
+  for await (const { row } of everyRow(loaded)) yield new TextEncoder().encode(`${JSON.stringify(row)}\n`);
+}
+
+async function* everyRow({ read, entries }: LoadedTurn): AsyncGenerator<TraceEntry> {
   let left = entries.length;
-  for await (const { row } of read()) {
+  for await (const entry of read()) {
     left--;
-    yield new TextEncoder().encode(`${JSON.stringify(row)}\n`);
+    yield entry;
   }
   // The download fails, so that a part is not taken for the whole.
   if (left > 0) throw new Error("Some of the turn's rows were dropped during its download.");

@@ -8,7 +8,7 @@ import { idOf, timedRowsOf } from "./turn-id.ts";
 /** A turn as judged from its rows alone, which are the rows of its download. */
 export interface LoadedTurn extends Diagnosed {
   summary: Summary;
-  /** Without the bodies of long requests to the model, each of which repeats the history. */
+  /** Without the bodies of long requests to the model, each of which repeats the history, and of their replies. */
   entries: TraceEntry[];
   /** The length of each request's body, by its row's position. */
   sizes: Map<number, number>;
@@ -36,15 +36,6 @@ export async function loadTurn(source: Source, summary: Summary): Promise<Loaded
   return alone;
 }
 
-/** All its rows at once. A request that the turn holds is taken from there, where what it repeats is kept once. */
-export async function wholeEntries({ turn, read }: LoadedTurn): Promise<TraceEntry[]> {
-  const requests = new Map(timedRowsOf(turn).map(({ place, row }) => [place.position, row.request]));
-  return await Array.fromAsync(read(), (entry) => {
-    const request = requests.get(entry.position);
-    return request?.body ? { ...entry, row: { ...entry.row, request } } : entry;
-  });
-}
-
 async function judge(source: Source, summary: Summary, positions: number[]): Promise<LoadedTurn | undefined> {
   const entries: TraceEntry[] = [];
   const sizes = new Map<number, number>();
@@ -61,6 +52,7 @@ async function judge(source: Source, summary: Summary, positions: number[]): Pro
       sizes.set(position, size + (row.request?.omitted ?? 0));
       const bare = {
         request: { ...row.request, body: undefined },
+        response: row.response && { ...row.response, body: undefined, base64: undefined },
         inbound_call_ids: undefined,
         tool_names: undefined,
       };

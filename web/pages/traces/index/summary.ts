@@ -1,3 +1,4 @@
+import { detached } from "../../../../base/flat.ts";
 import { clip } from "../../../../base/text.ts";
 import type { Diagnosed } from "../../../../diagnosis/diagnoser.ts";
 import { type Diagnosis, STAGES } from "../../../../diagnosis/diagnosis.ts";
@@ -105,5 +106,5 @@ function isSettled(stage: Diagnosis["stage"]): boolean {
 
 function idsIn(row: Row): string[] {
   const body = row.wire === "model" && row.event !== "chat.completions" ? row.response?.body : undefined;
-  return [...idsOf(row).map(({ value }) => value), ...body?.match(ITEM_ID) ?? []];
+  return [...idsOf(row).map(({ value }) => value), ...body?.match(ITEM_ID)?.map(detached) ?? []];
 }
