@@ -33,7 +33,12 @@ export class Uploads {
     return stalled.map(([id, exchange]) => {
       this.#byId.delete(id);
       const { method = "POST", url } = exchange.row.request!;
-      return { ...exchange, blind: true, arriving: true, unread: `${method} ${clip(pathOf(url) || "/", 200)}` };
+      return {
+        ...exchange,
+        blind: true,
+        arriving: true,
+        unread: `${method} ${clip(pathOf(url) || "/", 200)}`,
+      };
     });
   }
 }

@@ -26,7 +26,9 @@ export async function* givenRows(
       ? parseLine(JSON.stringify(given), expander, position)
       : given;
     if (typeof row === "string") {
-      throw new UserError(`Cannot read row ${position}: ${row}. Give the file's path, or rows from readTrace.`);
+      throw new UserError(
+        `Cannot read row ${position}: ${row}. Give the file's path, or rows from readTrace.`,
+      );
     }
     if (row !== given && row.event === LOST) skips.add(position, row.error ?? "it was lost");
     yield { row, source: SOURCE, position };

@@ -102,6 +102,9 @@ export class Rounds {
     const last = this.#rounds.at(-1)?.round;
     if (last) shareRepeats(round, last);
     const { v, at, event, cut, user_text_omitted, request: { headers, omitted } = {} } = row;
-    this.#rounds.push({ round, row: { v, at, event, cut, user_text_omitted, request: { headers, omitted } } });
+    this.#rounds.push({
+      round,
+      row: { v, at, event, cut, user_text_omitted, request: { headers, omitted } },
+    });
   }
 }

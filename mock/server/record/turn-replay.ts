@@ -13,7 +13,10 @@ import { withoutSecrets } from "./secrets.ts";
 const STAND_IN = "The recorded turn broke before this point, so the model's reply here is not known.";
 
 /** The turn as it was. For one that broke, also the way on that an agent takes once it is mended. */
-export async function conversationsOfTurn({ diagnosis }: Diagnosed, rows: AsyncIterable<{ row: Row }>): Promise<Conversation[]> {
+export async function conversationsOfTurn(
+  { diagnosis }: Diagnosed,
+  rows: AsyncIterable<{ row: Row }>,
+): Promise<Conversation[]> {
   const rounds = new Rounds();
   for await (const { row } of rows) if (row.wire === "model") rounds.add(row);
   const recorded = recordedConversations(rounds, { warn() {} });

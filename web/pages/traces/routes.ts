@@ -106,7 +106,11 @@ export function tracePages(
   app.get("/traces/:id/mock.yaml", async (context) => {
     const loaded = await turnOf(context);
     const name = mockName(loaded);
-    return download(name, "application/yaml", await reproduce(loaded, loaded.entries, name).text(everyRow(loaded)));
+    return download(
+      name,
+      "application/yaml",
+      await reproduce(loaded, loaded.entries, name).text(everyRow(loaded)),
+    );
   });
   const failure = (scope: string, status: number, message: string): Promise<Response> => {
     const title = status === 404 ? "Not in this trace" : "That did not work";
