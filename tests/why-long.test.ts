@@ -151,3 +151,14 @@ Deno.test("a live turn waits for a request that is arriving, and gives it up aft
   assert.deepEqual(turns.map(({ steps }) => steps.length), [3]);
   assert.equal((await diagnoser.judge(turns[0])).diagnosis.verdict, "INCONCLUSIVE");
 });
+
+Deno.test("replies that echo the tools are held once, and each can be given back", async () => {
+  const rows = await rowsOf({ api: "responses", stream: true });
+  const diagnoser = new Diagnoser();
+  for await (const entry of numbered(rows)) diagnoser.add(entry);
+  const [{ steps }] = diagnoser.cutter.end();
+  const replies = rows.filter(({ wire }) => wire === "model").map(({ response }) => response.body);
+  assert.ok(steps.every(({ exchange }, at) => exchange.row.response.body === replies[at]));
+  const isWhole = ({ exchange }) => "value" in Object.getOwnPropertyDescriptor(exchange.row.response, "body");
+  assert.deepEqual(steps.filter(isWhole), [steps.at(-1)]);
+});

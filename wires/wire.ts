@@ -36,6 +36,8 @@ export interface Wire {
   emptyArguments?: true;
   /** A copy of a request in which every word and medium of the user has gone through `change`. */
   mapUserText(body: JsonObject, change: TextChange): JsonObject;
+  /** In a row's JSON, what stands just before the base64 of a medium in the request, of which no decoder reads more. */
+  beforeMedia?: RegExp;
   edits: RequestEdits;
   /** Absent where the lab cannot send to it. */
   address?: WireAddress;

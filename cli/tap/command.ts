@@ -44,7 +44,7 @@ export const register: Register = (command, _finish, early) => {
       const verdicts = shown !== "none" || otlp !== undefined
         ? await LiveVerdicts.open({ shown, otlp })
         : undefined;
-      const sinks: Sink[] = verdicts ? [(line) => verdicts.add(line)] : [];
+      const sinks: Sink[] = verdicts ? [(line, row) => verdicts.add(line, row)] : [];
       const running = upstreams
         ? serveTap(upstreams, settings, flags.json === true, sinks)
         : wrapStdio({ command: words, name: flags.server }, settings, sinks, early);

@@ -36,12 +36,13 @@ export function serveVerdicts(): void {
 }
 
 async function diagnose(
-  { lines, skipped, time }: Batch,
+  { lines, longest, skipped, time }: Batch,
   live: LiveDiagnosis,
   exporter?: TurnExporter,
 ): Promise<void> {
   const failures: unknown[] = [];
   const failed = (error: unknown): void => void failures.push(error);
+  live.allowFor(longest, time);
   if (skipped > 0) await live.skip(skipped).catch(failed);
   for (const line of lines) await live.add(JSON.parse(line)).catch(failed);
   if (lines.splice(0).length > 0) holdMemoryDown();

@@ -1,4 +1,6 @@
 import { UserError } from "../../base/errors.ts";
+import type { Row } from "../../trace/row.ts";
+import { withoutRequestMedia } from "../../trace/request-media.ts";
 import { KNOWN_SECRETS } from "../command.ts";
 import { warn } from "../target.ts";
 
@@ -13,6 +15,8 @@ export interface Batch {
   /** How many rows before these were left out. */
   skipped: number;
   lines: string[];
+  /** The length of the longest, with its media. */
+  longest: number;
   /** When it was sent, and Infinity for the last. */
   time: number;
 }
@@ -32,7 +36,7 @@ export class LiveVerdicts {
   readonly #timer = setInterval(() => this.#flush(), TICK_MS);
   /** For each message that the worker has not answered, what to do when it has. */
   readonly #unanswered: ((message: WorkerMessage) => void)[] = [];
-  #batch = { skipped: 0, lines: [] as string[], length: 0 };
+  #batch = { skipped: 0, lines: [] as string[], longest: 0, length: 0 };
   #backlog = 0;
   #soon?: ReturnType<typeof setTimeout>;
   #worker?: Promise<Worker>;
@@ -48,11 +52,13 @@ export class LiveVerdicts {
     return verdicts;
   }
 
-  add(line: string): void {
+  add(whole: string, row: Row): void {
     const batch = this.#batch;
     // Once behind, it skips until the worker has caught up, and not every other row.
     const isSkipping = batch.skipped > 0 && batch.lines.length === 0;
     if (this.#backlog > (isSkipping ? 0 : MAX_BACKLOG_LENGTH)) return this.#skip();
+    const line = withoutRequestMedia(whole, row);
+    batch.longest = Math.max(batch.longest, whole.length);
     batch.lines.push(line);
     batch.length += line.length;
     if (batch.length > BATCH_LENGTH) this.#soon ??= setTimeout(() => this.#flush());
@@ -82,7 +88,7 @@ export class LiveVerdicts {
     }
     clearTimeout(this.#soon);
     this.#soon = undefined;
-    this.#batch = { skipped: 0, lines: [], length: 0 };
+    this.#batch = { skipped: 0, lines: [], longest: 0, length: 0 };
     if (this.#hasFailed) return;
     this.#backlog += length;
     try {

@@ -114,6 +114,16 @@ Deno.test("every command runs from the bundle", async () => {
   assert.equal(offline.requests, 0);
 });
 
+Deno.test("a tap's worker sends spans from the bundle", async () => {
+  await using collector = collectorThat();
+  await using server = await serve("serve", "--port", "0");
+  const wires = ({ url }) => ["--mcp", `${url}/mcp`, "--model", `${url}/v1`];
+  await using tap = await serve("tap", "--port", "0", ...wires(server), "--otlp", collector.url);
+  await output([lab, "chat", PROMPT, ...wires(tap)], offline);
+  await until(() => collector.holds("invoke_agent") && collector.holds("PASS"));
+  assert.equal(offline.requests, 0);
+});
+
 Deno.test("the bundle sends OpenTelemetry spans", async () => {
   await using collector = collectorThat();
   await output(

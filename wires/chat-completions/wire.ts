@@ -14,6 +14,7 @@ export const chatCompletions: Wire = {
   decodeRequest: decodeChatRequest,
   readReply: readChatReply,
   mapUserText: mapUserMessages,
+  beforeMedia: /\\"image_url\\": ?\{[^{}]{0,80}?\\"data:[\w/+.-]+;base64,/g,
   edits: { ...requestEdits(), forceCall: (body) => withToolChoice(body, "required") },
   flag: "chat",
   sdk: { variable: "OPENAI_BASE_URL", path: "/v1" },

@@ -22,6 +22,7 @@ export const gemini: Wire = {
   readReply: readGeminiReply,
   resultsWithoutIds: true,
   mapUserText,
+  beforeMedia: /\\"inline(?:D|_d)ata\\": ?\{[^{}]{0,120}?\\"data\\": ?\\"/g,
   edits,
   sdk: { variable: "GOOGLE_GEMINI_BASE_URL", path: "" },
   keyIn,

@@ -18,6 +18,7 @@ export const messages: Wire = {
   readReply: readMessagesReply,
   emptyArguments: true,
   mapUserText: mapUserMessages,
+  beforeMedia: /\\"source\\": ?\{[^{}]{0,120}?\\"data\\": ?\\"/g,
   edits,
   flag: "messages",
   keyIn: (headers) => headers.get("x-api-key") ?? undefined,

@@ -18,6 +18,7 @@ export const ollama: Wire = {
   readReply: readOllamaReply,
   resultsWithoutIds: true,
   mapUserText: mapUserMessages,
+  beforeMedia: /\\"images\\": ?\[\\"/g,
   edits: {
     ...requestEdits(),
     // It streams unless told not to.

@@ -20,6 +20,7 @@ export const responses: Wire = {
   readReply: readResponsesReply,
   storedHistory: capturedHistory,
   mapUserText,
+  beforeMedia: /\\"(?:image_url|file_data)\\": ?\\"data:[\w/+.-]+;base64,/g,
   edits,
   flag: "responses",
   sdk: { variable: "OPENAI_BASE_URL", path: "/v1" },
