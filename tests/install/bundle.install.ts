@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
+import { sleep } from "../../base/sleep.ts";
 import { NEEDS } from "../../cli/permissions.ts";
 import { browserTests } from "../browser/support.ts";
 import { collectorThat } from "../support/collector.ts";
@@ -120,7 +121,8 @@ Deno.test("a tap's worker sends spans from the bundle", async () => {
   const wires = ({ url }) => ["--mcp", `${url}/mcp`, "--model", `${url}/v1`];
   await using tap = await serve("tap", "--port", "0", ...wires(server), "--otlp", collector.url);
   await output([lab, "chat", PROMPT, ...wires(tap)], offline);
-  await until(() => collector.holds("invoke_agent") && collector.holds("PASS"));
+  for (let tries = 0; tries < 300 && !collector.holds("invoke_agent"); tries++) await sleep(100);
+  assert.ok(collector.holds("invoke_agent") && collector.holds("PASS"));
   assert.equal(offline.requests, 0);
 });
 
