@@ -10,7 +10,8 @@ const BASE64 = RegExp(`[\\w+/-]{${KEPT}}`, "y");
 
 /** A row's JSON with only the start of each image or file that its request gives the model. Diagnosis only counts those. */
 export function withoutRequestMedia(line: string, { event, awaiting, request }: Row): string {
-  const before = line.length >= MIN_LINE_LENGTH && !request?.omitted && wireNamed(awaiting ?? event)?.beforeMedia;
+  const before = line.length >= MIN_LINE_LENGTH && !request?.omitted &&
+    wireNamed(awaiting ?? event)?.beforeMedia;
   if (!before) return line;
   const parts: string[] = [];
   let copied = 0;
