@@ -24,7 +24,7 @@ export const register: Register = (command, finish) => {
       "with --calls: call this tool although it is not marked read-only (repeatable)",
       collect,
     )
-    .option("--server <name>", "only this server of each config file")
+    .option("--server <name>", "only this server of each config file or recording")
     .option("--strict", "also exit 1 where it cannot tell whether a change breaks");
   addConnectionFlags(command)
     .option("--json", "print one JSON document")
@@ -58,8 +58,10 @@ async function readSources(command: Command, { server }: DiffFlags): Promise<[So
   const newer: Source = program.length > 0
     ? { label: program.join(" "), side: { target: { command: program } } }
     : await readSource(words[1]!, server);
-  if (server !== undefined && !older.config && !newer.config) {
-    throw new UserError("--server chooses among the servers of a client's config file. Leave it out here.");
+  if (server !== undefined && !older.entries && !newer.entries) {
+    throw new UserError(
+      "--server chooses among the servers of a config file or a recording. Leave it out here.",
+    );
   }
   return [older, newer];
 }

@@ -1,5 +1,4 @@
 import { UserError } from "../../base/errors.ts";
-import type { NamedServer, ServerSet } from "../../clients/settings/servers.ts";
 import { connect } from "../../mcp/client/connect.ts";
 import type { Connection, ConnectOptions } from "../../mcp/client/connection.ts";
 import { compareCalls } from "../../mock/diff/calls.ts";
@@ -11,7 +10,7 @@ import { secretsInHeaders } from "../../mock/server/record/secrets.ts";
 import { secretsOfProgram } from "../../trace/known-secrets.ts";
 import { KNOWN_SECRETS } from "../command.ts";
 import { type ConnectionFlags, withConnectOptions } from "../target.ts";
-import { enabledIn, onlySide, type Side, sideOf, type Source } from "./sides.ts";
+import { type Entry, onlySide, type Side, type Source } from "./sides.ts";
 
 export interface DiffFlags extends ConnectionFlags {
   calls?: boolean;
@@ -25,14 +24,16 @@ export interface DiffFlags extends ConnectionFlags {
 type Found = Comparison & { calls?: CallsSummary };
 
 export async function compareSources(older: Source, newer: Source, flags: DiffFlags): Promise<Found> {
-  if (flags.calls && (older.config || !older.side.mock || onlySide(newer).mock)) {
+  if (flags.calls && (older.kind === "config" || !onlySide(older).mock || onlySide(newer).mock)) {
     throw new UserError(
       '--calls sends the calls of a recording to a server. Give the recording as OLD, and the server as NEW. "record" makes one.',
     );
   }
-  const isSeveral = ({ config }: Source): boolean => config !== undefined && enabledIn(config).length > 1;
-  if (older.config && newer.config && [older, newer].some(isSeveral)) {
-    return await compareConfigs(older.config, newer.config, flags);
+  // A recording may label a server otherwise than a config file names it, so those two are not paired.
+  if (older.entries && newer.entries && older.kind === newer.kind) {
+    if (older.entries.size > 1 || newer.entries.size > 1) {
+      return await compareEntries(older.entries, newer.entries, flags);
+    }
   }
   const [before, after] = [onlySide(older), onlySide(newer)];
   const targets = [before, after].flatMap(({ target }) => target ?? []);
@@ -64,22 +65,24 @@ export async function compareSources(older: Source, newer: Source, flags: DiffFl
 }
 
 /** Pairs the entries by name, each with the tools that its file lets the client offer. */
-async function compareConfigs(older: ServerSet, newer: ServerSet, flags: DiffFlags): Promise<Found> {
-  const [had, has] = [older, newer].map((set) =>
-    new Map(enabledIn(set).map((server) => [server.name, server]))
-  );
-  const targets = [...had!.values(), ...has!.values()].flatMap(({ target }) => target ?? []);
+async function compareEntries(
+  had: Map<string, Entry>,
+  has: Map<string, Entry>,
+  flags: DiffFlags,
+): Promise<Found> {
+  const paired = [...had.keys()].filter((name) => has.has(name));
+  const targets = paired.flatMap((name) => [had, has].flatMap((side) => side.get(name)!.side().target ?? []));
   return await withConnectOptions(targets, flags, async (options) => {
-    const offerOf = (server: NamedServer): Promise<Offer> =>
+    const offerOf = (entry: Entry): Promise<Offer> =>
       withOffer(
-        sideOf(server),
+        entry.side(),
         flags,
         options,
-        (offer) => ({ ...offer, tools: offer.tools.filter(({ name }) => server.offers(name as string)) }),
+        (offer) => ({ ...offer, tools: offer.tools.filter(({ name }) => entry.offers(name as string)) }),
       );
     const found: Found = { subjects: [], changes: [] };
-    for (const server of new Set([...had!.keys(), ...has!.keys()])) {
-      const [before, after] = [had!.get(server), has!.get(server)];
+    for (const server of new Set([...had.keys(), ...has.keys()])) {
+      const [before, after] = [had.get(server), has.get(server)];
       if (!before || !after) {
         const [level, message] = before
           ? ["breaking", "is gone"] as const

@@ -71,7 +71,7 @@ function linesOf(changes: Change[], level: Level): string[] {
       const shown = names.slice(0, isHarmful ? MAX_HARMED_NAMES : MAX_NAMES);
       const more = names.length > shown.length ? `, and ${names.length - shown.length} more` : "";
       return `${first.server ? `${first.server}: ` : ""}${plural(names.length, nounOf(first))}: ${
-        keyOf(first)
+        keyOf(first).replace(/^is /, "are ").replace(/^has /, "have ")
       } (${shown.join(", ")}${more})`;
     }),
   ];
