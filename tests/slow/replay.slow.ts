@@ -36,6 +36,22 @@ Deno.test("a miss fails the run even where the program swallows the error, and s
   assert.deepEqual([missed.code, missed.stdout, unmet.code], [1, "", 1]);
 });
 
+Deno.test("a replay fails where the program asks for none of it", async () => {
+  using dir = tempDir();
+  const file = dir.write("run.json", { conversations: [{ steps: [{ user: "Hi" }, { reply: "Hello" }] }] });
+  const { code, stderr } = await runCli([
+    "run",
+    "--log",
+    `${dir.path}/t.jsonl`,
+    "--mock",
+    file,
+    "--",
+    "true",
+  ]);
+  assert.match(stderr, /✗ Replayed 0 of 1 recorded reply/);
+  assert.equal(code, 1);
+});
+
 /** Asks the model, and then each server. It starts the stdio one twice. */
 const AGENT = `
   import { Client } from "@modelcontextprotocol/sdk/client/index.js";
