@@ -110,10 +110,10 @@ function* callMismatches(
     const others = [...free].filter(({ tool }) => tool === was.tool);
     const is = others.find((is) => isSameCall(was, is)) ?? others[0];
     if (is && free.delete(is)) yield* pairMismatches(was, is, comparison);
-    else yield { text: `the call of ${quote(was.tool)} and its result are missing`, weight: 1 };
+    else yield { text: `the history: the call of ${quote(was.tool)} and its result are missing`, weight: 1 };
   }
   for (const { tool } of free) {
-    yield { text: `a further call of ${quote(tool)} is in the history`, weight: 1 };
+    yield { text: `the history: it has a further call of ${quote(tool)}`, weight: 1 };
   }
 }
 

@@ -1,4 +1,5 @@
-import { formatPath, isObject, sortedJson } from "../../../base/json.ts";
+import { parseExact } from "../../../base/exact-json.ts";
+import { formatPath, isObject, isRawNumber, sortedJson } from "../../../base/json.ts";
 import { quote } from "../../../base/text.ts";
 import { jsonIn, literalIn } from "../../../clients/conventions/literals.ts";
 import { REDACTED } from "../../../trace/redact.ts";
@@ -54,17 +55,18 @@ export function* valueMismatches(
   } else if (isObject(was) && isObject(is)) {
     for (const key of new Set([...Object.keys(was), ...Object.keys(is)])) {
       const [a, b] = [was, is].map((data) => Object.hasOwn(data, key) ? data[key] : undefined);
-      if (a !== b && isVolatileMember(key, a, b)) {
+      const [roughA, roughB] = [a, b].map((item) => isRawNumber(item) ? Number(item.rawJSON) : item);
+      if (roughA !== roughB && isVolatileMember(key, roughA, roughB)) {
         comparison.changes.push({
           kind: typeof b === "string" ? "id" : "date",
-          recorded: `${a}`,
-          value: `${b}`,
+          recorded: `${roughA}`,
+          value: `${roughB}`,
         });
       } else yield* valueMismatches(what, a, b, comparison, [...path, key]);
     }
   } else if (typeof recorded === "string" && typeof got === "string") {
     yield* wordMismatches(place, recorded, got, comparison);
-  } else {
+  } else if (!isRawNumber(recorded) || !isRawNumber(got) || recorded.rawJSON !== got.rawJSON) {
     const show = (value: unknown): string => value === undefined ? "nothing" : quote(value, SHOWN.after);
     yield { text: `${place}: recorded ${show(recorded)}, got ${show(got)}`, weight: 0.5 };
   }
@@ -75,7 +77,8 @@ export function isEqual(a: unknown, b: unknown): boolean {
 }
 
 function dataIn(value: unknown): unknown {
-  if (typeof value !== "string" || !/^\s*[[{]/.test(value) || LONG_NUMBER.test(value)) return value;
+  if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
+  if (LONG_NUMBER.test(value)) return jsonIn(value) === undefined ? value : parseExact(value);
   return jsonIn(value) ?? literalIn(value) ?? value;
 }
 

@@ -32,6 +32,10 @@ Deno.test("what changes by itself between two runs matches", () => {
         '{"a": 1, "created_at": 1767225600, "request_id": "x"}',
         "{'request_id': 'y', 'created_at': 1798761600, 'a': 1}",
       ],
+      [
+        '{"id": 9007199254740993, "timestamp": 1767225600123456789, "request_id": "x"}',
+        '{"request_id":"y","timestamp":1798761600987654321,"id":9007199254740993}',
+      ],
       ["key [REDACTED] here", "key dummy here"],
     ]
   ) assert.ok(fits(recorded, got, folder), got);
