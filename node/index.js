@@ -11,6 +11,9 @@ const COMMAND = fileURLToPath(new URL("../bin/toolcall-lab.js", import.meta.url)
 
 /** @type {typeof import("./index.d.ts").startLab} */
 export async function startLab(options = {}) {
+  if (typeof options !== "object" || Array.isArray(options)) {
+    throw new Error(`Give an object, as in startLab({files: ${toJson([options].flat())}}).`);
+  }
   const { files, token } = options;
   const paths = Array.isArray(files)
     ? files.map((file) => file instanceof URL ? fileURLToPath(file) : file)

@@ -22,6 +22,9 @@ export function labScope(admin, labUrl, name) {
 
   /** @param {string} path @param {object} parameters */
   function get(path, parameters) {
+    if (typeof parameters !== "object") {
+      throw new Error(`Give an object, as in {tool: ${toJson(parameters)}}.`);
+    }
     const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
     const query = given.map(([key, value]) => [key, typeof value === "string" ? value : toJson(value)]);
     return ask("GET", `${path}?${new URLSearchParams(query)}`);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { UserError } from "../../base/errors.ts";
+import { statOf } from "../../base/file-identity.ts";
 import { shellWord } from "../../base/split-words.ts";
 import { plural, printable, quote } from "../../base/text.ts";
 import { type BothWires, recordBothWires } from "../../mock/server/record/both-wires.ts";
@@ -50,6 +51,11 @@ export async function fromBothWires(
       `${
         quote(server)
       } is a server, which never sees the model. Give your agent's command after --, or a trace file.`,
+    );
+  }
+  if (words.length > 1 && /^\w[\w-]*$/.test(words[0]!) && !statOf(words[0]!)) {
+    throw new UserError(
+      `There is no trace ${quote(words[0])}. If that is your agent's command, put -- before it.`,
     );
   }
   const { sources, options } = readTraceSources(words, flags);

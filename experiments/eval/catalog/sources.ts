@@ -69,6 +69,8 @@ export async function readSource(
 }
 
 function hintFor(source: string): string {
+  const [, config, server] = /^(\S+?)#(.+)$/.exec(source) ?? [];
+  if (config) return ` For one server of a config file, write {config: ${config}, server: ${server}}.`;
   if (/\s/.test(source)) return ` To start a server, write {command: ${quote(source, 300)}}.`;
   if (/^[\w.-]+:\d/.test(source)) return " A URL starts with http:// or https://.";
   return didYouMean(source, BUILT_IN_NAMES) || ` The built-in ones are ${BUILT_IN_NAMES.join(", ")}.`;
