@@ -2,10 +2,11 @@ import { load, prepare } from "../bench/load.ts";
 import type { Section } from "../bench/report.ts";
 import { Checks } from "./checks.ts";
 import { ROOT } from "./fuzz/seeds.ts";
-import { answeredCalls, inTime, KINDS, readLog, startFront } from "./peers.ts";
+import { AGENT, agentEnv, answeredCalls, inTime, LOGS, padded, readLog, readRows, startFront } from "./peers.ts";
 import { type Ended, type Options, runLab, type Server, startServer } from "./processes.ts";
 
 const TRACE = `${ROOT}fixtures/clients/librechat-healthy.jsonl`;
+const TRACKER = `${ROOT}examples/eval/tracker.yaml`;
 const REFUSED = /^exit 2: [^]*Cannot write .*(too large|No space left)/;
 const EARLIER = "<!DOCTYPE html>An earlier file";
 
@@ -14,18 +15,20 @@ export async function disk(scratch: string): Promise<Section> {
   const env = await ownCache(scratch);
   const full = (fileBytes: number): Options => ({ env, fileBytes });
 
-  for (const kind of KINDS) {
+  for (const [kind, ...flags] of LOGS) {
     await checks.expect(
-      `${kind} --log, full and then freed`,
+      `${[kind, ...flags].join(" ")} --log, full and then freed`,
       /^warned once, 50 of 50 new rows, torn 1, told the loss/,
       async () => {
-        const log = `${kind}.jsonl`;
-        await using server = await startFront(kind, ["--log", log], [], full(100_000));
-        await call(server, 200);
-        const before = answeredCalls(readLog(log).rows).length;
+        const log = `${kind}${flags}.jsonl`;
+        await using server = await startFront(kind, ["--log", log, ...flags], [], full(100_000));
+        await call(server, 190, "early");
+        // A compact log must not take this text for one that it holds.
+        await call(server, 10, "late");
+        const before = answeredCalls(await readRows(log)).length;
         await free(server);
-        await call(server, 50);
-        const { rows, torn } = readLog(log);
+        await call(server, 50, "late");
+        const [rows, { torn }] = [await readRows(log), readLog(log)];
         const { stderr } = await server.stop();
         const warned = stderr.split("Cannot write the log").length === 2 ? "once" : stderr;
         const loss = stderr.includes(`Rows lost: ${200 - before}.`) ? "told the loss" : stderr;
@@ -62,6 +65,9 @@ export async function disk(scratch: string): Promise<Section> {
     ["old-eval.html", ["eval", "replay", TRACE, "--html"]],
     ["old-judge.html", ["judge", "run", "--html"]],
     ["old.xml", ["verify", "expect.yaml", TRACE, "--junit"]],
+    ["old-run.yaml", ["record", TRACE, "--both-wires", "--force", "--out"]],
+    ["old.jsonl", ["trace", "export", TRACE, "--out"]],
+    ["old-diff.xml", ["diff", TRACKER, TRACKER, "--junit"]],
   ];
   for (const [file, args] of replacing) {
     await checks.expect(`${args[0]} ${args.at(-1)} keeps the earlier file`, REFUSED, async () => {
@@ -73,6 +79,22 @@ export async function disk(scratch: string): Promise<Section> {
         : "it was lost, or a draft was left";
     });
   }
+  await using lab = await startServer(["serve", "--quiet"]);
+  const agent = ["--", ...AGENT, "Find municipalities named Yokohama"];
+  const devices = { env: agentEnv(lab.url), devices: true };
+  await checks.expect(
+    "drill --out /dev/full",
+    REFUSED,
+    () => runLab(["drill", "--only", "toolError", "--traces", "drill", "--out", "/dev/full", ...agent], devices),
+  );
+  await checks.expect(
+    "run, whose log fills: the program ends, and no turn is blamed",
+    /^exit [02]: (?![^]*✗)[^]*Cannot write the log[^]*Kanagawa/,
+    async () => {
+      await Deno.writeTextFile("run.jsonl", "\n".repeat(2 ** 20 - 7000));
+      return await runLab(["run", "--log", "run.jsonl", ...agent], { env: { ...env, ...devices.env }, fileBytes: 2 ** 20 });
+    },
+  );
   const resume = ["eval", "run", "--limit", "12", "--resume", "journal.jsonl"];
   await checks.expect("eval's journal", REFUSED, () => runLab(resume, full(3000)));
   await checks.expect("eval resumes from it", /^exit 0, torn 0, 48 trials, kept true/, async () => {
@@ -88,7 +110,7 @@ export async function disk(scratch: string): Promise<Section> {
     await checks.expect("report again, with room", /^exit 0/, () => report());
   }
   for (
-    const args of [["record", TRACE], ["why", TRACE, "--json"], ["trace", "ls", TRACE], [
+    const args of [["record", TRACE], ["why", TRACE, "--json"], ["trace", "ls", TRACE], ["trace", "export", TRACE], ["diff", TRACKER, TRACKER], [
       "eval",
       "replay",
       TRACE,
@@ -99,8 +121,9 @@ export async function disk(scratch: string): Promise<Section> {
   return checks.summary("a full disk is reported, stops no server and destroys nothing");
 }
 
-async function call({ port }: Server, calls: number): Promise<void> {
-  await inTime(load(await prepare(port), 1, { calls }));
+async function call({ port }: Server, calls: number, seed?: string): Promise<void> {
+  const work = await prepare(port);
+  await inTime(load(seed ? padded(work, seed) : work, 1, { calls }));
 }
 
 function free(server: Server): Promise<void> {

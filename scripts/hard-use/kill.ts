@@ -1,7 +1,7 @@
 import { seededRandom } from "../../base/random.ts";
-import { prepare } from "../bench/load.ts";
+import { prepare, type Workload } from "../bench/load.ts";
 import type { Section } from "../bench/report.ts";
-import { answeredCalls, inTime, KINDS, readLog, startFront } from "./peers.ts";
+import { answeredCalls, inTime, LOGS, padded, readLog, readRows, startFront } from "./peers.ts";
 import { runLab, type Server } from "./processes.ts";
 
 const KILLS = 5;
@@ -10,19 +10,22 @@ const CLIENTS = 32;
 export async function kill(scratch: string): Promise<Section> {
   const section: Section = { table: [], targets: [] };
   const random = seededRandom(1);
-  for (const kind of KINDS) {
+  for (const [front, ...flags] of LOGS) {
+    const kind = [front, ...flags].join(" ");
     const log = `${scratch}/${kind}.jsonl`;
     const answered: string[] = [];
     let tornAtMost = 0;
     for (let round = 0; round < KILLS; round++) {
-      await using server = await startFront(kind, ["--log", log]);
-      answered.push(...await inTime(callUntilKilled(server, round, random.int(300, 1500))));
+      await using server = await startFront(front, ["--log", log, ...flags]);
+      const work = await prepare(server.port);
+      const call = flags.length > 0 ? padded(work, kind) : work;
+      answered.push(...await inTime(callUntilKilled(server, call, round, random.int(300, 1500))));
       // A kill seldom falls within a write, so one that does is imitated.
       if (round === 1) await Deno.writeTextFile(log, '{"v":1,"at":"20', { append: true });
       if (!(await Deno.readTextFile(log)).endsWith("\n")) tornAtMost++;
     }
     const { rows, torn } = readLog(log);
-    const logged = new Set(answeredCalls(rows).map(({ request }) => JSON.parse(request!.body!).id));
+    const logged = new Set(answeredCalls(await readRows(log)).map(({ request }) => JSON.parse(request!.body!).id));
     const missing = answered.filter((id) => !logged.has(id)).length;
     const listed = await runLab(["trace", "ls", log]);
     const opened = rows.filter(({ event }) => event === "initialize").length;
@@ -45,13 +48,15 @@ export async function kill(scratch: string): Promise<Section> {
         listed.code === 0 && listed.stderr.includes("torn"),
       ],
     );
+    if (flags.length > 0) {
+      section.targets.push([`${kind}: its calls are compact lines`, answeredCalls(rows).every(({ v }) => v > 1)]);
+    }
   }
   return section;
 }
 
 /** Sends SIGKILL the moment that the last of so many replies arrives. Returns the ids that were answered. */
-async function callUntilKilled(server: Server, round: number, count: number): Promise<string[]> {
-  const { headers, body } = await prepare(server.port);
+async function callUntilKilled(server: Server, { headers, body }: Workload, round: number, count: number): Promise<string[]> {
   const answered: string[] = [];
   let sent = 0;
   await Promise.all(Array.from({ length: CLIENTS }, async () => {

@@ -1,7 +1,9 @@
 import { asObject } from "../../base/json.ts";
+import { checksumOf } from "../../trace/compactor.ts";
 import { listen } from "../../web/listen.ts";
 import type { Checks } from "./checks.ts";
 import { INITIALIZE, read, ROOT, rpc } from "./fuzz/seeds.ts";
+import { startRun } from "./peers.ts";
 import { type Options, runLab, startServer } from "./processes.ts";
 
 const TRACE = `${ROOT}fixtures/clients/librechat-healthy.jsonl`;
@@ -17,6 +19,14 @@ function huge(name: string, start: string, end = ""): string {
 function file(name: string, text: string): string {
   Deno.writeTextFileSync(name, text);
   return name;
+}
+
+/** Each piece is the one before it, twice. */
+function compactBomb(): string {
+  const pieces = ["a", ...Array.from({ length: 40 }, (_, n) => [n, n])];
+  const compact = { series: "a", first: 0, pieces, fields: { "request.body": 40 } };
+  const row = { v: 2, at: "2026-01-01T00:00:00Z", event: "a", request: { body: null } };
+  return JSON.stringify({ ...row, compact, crc32: checksumOf([JSON.stringify(compact)]) });
 }
 
 export async function fileLimits(checks: Checks, cap: Options): Promise<void> {
@@ -61,6 +71,12 @@ export async function fileLimits(checks: Checks, cap: Options): Promise<void> {
       "why",
       file("deep.jsonl", `{"v":1,"event":"a","a":${"[".repeat(1e6)}${"]".repeat(1e6)}}\n${rows}`),
     ]],
+    ["a compact line that spells 1 TiB", /^exit 0: .*128 MiB/, ["trace", "export", file("bomb.jsonl", `${compactBomb()}\n${rows}`)]],
+    ["a client's JSON settings of 1 GiB", /^exit 2: .*64 MiB/, ["list", big]],
+    ["a client's TOML settings of 1 GiB", /^exit 2: .*64 MiB/, ["list", huge("big.toml", "a = [")]],
+    ["TOML 1,000,000 deep", /^exit 2: .*200 levels/, ["list", file("deep.toml", `a = ${"[".repeat(1e6)}${"]".repeat(1e6)}`)]],
+    ["a side of diff of 1 GiB", /^exit 2: .*64 MiB/, ["diff", big, big]],
+    ["a drill's baseline of 1 GiB", /^exit 2: .*64 MiB/, ["drill", "--baseline", big, "--", "true"]],
     ["101,000 trials", /^exit 2: .*100,?000/, [
       "eval",
       "run",
@@ -111,6 +127,7 @@ export async function replyLimits(checks: Checks, cap: Options): Promise<void> {
     ]],
     ["a model's reply of 1 GiB", /^exit [12]: [^]*64 MiB/, [...chat("/v1"), "--no-stream"]],
     ["a model's stream of 1 GiB", /^exit [12]: [^]*64 MiB/, chat("/events")],
+    ["embeddings of 1 GiB", /^exit [02]: [^]*64 MiB/, ["search", "a", "--embeddings", server.url, "--embeddings-model", "a"]],
   ];
   for (const [trial, wanted, args] of trials) await checks.expect(trial, wanted, () => runLab(args, cap));
   await using tap = await startServer([
@@ -121,9 +138,17 @@ export async function replyLimits(checks: Checks, cap: Options): Promise<void> {
     "--model",
     `${server.url}/v1`,
   ], cap);
-  for (const path of ["/mcp", "/v1/chat/completions"]) {
-    await checks.expect(`tap: a reply of 1 GiB to ${path} passes whole`, /^1024 MiB$/, async () => {
-      const { body } = await fetch(tap.url + path, {
+  await using run = await startRun(["--log", "run.jsonl"], cap);
+  using proxied = run.client();
+  const routes = [
+    ["tap", tap.url, "/mcp"],
+    ["tap", tap.url, "/v1/chat/completions"],
+    ["run", server.url, "/v1/chat/completions", proxied],
+  ] as const;
+  for (const [name, origin, path, client] of routes) {
+    await checks.expect(`${name}: a reply of 1 GiB to ${path} passes whole`, /^1024 MiB$/, async () => {
+      const { body } = await fetch(origin + path, {
+        client,
         method: "POST",
         body: JSON.stringify(rpc(["ping", {}])),
       });

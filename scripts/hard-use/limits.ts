@@ -16,6 +16,20 @@ const CAP = { memoryMib: 768 };
 const FLOOD_MIB = 1024;
 const PIECE = Buffer.alloc(2 ** 20, "a");
 
+/** Routes that a tap lacks, or passes on like any other, and their limits in MiB. */
+const LAB_ONLY = {
+  "/sse?sessionId=a": 8,
+  "/v1/responses": 64,
+  "/v1/messages": 64,
+  "/v1beta/models/m:generateContent": 64,
+  "/api/chat": 64,
+  "/model/m/converse": 64,
+  "/v1/systemone": 64,
+  "/_lab/rules": 4,
+  "/_lab/model": 4,
+  "/c": 1,
+};
+
 export async function limits(): Promise<Section> {
   const checks = new Checks();
   for (const kind of KINDS) {
@@ -35,7 +49,7 @@ export async function limits(): Promise<Section> {
     const floods = {
       "/mcp": 8,
       "/v1/chat/completions": 64,
-      ...kind === "lab" && { "/v1/systemone": 64, "/_lab/rules": 4, "/c": 1 },
+      ...kind === "lab" && LAB_ONLY,
     };
     for (const [path, limit] of Object.entries(floods)) {
       const refusal = new RegExp(`^HTTP/1.1 413[^]*${limit} MiB`);
@@ -87,6 +101,11 @@ export async function limits(): Promise<Section> {
       /^400 .*1,?000/,
       () => post("/_lab/rules", JSON.stringify(Array(1001).fill(rule))),
     );
+    await expect(
+      "1,001 scripted replies",
+      /^400 .*1,?000/,
+      () => post("/_lab/model", JSON.stringify(Array(1001).fill({ text: "a" }))),
+    );
     await expect("1 GiB of state in 64 MiB", /^201 /, async () => {
       const large = JSON.stringify({ ...rule, text: "a".repeat(mebibytes(2)) });
       for (let i = 1; i < FLOOD_MIB / 2; i++) await post(`/scope/${i}/_lab/rules`, large);
@@ -104,6 +123,8 @@ export async function limits(): Promise<Section> {
       () => post("/api/chat", JSON.stringify({ prompt: "a".repeat(20_001) })),
     );
   }
+  await loginLimits(checks);
+  await taskLimits(checks);
   await largeRequests(checks, CAP);
   await fileLimits(checks, CAP);
   await replyLimits(checks, CAP);
@@ -122,6 +143,30 @@ export async function limits(): Promise<Section> {
     },
   );
   return checks.summary(`each limit holds, and is named, within ${CAP.memoryMib} MiB`);
+}
+
+async function loginLimits(checks: Checks): Promise<void> {
+  await using lab = await startServer(["serve", "--quiet", "--oauth"], CAP);
+  const refusals = { "/register": /^HTTP\/1.1 413/, "/token": /^HTTP\/1.1 413/, "/mcp": /^HTTP\/1.1 401/ };
+  for (const [path, refusal] of Object.entries(refusals)) {
+    await checks.expect(`--oauth: ${path}, 1 GiB in chunks, then declared`, refusal, async () => {
+      await flood(lab, path, true);
+      return await flood(lab, path, false);
+    });
+  }
+}
+
+async function taskLimits(checks: Checks): Promise<void> {
+  const rules = [{ tool: "find_municipalities", task: { ms: 600_000 }, text: "a" }];
+  await Deno.writeTextFile("tasks.json", JSON.stringify({ tools: [{ name: rules[0]!.tool }], rules }));
+  await using lab = await startServer(["serve", "--quiet", "tasks.json"], CAP);
+  const { headers, body } = await prepare(lab.port);
+  await checks.expect("1,001 tasks at once", /^1000 handles, .*1,?000/, async () => {
+    const init = { method: "POST", headers, body: body.replace('"params":{', '"params":{"task":{},') };
+    const replies: string[] = [];
+    while (replies.length < 1001) replies.push(await (await inTime(fetch(`${lab.url}/mcp`, init))).text());
+    return `${replies.filter((reply) => reply.includes("taskId")).length} handles, ${replies.at(-1)!.replaceAll("\n", " ")}`;
+  });
 }
 
 function flood(server: Server, path: string, chunked: boolean): Promise<string> {

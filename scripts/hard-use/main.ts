@@ -7,6 +7,7 @@ import { disk } from "./disk.ts";
 import { fuzz } from "./fuzz/section.ts";
 import { kill } from "./kill.ts";
 import { limits } from "./limits.ts";
+import { proxy } from "./proxy.ts";
 import { secrets } from "./secrets/run.ts";
 import { sizes } from "./sizes.ts";
 import { stalls } from "./stalls.ts";
@@ -14,6 +15,7 @@ import { stalls } from "./stalls.ts";
 const SECTIONS: Record<string, (scratch: string) => Promise<Section>> = {
   crowd,
   stalls,
+  proxy,
   kill,
   disk,
   sizes,

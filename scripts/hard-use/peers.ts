@@ -1,10 +1,21 @@
 import { sleep } from "../../base/sleep.ts";
 import { tryParse } from "../../base/json.ts";
+import { readTrace } from "../../trace/read/read-trace.ts";
 import type { Row } from "../../trace/row.ts";
-import { callOnce, prepare } from "../bench/load.ts";
+import { callOnce, prepare, type Workload } from "../bench/load.ts";
+import { fileAt } from "../bench/long-session/content.ts";
+import { ROOT } from "./fuzz/seeds.ts";
 import { HANG_MS, type Options, type Server, startServer } from "./processes.ts";
 
 export const KINDS = ["lab", "tap"] as const;
+
+export const LOGS = [["lab"], ["tap"], ["lab", "--compact"]] as const;
+export const AGENT = [Deno.execPath(), "run", "-A", "--no-config", `${ROOT}examples/agent-ci/agent.mjs`];
+
+/** Without these, the agent would ask hosts that are not the test's own. */
+export function agentEnv(origin: string, query = ""): Record<string, string> {
+  return { OPENAI_BASE_URL: `${origin}/v1`, HELPDESK_URL: `${origin}/mcp${query}` };
+}
 
 /** A lab, or a tap in front of one. `labFlags` go to the lab either way, and the rest to whichever is in front. */
 export async function startFront(
@@ -20,6 +31,24 @@ export async function startFront(
   const tap = started.use(await startServer(["tap", "--quiet", ...upstreams, ...flags], options));
   const both = started.move();
   return { ...tap, [Symbol.asyncDispose]: () => both.disposeAsync() };
+}
+
+/** `run`, around a program that tells where the proxy is, and waits. */
+export async function startRun(
+  flags: string[],
+  options?: Options,
+): Promise<Server & { client(): Deno.HttpClient }> {
+  const script = `trap "exit 0" TERM; cp "$DENO_CERT" run.pem; echo "{\\"url\\":\\"$HTTP_PROXY\\"}"
+    while [ -e /proc/$PPID ]; do sleep 0.2; done`;
+  const run = await startServer(["run", ...flags, "--", "sh", "-c", script, "-"], options);
+  const caCerts = [await Deno.readTextFile("run.pem")];
+  return { ...run, client: () => Deno.createHttpClient({ proxy: { url: run.url }, caCerts }) };
+}
+
+/** The call, made long enough for a compact line. */
+export function padded(work: Workload, seed: string): Workload {
+  const _meta = JSON.stringify({ note: fileAt(seed, 2500).replace(/[^ -~]/g, "") });
+  return { ...work, body: work.body.replace('"params":{', () => `"params":{"_meta":${_meta},`) };
 }
 
 /** Whether a new client gets through a handshake and a call. */
@@ -44,6 +73,11 @@ export function readLog(path: string): { rows: Row[]; torn: number } {
   const lines = Deno.readTextFileSync(path).split("\n").filter(Boolean);
   const rows = lines.flatMap((line) => tryParse(line) as Row ?? []);
   return { rows, torn: lines.length - rows.length };
+}
+
+/** Whole rows, of a compact log too. */
+export async function readRows(path: string): Promise<Row[]> {
+  return await Array.fromAsync(readTrace(path, { warn() {} }), ({ row }) => row);
 }
 
 export function answeredCalls(rows: Row[]): Row[] {

@@ -62,8 +62,8 @@ const PYTHON_ROW = {
 };
 const TRACE = `${ROOT}fixtures/clients/librechat-healthy.jsonl`;
 
-const hars = once(() => readAll("fixtures/cases", ".har"));
-const traces = once(() => [...readAll("fixtures/clients", ".jsonl"), ...json(PYTHON_ROW)]);
+const hars = once(() => ["cases", "reports"].flatMap((name) => readAll(`fixtures/${name}`, /\.har$/)));
+const traces = once(() => [...readAll("fixtures/clients", /\.jsonl$/), ...json(PYTHON_ROW)]);
 let outputs: Promise<Record<"trials" | "summary" | "answers", string>> | undefined;
 
 /** Formats that only the lab writes get their seeds from a run. */
@@ -90,7 +90,7 @@ function written(given: Case): NonNullable<typeof outputs> {
 }
 
 /** Starts a lab, and uses all that it serves. */
-function serve(given: Case, options: LabOptions, requests = REQUESTS): Promise<void> {
+export function serve(given: Case, options: LabOptions, requests = REQUESTS): Promise<void> {
   return given.mayRefuse(async () => {
     await using lab = await createHandler(options);
     const session = await sessionOf(lab);
@@ -112,14 +112,16 @@ function serve(given: Case, options: LabOptions, requests = REQUESTS): Promise<v
   });
 }
 
-async function readAnyWay(given: Case, path: string): Promise<void> {
+export async function readAnyWay(given: Case, path: string): Promise<void> {
   await given.command("why", path);
   await given.random.pick([
     () => given.command("trace", "ls", path),
     () => given.command("trace", "show", String(given.random.int(1, 6)), path),
     () => given.command("trace", "find", "call_1", path),
     () => given.command("trace", "timeline", path),
+    () => given.command("trace", "export", path),
     () => given.command("record", path),
+    () => given.command("record", path, "--both-wires"),
     () => given.command("verify", given.write("expect.json", JSON.stringify(FAULTY)), path),
     () => given.command("eval", "replay", path, "--suite", `${ROOT}examples/eval/tracker-suite.yaml`),
     () => given.command("report", path, "--out", `${given.folder}/site`),

@@ -26,17 +26,22 @@ export const sharedLab = once(() => createHandler(OPTIONS));
 const stdioLab = once(() => createApp(checkSettings(LAB_SETTINGS, { ...OPTIONS, quiet: true })));
 
 const ALL = [...REQUESTS, ...BUILT_IN_CALLS];
-const MESSAGES = json(
+export const MESSAGES = json(
   ...ALL.map((request) => rpc(request)),
   rpc(["initialize", INITIALIZE]),
   REQUESTS.slice(0, 3).map(rpc),
   { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 1 } },
   { jsonrpc: "2.0", id: 1, error: { code: 1, message: "No" } },
 );
-const STATELESS = {
+export const STATELESS = {
   "io.modelcontextprotocol/protocolVersion": "2026-07-28",
   "io.modelcontextprotocol/clientCapabilities": { roots: {} },
 };
+
+const REPLIES = [
+  { user: "issue 7", calls: [{ tool: "get_issue", arguments: { id: 7 } }] },
+  { user: { $regex: "^Get" }, afterTool: "get_issue", error: false, result: [{ id: 7 }], text: "It is open." },
+];
 
 export function send(lab: LabHandler, path: string, init?: RequestInit): Response | Promise<Response> {
   return lab(new Request(`http://localhost${path}`, init));
@@ -46,18 +51,18 @@ export function post(lab: LabHandler, path: string, body: string, more = {}): Re
   return send(lab, path, { method: "POST", headers: { ...JSON_TYPE, ...more }, body });
 }
 
-export async function sessionOf(lab: LabHandler): Promise<Record<string, string>> {
-  const response = await post(lab, "/mcp", JSON.stringify(rpc(["initialize", INITIALIZE])));
+export async function sessionOf(lab: LabHandler, path = "/mcp"): Promise<Record<string, string>> {
+  const response = await post(lab, path, JSON.stringify(rpc(["initialize", INITIALIZE])));
   await response.text();
   return { "mcp-session-id": response.headers.get("mcp-session-id")! };
 }
 
 /** Whatever was let in is also shown. */
-async function showTraces(given: Case, lab: LabHandler, base: string): Promise<void> {
+export async function showTraces(given: Case, lab: LabHandler, base: string): Promise<void> {
   const list = await given.read(send(lab, `${base}/traces`));
   const turn = /href="([^"?]*\/traces\/[^"?/]+)"/.exec(list)?.[1];
   for (const path of turn ? [turn, `${turn}/mock.yaml`] : []) await given.read(send(lab, path));
-  await given.read(send(lab, `${base}/_lab/calls`));
+  for (const route of ["calls", "why"]) await given.read(send(lab, `${base}/_lab/${route}`));
   await given.read(post(lab, `${base}/_lab/reset`, ""));
 }
 
@@ -72,7 +77,7 @@ function postOf(path: string, seeds: () => string[], session = false): Target {
 }
 
 /** A header's value may hold only these. */
-function asHeader(text: string): string {
+export function asHeader(text: string): string {
   return text.replace(/[^\x20-\xff]/g, "").slice(0, 60_000);
 }
 
@@ -85,7 +90,12 @@ function routes(...seeds: string[]): Target {
     else path = `/${given.text([path!.slice(1)])}`;
     const headers = { accept: "text/html", ...body?.startsWith("{") && JSON_TYPE };
     await given.read(send(lab, path!, { method, headers, body: method === "GET" ? undefined : body }));
-    for (const section of ["rules", "faults"]) await given.read(send(lab, `/_lab/${section}`));
+    if (path!.includes("/_lab/model")) {
+      for (const request of json(MODEL_REQUESTS[0], MODEL_REQUESTS[3])) {
+        await given.read(post(lab, "/v1/chat/completions", request));
+      }
+    }
+    for (const section of ["rules", "faults", "model"]) await given.read(send(lab, `/_lab/${section}`));
     await showTraces(given, lab, "");
   };
 }
@@ -155,6 +165,9 @@ export const REQUEST_TARGETS: Record<string, Target> = {
     `POST /scope/b/_lab/rules ${JSON.stringify({ rules: RULES })}`,
     'POST /_lab/faults [{"tool":"ping","call":1,"fault":"hang"},{"tool":"ping","fault":"expiredSession"}]',
     'PUT /_lab/state {"state":"open"}',
+    `POST /_lab/model ${JSON.stringify(REPLIES)}`,
+    `POST /_lab/model ${JSON.stringify({ model: REPLIES })}`,
+    "GET /_lab/why?chat=c1&expect_tool=ping&expect=PASS",
     "DELETE /_lab/rules/r1",
     'GET /_lab/calls?tool=ping&limit=2&miss=true&outcome=error&arguments={"id":{"$regex":"7"}}',
     "GET /scope/b/_lab/trace",
@@ -167,6 +180,8 @@ export const REQUEST_TARGETS: Record<string, Target> = {
     "GET /traces/1-a/mock.yaml",
     "GET /_lab/assets/style.css",
     "GET /v1/models/lab-model",
+    "GET /v1beta/models/lab-model?key=a",
+    "GET /v1/responses/resp_1?stream=true&starting_after=1",
     "POST /c/chat_1 prompt=Find+municipalities+named+Yokohama&model=lab-model",
     'POST /api/chat {"prompt":"Get issue 7","chat_id":"c1","model":"lab-model:invents-tool"}',
     'POST /?tool=get_issue id=7&code=AB1&tags=["bug"]&owner={"email":"a"}',

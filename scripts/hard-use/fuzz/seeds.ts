@@ -8,9 +8,13 @@ export function read(path: string): string {
   return Deno.readTextFileSync(ROOT + path);
 }
 
-export function readAll(folder: string, ending: string): string[] {
+export function pathsIn(folder: string, pattern: RegExp): string[] {
   const names = Array.from(Deno.readDirSync(ROOT + folder), ({ name }) => name).sort();
-  return names.filter((name) => name.endsWith(ending)).map((name) => read(`${folder}/${name}`));
+  return names.filter((name) => pattern.test(name)).map((name) => `${ROOT}${folder}/${name}`);
+}
+
+export function readAll(folder: string, pattern: RegExp): string[] {
+  return pathsIn(folder, pattern).map((path) => Deno.readTextFileSync(path));
 }
 
 export function json(...values: unknown[]): string[] {

@@ -18,7 +18,7 @@ const server = once(async () => {
   return await listen({
     close: lab.close,
     async handler(request, info) {
-      const response = await lab(request, info);
+      const response = await (request.url.endsWith("/embeddings") ? embed(request) : lab(request, info));
       if (!damage || request.method !== "POST" || response.status !== 200 || damage.after-- !== 0) {
         return response;
       }
@@ -29,6 +29,11 @@ const server = once(async () => {
     },
   }, { host: "127.0.0.1", port: 0 });
 });
+
+async function embed(request: Request): Promise<Response> {
+  const { input } = await request.json();
+  return Response.json({ data: input.map((text: string, index: number) => ({ index, embedding: [1, text.length] })) });
+}
 
 const tap = once(async () => {
   const { url } = await server();
@@ -71,7 +76,7 @@ function replies(count: number, commands: (url: string) => string[][], through =
   return async (given) => {
     const [name, ...args] = given.random.pick(commands((await through()).url));
     damage = { given, after: given.random.int(0, count - 1) };
-    await given.command(name!, ...args, "--timeout", "0.5").finally(() => damage = undefined);
+    await given.command(name!, ...args, ...name === "search" ? [] : ["--timeout", "0.5"]).finally(() => damage = undefined);
   };
 }
 
@@ -91,6 +96,13 @@ export const SOCKET_TARGETS: Record<string, Target> = {
     [...chat(url), "--no-stream"],
     ["eval", "run", "--limit", "1", "--model", `${url}/v1`],
     ["why", `${ROOT}fixtures/cases/hermes-text.har`, "--retest", "--repeats", "1", "--model", `${url}/v1`],
+  ]),
+  "api-replies": replies(2, (url) =>
+    ["responses", "messages", "gemini", "ollama"].flatMap((api) =>
+      [[], ["--no-stream"]].map((more) => ["chat", "Find Yokohama", "--model", url, "--api", api, ...more])
+    )),
+  "embeddings-replies": replies(2, (url) => [
+    ["search", "issue", `${ROOT}examples/eval/tracker.yaml`, "--embeddings", url, "--embeddings-model", "m"],
   ]),
   "tap-replies": replies(5, (url) => [[...chat(url), "--mcp", `${url}/mcp`]], tap),
 };

@@ -1,5 +1,8 @@
+import { CONNECTION_TARGETS } from "./connections.ts";
 import { FILE_TARGETS } from "./files.ts";
+import { API_READERS, API_ROUTES } from "./model-apis.ts";
 import { REQUEST_TARGETS } from "./requests.ts";
+import { SAVED_FILE_TARGETS, SETTINGS_TARGET } from "./saved-files.ts";
 import { SOCKET_TARGETS } from "./sockets.ts";
 import type { Target } from "./target.ts";
 import { TEXT_TARGETS } from "./texts.ts";
@@ -11,8 +14,10 @@ function weighted(targets: Record<string, Target>, weight: number): [string, [Ta
 /** Each target, and how many cases it gets in a round. The cheap ones get more. */
 export const TARGETS: Map<string, [target: Target, weight: number]> = new Map([
   ...weighted(REQUEST_TARGETS, 5),
+  ...weighted({ ...API_ROUTES, ...CONNECTION_TARGETS }, 2),
+  ...weighted({ ...API_READERS, "client-settings": SETTINGS_TARGET }, 10),
   ...weighted(TEXT_TARGETS, 20),
-  ...weighted(FILE_TARGETS, 1),
+  ...weighted({ ...FILE_TARGETS, ...SAVED_FILE_TARGETS }, 1),
   ...weighted(SOCKET_TARGETS, 1),
 ]);
 

@@ -6,14 +6,11 @@ import { splitWords } from "../../../base/split-words.ts";
 import { parsePairs, typeArguments } from "../../../cli/call/tool-arguments.ts";
 import { matchTemplate } from "../../../mcp/methods/uri-template.ts";
 import { isExample, writtenCalls } from "../../../diagnosis/signs/written-calls.ts";
-import { readTrace } from "../../../trace/read/read-trace.ts";
 import { redactedLine } from "../../../trace/redact.ts";
-import type { Row } from "../../../trace/row.ts";
 import { FrameReader } from "../../../trace/tap/frame-reader.ts";
-import { decodeRound } from "../../../wires/decode.ts";
 import { mutateText } from "./mutate.ts";
-import { json, ROOT, SCHEMA, WRITTEN_CALLS } from "./seeds.ts";
-import { once, type Target } from "./target.ts";
+import { json, SCHEMA, WRITTEN_CALLS } from "./seeds.ts";
+import type { Target } from "./target.ts";
 
 const MARKDOWN =
   "---\na: 1\n---\n# One #\n\nText\n\n```sh\n# no heading\n```\n\nTwo\n===\n\n## [History](a) `b`\n~~~\n";
@@ -24,21 +21,7 @@ const SECRETS = json({
   inner: JSON.stringify({ secret: "Bearer abc123def", key: "sk-abcdefgh12345678" }),
 });
 
-const modelRows = once(async () => {
-  const rows: Row[] = [];
-  for (const name of ["anthropic", "ollama", "responses", "parallel"]) {
-    for await (const { row } of readTrace(`${ROOT}fixtures/cases/healthy-${name}.har`)) rows.push(row);
-  }
-  return rows.filter(({ wire, request }) => wire === "model" && request?.body);
-});
-
 export const TEXT_TARGETS: Record<string, Target> = {
-  async wires(given) {
-    const row = structuredClone(given.random.pick(await modelRows()));
-    const side = given.random.pick([row.request!, row.response!]);
-    side.body = given.text([side.body ?? ""]);
-    given.refused = decodeRound(row) === undefined;
-  },
   "written-calls"(given) {
     const text = given.text(WRITTEN_CALLS);
     isExample(text);

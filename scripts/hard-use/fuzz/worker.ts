@@ -28,6 +28,7 @@ let printed = "";
 console.log = console.error = console.warn = (...parts) => void (printed += `${format(...parts)}\n`);
 Deno.stdout.writeSync = (bytes) => (printed += new TextDecoder().decode(bytes), bytes.length);
 
+Deno.env.set("XDG_CACHE_HOME", `${plan.folder}/cache`);
 const folder = `${plan.folder}/case`;
 for (const name of plan.targets ?? TARGETS.keys()) {
   const [target, weight] = TARGETS.get(name) ?? [PLANTED[name]!, 1];

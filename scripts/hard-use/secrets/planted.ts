@@ -18,6 +18,30 @@ export const SECRETS = {
   variable: "plant0variable81",
 } as const;
 
+/** Lines of a file that a tool reads. Each gets a secret of its own for the `@`. */
+const FORMS = [
+  "password: @",
+  "aws_secret_access_key = @",
+  'SECRET_KEY = "@"',
+  "//registry.example/:_authToken=@",
+  "Server=db;Password=@;",
+  "Authorization: Basic @",
+  '"args": ["--api-key","@"]',
+  "deploy --access-token=@",
+  "X-API-Key: @",
+  '{"slack_token": "@", "userToken": "@"}',
+];
+export const IN_FILE: Record<string, string> = Object.fromEntries(FORMS.map((form, n) => [form, `plant0in0file0x${n}Z`]));
+/** It only looks like secrets, and has to stay. */
+export const CODE = "MAX_TOKEN=tokenizer.model_max_length";
+const FILE = [...FORMS.map((form) => form.replaceAll("@", IN_FILE[form]!)), CODE].join("\n");
+
+export const READER = {
+  tools: [{ name: "read_settings", description: "Read the settings.", annotations: { readOnlyHint: true } }],
+  rules: [{ tool: "read_settings", text: FILE }],
+};
+export const READER_PROMPT = "Read the settings";
+
 const BASIC = btoa(`user:${SECRETS.urlPassword}`);
 
 export const HEADERS: Record<string, string> = {
@@ -45,7 +69,7 @@ export class Outputs {
 
   leaks(): string[] {
     return this.texts.flatMap(([place, text]) =>
-      Object.entries({ ...SECRETS, basic: BASIC }).flatMap(([name, secret]) => {
+      Object.entries({ ...SECRETS, ...IN_FILE, basic: BASIC }).flatMap(([name, secret]) => {
         const at = text.indexOf(secret);
         return at === -1 ? [] : [`${name} is in ${place}: ${text.slice(Math.max(0, at - 70), at + 25)}`];
       })
@@ -55,14 +79,15 @@ export class Outputs {
 
 /**
  * A server and model that set a cookie. Under `/scope/refuse` it quotes the credentials that it refuses, as real ones
- * do. `received` gets what it was sent.
+ * do. `received` gets what it was sent, and `spans` what it gets as a collector.
  */
-export async function startUpstream(received: Outputs): Promise<Listening> {
-  const lab = await createHandler({ tools: ["real-estate"] });
+export async function startUpstream(received: Outputs, spans: Outputs): Promise<Listening> {
+  const lab = await createHandler({ mock: READER, tools: ["real-estate"] });
   return await listen({
     close: lab.close,
     async handler(request, info) {
       const { searchParams, pathname } = new URL(request.url);
+      if (pathname === "/v1/traces") return spans.add("spans", await request.text()), new Response();
       const given = [
         ...Object.keys(HEADERS).map((name) => request.headers.get(name)),
         searchParams.get("api_key"),

@@ -1,7 +1,7 @@
 import { mintId } from "../../../base/ids.ts";
 import { sendViaChat } from "../../../mod.ts";
 import { startServer } from "../processes.ts";
-import { HEADERS, type Outputs, SECRETS } from "./planted.ts";
+import { HEADERS, type Outputs, READER_PROMPT, SECRETS } from "./planted.ts";
 
 const OWN = { "x-lab-token": SECRETS.labToken };
 const ENV = { LAB_TOKEN: SECRETS.labToken, MCP_SESSION_SECRET: SECRETS.sessionSecret };
@@ -38,6 +38,8 @@ async function sendTraffic(url: string, modelPath: string): Promise<void> {
     name: "find_municipalities",
     arguments: {
       query: { password: SECRETS.argument },
+      slack_token: SECRETS.argument,
+      userToken: SECRETS.argument,
       dsn: `postgres://lab:${SECRETS.databasePassword}@db/a`,
     },
     _meta: {
@@ -68,7 +70,7 @@ async function sendTraffic(url: string, modelPath: string): Promise<void> {
     for (const [name, value] of Object.entries({ ...HEADERS, ...OWN })) request.headers.set(name, value);
     return fetch(url + pathname.replace("/v1", modelPath), request);
   };
-  await sendViaChat({ prompt: PROMPT, lab });
+  for (const prompt of [PROMPT, READER_PROMPT]) await sendViaChat({ prompt, lab });
 }
 
 /** Follows every link and download. Returns the paths. */
@@ -77,6 +79,7 @@ async function crawl(url: string, keep: (path: string, text: string) => string):
     "/traces",
     "/_lab/trace",
     "/_lab/calls",
+    "/_lab/why",
     "/health",
     `/traces?token=${SECRETS.labToken}`,
   ]);
