@@ -9,8 +9,9 @@ import { type DrillRun, drillRun } from "../../experiments/drill/run.ts";
 import type { Mock } from "../../mock/server/mock.ts";
 import { reportText } from "../../mock/verify/render.ts";
 import { verify } from "../../mock/verify/verify.ts";
-import { secretsOfProgram } from "../../trace/known-secrets.ts";
+import { secretHider, secretsOfProgram } from "../../trace/known-secrets.ts";
 import { readTrace } from "../../trace/read/read-trace.ts";
+import { redactJson } from "../../trace/redact.ts";
 import { labScope } from "../../node/scope.js";
 import { sdkKeyVariables } from "../../wires/sdk-urls.ts";
 import { DUMMY_KEY, programEnvironment } from "../run/environment.ts";
@@ -90,6 +91,10 @@ export async function attempt(
 
   const ending = await runInGroup(command, env, limitMs, stop);
   await stack.disposeAsync();
+  // The output is saved, quoted, and compared with the answer in the trace, which is redacted.
+  for (const stream of ["stdout", "stderr"] as const) {
+    ending[stream] = JSON.parse(redactJson(secretHider(secrets)(JSON.stringify(ending[stream]))));
+  }
   const entries = Deno.statSync(log).size > 0 ? await Array.fromAsync(readTrace(log, { warn })) : [];
   for (const note of [...notes, ...servers.proxy.notes]) warn(note);
   const unmet = planted || ending.code !== 0

@@ -22,12 +22,14 @@ export async function disk(scratch: string): Promise<Section> {
       async () => {
         const log = `${kind}${flags}.jsonl`;
         await using server = await startFront(kind, ["--log", log, ...flags], [], full(100_000));
-        await call(server, 190, "early");
+        const work = await prepare(server.port);
+        const send = (calls: number, seed: string): Promise<unknown> => inTime(load(padded(work, seed), 1, { calls }));
+        await send(190, "early");
         // A compact log must not take this text for one that it holds.
-        await call(server, 10, "late");
+        await send(10, "late");
         const before = answeredCalls(await readRows(log)).length;
         await free(server);
-        await call(server, 50, "late");
+        await send(50, "late");
         const [rows, { torn }] = [await readRows(log), readLog(log)];
         const { stderr } = await server.stop();
         const warned = stderr.split("Cannot write the log").length === 2 ? "once" : stderr;
@@ -70,7 +72,7 @@ export async function disk(scratch: string): Promise<Section> {
     ["old-diff.xml", ["diff", TRACKER, TRACKER, "--junit"]],
   ];
   for (const [file, args] of replacing) {
-    await checks.expect(`${args[0]} ${args.at(-1)} keeps the earlier file`, REFUSED, async () => {
+    await checks.expect(`${args[0]} ${args.at(-1)} keeps the earlier ${file}`, REFUSED, async () => {
       await Deno.writeTextFile(file, EARLIER);
       const ended = await runLab([...args, file], full(100));
       const litter = [...Deno.readDirSync(".")].some(({ name }) => name.endsWith(".tmp"));
@@ -121,9 +123,8 @@ export async function disk(scratch: string): Promise<Section> {
   return checks.summary("a full disk is reported, stops no server and destroys nothing");
 }
 
-async function call({ port }: Server, calls: number, seed?: string): Promise<void> {
-  const work = await prepare(port);
-  await inTime(load(seed ? padded(work, seed) : work, 1, { calls }));
+async function call({ port }: Server, calls: number): Promise<void> {
+  await inTime(load(await prepare(port), 1, { calls }));
 }
 
 function free(server: Server): Promise<void> {

@@ -140,3 +140,11 @@ Deno.test("a stdio server of the settings is not started, and the mock answers i
   });
   assert.match(refused.stderr, /Cannot drill: a real stdio server might be started/);
 });
+
+Deno.test("a secret that the program prints is in neither its saved output nor the evidence", async () => {
+  using dir = tempDir();
+  const program = toyAfter(`echo "password: $((7 * 7))plantedX1"; exit 3`);
+  const { stdout, stderr } = await runCli(["drill", "--traces", dir.path, "--", ...program]);
+  assert.equal(Deno.readTextFileSync(`${dir.path}/healthy.txt`), "password: [REDACTED]\n");
+  assert.doesNotMatch(stdout + stderr, /49planted/);
+});

@@ -43,3 +43,13 @@ for (const format of ["yaml", "json"]) {
     );
   });
 }
+
+for (const format of ["yaml", "json"]) {
+  Deno.test(`a recording in ${format} can be loaded, and says so, where a value nests too deep`, async () => {
+    const deep = JSON.parse('{"a":['.repeat(450) + "]}".repeat(450));
+    const saved = renderMock({ deep, rules: [{ deep }, { text: "kept" }] }, format);
+    const { value } = await parseJsonOrYaml(saved, `mock.${format}`);
+    assert.deepEqual(value.rules[1], { text: "kept" });
+    assert.equal(JSON.stringify(value).split("[left out: it nests deeper than 200 levels]").length, 3);
+  });
+}

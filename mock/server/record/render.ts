@@ -1,6 +1,6 @@
 import { Document, visit } from "yaml";
 import { magnitudeOf } from "../../../base/exact-json.ts";
-import { isObject, type JsonObject } from "../../../base/json.ts";
+import { DEFAULT_MAX_DEPTH, isDeeperThan, isObject, type JsonObject } from "../../../base/json.ts";
 import { shorten } from "./shorten.ts";
 
 export type MockFormat = "yaml" | "json";
@@ -35,7 +35,7 @@ function yamlMember([key, value]: [string, unknown]): string {
 /** No folding and no anchors, so that an edit changes one place. Quotes also suit readers of YAML 1.1. */
 function yamlOf(value: JsonObject, edit?: (document: Document) => void): string {
   const exact = (_: unknown, item: unknown): unknown => magnitudeOf(item) ?? item;
-  const document = new Document(value, exact, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
+  const document = new Document(withinDepth(value), exact, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
   visit(document, {
     Scalar(_, node): void {
       if (typeof node.value === "string" && NEEDS_QUOTES.test(node.value)) node.type = "QUOTE_DOUBLE";
@@ -46,10 +46,19 @@ function yamlOf(value: JsonObject, edit?: (document: Document) => void): string 
 }
 
 function jsonMember([key, value]: [string, unknown]): string {
-  if (!isList(value)) return `  "${key}": ${JSON.stringify(value)}`;
+  if (!isList(value)) return `  "${key}": ${JSON.stringify(withinDepth(value, 1))}`;
   const entry = (item: JsonObject): string =>
-    `    ${JSON.stringify(item, null, 2).replaceAll("\n", "\n    ")}`;
+    `    ${JSON.stringify(withinDepth(item, 2), null, 2).replaceAll("\n", "\n    ")}`;
   return `  "${key}": [\n${value.map((item) => cached(rendered.json, item, entry)).join(",\n")}\n  ]`;
+}
+
+/** A trace may nest deeper than a mock file can be loaded. `above` counts the file's levels around the value. */
+function withinDepth(value: unknown, above = 0): unknown {
+  const room = DEFAULT_MAX_DEPTH - 1 - above;
+  if (!isDeeperThan(value, room)) return value;
+  if (room === 0) return `[left out: it nests deeper than ${DEFAULT_MAX_DEPTH} levels]`;
+  const members = Object.entries(value!).map(([key, member]) => [key, withinDepth(member, above + 1)]);
+  return Array.isArray(value) ? members.map(([, member]) => member) : Object.fromEntries(members);
 }
 
 function isList(value: unknown): value is JsonObject[] {
