@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { hideSecrets } from "../base/credentials.ts";
+import { printLine } from "./process.ts";
 import type { OwnStdio } from "./tap/own-stdio.ts";
 
 /** 0 is fine, 1 is a finding. A thrown `UserError` exits 2. */
@@ -14,7 +15,7 @@ export const KNOWN_SECRETS: string[] = [];
 export function printJson(document: unknown, secrets: readonly string[] = []): void {
   const hidden = (_: string, value: unknown): unknown =>
     typeof value === "string" ? hideSecrets(value, secrets) : value;
-  console.log(JSON.stringify(document, secrets.length > 0 ? hidden : undefined, 2));
+  printLine(JSON.stringify(document, secrets.length > 0 ? hidden : undefined, 2));
 }
 
 /** Commander's parser for a flag that may be repeated. */

@@ -8,6 +8,7 @@ import { baseUrl } from "../wires/client/url.ts";
 import { readUrl } from "./client-flags.ts";
 import { printJson, type Register } from "./command.ts";
 import { readKey } from "./model-flags.ts";
+import { printLine } from "./process.ts";
 import { thisProgram } from "./this-program.ts";
 
 interface Flags {
@@ -46,7 +47,7 @@ export const register: Register = (command) => {
       const { file, settings, text, variables } = await client.config.write(wiring);
       const prompt = systemPrompt(client, flags.promptBased);
       if (flags.json) printJson({ client: client.id, file, settings, variables, system_prompt: prompt });
-      else console.log("%s", flags.systemPrompt ? prompt : text);
+      else printLine(flags.systemPrompt ? prompt : text);
       if (variables && !flags.json && !flags.systemPrompt) {
         const lines = Object.entries(variables).map(([name, value]) =>
           `  export ${name}='${value.replaceAll("'", `'\\''`)}'`

@@ -6,6 +6,7 @@ import { describeOAuthFailure } from "../mcp/client/oauth/requests.ts";
 import { printJson, type Register } from "./command.ts";
 import { requireLoginsPath } from "./login/place.ts";
 import { serverUrl } from "./login/server-url.ts";
+import { printLine } from "./process.ts";
 import { warn } from "./target.ts";
 
 export const register: Register = (command) => {
@@ -21,9 +22,7 @@ export const register: Register = (command) => {
       const [server, removed] = [labelOf(url), login !== undefined];
       if (json) return printJson({ v: 1, server, removed, revoked });
       const tokens = revoked ? "revoked" : "deleted here, and good until they expire";
-      console.log(
-        "%s",
-        removed ? `Logged out of ${server}. Its tokens are ${tokens}.` : `There is no login to ${server}.`,
+      printLine(removed ? `Logged out of ${server}. Its tokens are ${tokens}.` : `There is no login to ${server}.`,
       );
     });
 };

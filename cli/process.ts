@@ -32,6 +32,11 @@ export function writeStdout(text: string | Uint8Array): boolean {
   }
 }
 
+/** A command's result. Unlike `console.log`, it says so when stdout cannot take it. */
+export function printLine(text: string): void {
+  writeStdout(`${text}\n`);
+}
+
 /** Ends this process the way that a child ended. A crash is given as a shell would give it, to spare a core dump. */
 export function exitAs({ code, signal }: Deno.CommandStatus): never {
   if (signal && ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"].includes(signal)) Deno.kill(Deno.pid, signal);

@@ -5,6 +5,7 @@ import { loadMock } from "../mock/server/load.ts";
 import { reportJunit, reportText } from "../mock/verify/render.ts";
 import { verify } from "../mock/verify/verify.ts";
 import { printJson, type Register } from "./command.ts";
+import { printLine } from "./process.ts";
 import { warn } from "./target.ts";
 import { addTraceSources, readTraceSources } from "./trace/sources.ts";
 
@@ -30,7 +31,7 @@ export const register: Register = (command, finish) => {
       }
       const report = await verify(mock.expect, sources, options);
       if (flags.json) printJson(report);
-      else console.log(reportText(report));
+      else printLine(reportText(report));
       if (flags.junit !== undefined) await writeWhole(flags.junit, reportJunit(report, path));
       if (report.failed === 0 && report.inconclusive > 0) {
         throw new UserError("The trace cannot settle every expectation.");

@@ -7,6 +7,7 @@ import { changeIn } from "../diagnosis/signs/argument-changes.ts";
 import { writtenCalls } from "../diagnosis/signs/written-calls.ts";
 import { labCommand, ROOT, tempDir } from "./support/process.ts";
 import { writeWhole } from "../base/write-whole.ts";
+import { EmbeddingModel } from "../wires/client/embeddings.ts";
 
 const onLinux = { ignore: Deno.build.os !== "linux" };
 
@@ -66,9 +67,30 @@ Deno.test("a written call is found after a long run of line breaks", () => {
 });
 
 Deno.test("a command whose stdout is full says so, and exits 2", onLinux, async () => {
-  const command = labCommand("trace", "ls", `${ROOT}fixtures/clients/librechat-healthy.jsonl`);
+  const trace = `${ROOT}fixtures/clients/librechat-healthy.jsonl`;
+  for (const words of [["trace", "ls", trace], ["config", "cursor"]]) {
+  const command = labCommand(...words);
   const { code, stderr } = await new Deno.Command("sh", { args: ["-c", '"$@" >/dev/full', "-", ...command] })
     .output();
   assert.equal(code, 2);
-  assert.match(new TextDecoder().decode(stderr), /^Cannot write to stdout: No space left/);
+  assert.match(new TextDecoder().decode(stderr), /^Cannot write to stdout: No space left/m);
+}
+});
+
+Deno.test("a turn whose tool's name is a deep object has its page", async () => {
+  await using lab = await createHandler();
+  const deep = JSON.parse('{"a":['.repeat(150) + "]}".repeat(150));
+  const tools = ["a", deep].map((name) => ({ type: "function", function: { name, parameters: {} } }));
+  const body = JSON.stringify({ model: "m", messages: [{ role: "user", content: "Hi" }], tools });
+  await (await lab(new Request("http://localhost/v1/chat/completions", { method: "POST", body }))).text();
+  const list = await (await lab(new Request("http://localhost/traces"))).text();
+  const page = await lab(new Request(`http://localhost${/href="(\/traces\/[^"?/]+)"/.exec(list)[1]}`));
+  assert.equal(page.status, 200, await page.text());
+});
+
+Deno.test("embeddings are read where an index is an object with a member toString", async () => {
+  const odd = { toString: 1 };
+  const fetch = () => Promise.resolve(Response.json({ data: [odd, 1].map((index) => ({ index, embedding: [1] })) }));
+  const model = new EmbeddingModel({ url: "http://localhost/v1", name: "m", fetch });
+  assert.equal((await model.embed(["a", "b"])).length, 2);
 });

@@ -8,6 +8,7 @@ import { ServerError } from "../../mcp/client/errors.ts";
 import { withExactNumbers } from "../../mcp/client/sealed.ts";
 import { type ExitCode, printJson, type Register } from "../command.ts";
 import { addConfigTarget, readConfigTarget } from "../config-target.ts";
+import { printLine } from "../process.ts";
 import { addTarget, type ConnectionFlags, readTarget, warn, withConnection } from "../target.ts";
 import { withOwnerOf } from "./owner.ts";
 import { type Pairs, parsePairs, typeArguments } from "./tool-arguments.ts";
@@ -58,7 +59,7 @@ async function call(
     return 1;
   }
   if (json) printJson(withExactNumbers(result), secrets);
-  else console.log(shown(render(result)));
+  else printLine(shown(render(result)));
   if (result.resultType === "input_required") {
     console.error(printable(`${name} asks for input, which this command cannot give.`));
     return 1;

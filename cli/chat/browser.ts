@@ -6,6 +6,7 @@ import { printable } from "../../base/text.ts";
 import { clientIds, clientNamed } from "../../clients/clients.ts";
 import type { Observation, PageVisit } from "../../mock/chat/browser/observe.ts";
 import { redacted } from "../../trace/redact.ts";
+import { printLine } from "../process.ts";
 import { line } from "./hops.ts";
 import { openLog } from "./lab.ts";
 import { readUrl } from "../client-flags.ts";
@@ -71,7 +72,7 @@ export async function chatInBrowser(client: string, prompt: string, flags: Brows
   const kept = redacted(log.omitUserText ? withoutUserText(seen) : seen);
   await log.sink?.(kept.line, kept.row);
   if (flags.json) printJson(redacted(seen).row);
-  else console.log("%s", describe(redacted(seen).row as Observation));
+  else printLine(describe(redacted(seen).row as Observation));
   return seen.meta.antipattern_id ? 1 : 0;
 }
 

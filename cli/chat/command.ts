@@ -10,6 +10,7 @@ import { captureOptions } from "../../mock/chat/mcp-capture.ts";
 import { IN_PROCESS_URL } from "../../mock/chat/send.ts";
 import { Tape } from "../../mock/chat/tape.ts";
 import type { ChatTurn, Hop } from "../../mock/chat/types.ts";
+import { printLine } from "../process.ts";
 import { addBrowserFlags, type BrowserFlags, chatInBrowser, checkMode } from "./browser.ts";
 import { describeEnd, describeHop, describeSetup } from "./hops.ts";
 import { addLabFlags, type LabFlags, openLab, openLog } from "./lab.ts";
@@ -82,7 +83,7 @@ async function chat(prompt: string, targets: Target[], flags: Flags): Promise<Ch
   const chatId = flags.chatId ?? mintId("chat_");
   const setup = new Tape({ ...log, chatId });
   const show = (text: string): void => {
-    if (!flags.json) console.log("%s", text);
+    if (!flags.json) printLine(text);
   };
 
   async function converse(connections: Connection[]): Promise<ChatTurn> {
@@ -112,6 +113,6 @@ function report(turn: ChatTurn, { json }: Flags): ExitCode {
   if (json) printJson({ ...turn, rows: undefined });
   const silence = turn.findings.find(({ kind }) => kind === "model_unreachable" || kind === "model_timeout");
   if (silence && turn.rounds === 0) throw new UserError(silence.message);
-  if (!json) console.log("%s", describeEnd(turn));
+  if (!json) printLine(describeEnd(turn));
   return turn.findings.length > 0 ? 1 : 0;
 }

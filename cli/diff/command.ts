@@ -6,6 +6,7 @@ import { diffJunit, diffText } from "../../mock/diff/render.ts";
 import { reportOf } from "../../mock/diff/report.ts";
 import { withoutSecrets } from "../../mock/server/record/secrets.ts";
 import { collect, KNOWN_SECRETS, printJson, type Register } from "../command.ts";
+import { printLine } from "../process.ts";
 import { addConnectionFlags } from "../target.ts";
 import { compareSources, type DiffFlags } from "./compare.ts";
 import { readSource, type Source } from "./sides.ts";
@@ -38,7 +39,7 @@ export const register: Register = (command, finish) => {
       const labels = withoutSecrets({ old: older.label, new: newer.label }, KNOWN_SECRETS);
       const report = reportOf(labels, changes, { strict: flags.strict, calls });
       if (flags.json) printJson(report);
-      else console.log("%s", diffText(report, subjects));
+      else printLine(diffText(report, subjects));
       if (flags.junit !== undefined) await writeWhole(flags.junit, diffJunit(report, subjects, flags.strict));
       finish(report.ok ? 0 : 1);
     });

@@ -18,6 +18,7 @@ import {
   valueOf,
   withEachServer,
 } from "../config-target.ts";
+import { printLine } from "../process.ts";
 import { addTarget, type ConnectionFlags, readTarget, withConnectOptions } from "../target.ts";
 
 interface DoctorFlags extends ConnectionFlags {
@@ -49,8 +50,8 @@ export const register: Register = (command, finish) => {
         redactJson(JSON.stringify(found)),
         (_, value) => typeof value === "string" ? hideSecrets(value, file?.secrets ?? []) : value,
       );
-      if (flags.json) console.log(printable(JSON.stringify(report, null, 2)));
-      else console.log("servers" in report ? formatSetReport(report) : formatReport(report));
+      if (flags.json) printLine(printable(JSON.stringify(report, null, 2)));
+      else printLine("servers" in report ? formatSetReport(report) : formatReport(report));
       finish(report.ok ? 0 : 1);
     });
 };

@@ -1,6 +1,7 @@
 import { plural } from "../../base/text.ts";
 import { type Experiment, type Job, requestsOf } from "../../experiments/eval/experiment.ts";
 import { type ExitCode, printJson } from "../command.ts";
+import { printLine } from "../process.ts";
 
 export function printPlan(experiment: Experiment, jobs: Job[], todo: Job[], json?: boolean): ExitCode {
   const counts = {
@@ -10,7 +11,7 @@ export function printPlan(experiment: Experiment, jobs: Job[], todo: Job[], json
     max_requests: requestsOf(todo, "most"),
   };
   if (json) printJson({ ...counts, cells: experiment.cells.map(({ factors }) => factors) });
-  else console.log("%s", describePlan(experiment, todo));
+  else printLine(describePlan(experiment, todo));
   return 0;
 }
 

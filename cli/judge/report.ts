@@ -6,6 +6,7 @@ import { score } from "../../experiments/judge/score.ts";
 import { reportText } from "../../experiments/judge/text.ts";
 import { BASE_STYLE } from "../../web/pages/style.ts";
 import { type ExitCode, printJson } from "../command.ts";
+import { printLine } from "../process.ts";
 
 export interface ReportFlags {
   json?: boolean;
@@ -20,7 +21,7 @@ export function addReportFlags(command: Command): Command {
 export async function writeReport(answers: Judged[], { json, html }: ReportFlags): Promise<ExitCode> {
   const report = score(answers);
   if (json) printJson(report);
-  else console.log("%s", reportText(report));
+  else printLine(reportText(report));
   if (html !== undefined) await writeWhole(html, await reportPage(report, BASE_STYLE.text));
   return report.ok ? 0 : 1;
 }

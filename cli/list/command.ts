@@ -15,6 +15,7 @@ import {
   valueOf,
   withEachServer,
 } from "../config-target.ts";
+import { printLine } from "../process.ts";
 import { addTarget, type ConnectionFlags, readTarget, warn, withConnection } from "../target.ts";
 import { describe } from "./describe.ts";
 
@@ -56,7 +57,7 @@ function print(
   secrets: string[] = [],
 ): ExitCode {
   if (json) printJson(document, secrets);
-  else console.log("%s", hideSecrets(text, secrets));
+  else printLine(hideSecrets(text, secrets));
   return exitCode;
 }
 

@@ -7,6 +7,7 @@ import { logIn } from "../../mcp/client/oauth/log-in.ts";
 import { type Login, LoginFile } from "../../mcp/client/oauth/login-file.ts";
 import { isRenewable } from "../../mcp/client/oauth/renew.ts";
 import { collect, positiveSeconds, printJson, type Register } from "../command.ts";
+import { printLine } from "../process.ts";
 import { requireLoginsPath } from "./place.ts";
 import { serverUrl } from "./server-url.ts";
 import { TerminalUserAgent } from "./user-agent.ts";
@@ -87,7 +88,7 @@ function report(server: string, login: Login, file: string, { json }: Flags): vo
   if (json) {
     return printJson({ v: 1, server, issuer: login.discovery.authorizationServerUrl, scope, renews, file });
   }
-  console.log("%s", printable(`Logged in to ${server}${scope ? ` with the scope ${scope}` : ""}.`));
+  printLine(printable(`Logged in to ${server}${scope ? ` with the scope ${scope}` : ""}.`));
   console.error(printable(`The login is kept in ${file}.${renews ? "" : " It has no refresh token."}`));
 }
 

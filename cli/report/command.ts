@@ -7,6 +7,7 @@ import { writeSite } from "../../web/report/folder.ts";
 import { readRuns } from "../../web/report/runs.ts";
 import { buildSite } from "../../web/report/site.ts";
 import { collect, printJson, type Register } from "../command.ts";
+import { printLine } from "../process.ts";
 import { readBuildMeta } from "./commit.ts";
 import { addSettingFlags, readSettings } from "../settings-flags.ts";
 import { warn } from "../target.ts";
@@ -45,5 +46,5 @@ async function report(files: string[], flags: ReportFlags): Promise<void> {
   if (flags.json) return printJson(summary);
   const contents = `${plural(runs.length, "run")}, ${plural(served.tools.size, "tool")}`;
   const logs = includeLogs && runs.length > 0 ? "raw logs in logs/" : "no raw log";
-  console.log("%s", printable(`Wrote ${join(out, "index.html")}: ${contents}, ${logs}.`));
+  printLine(printable(`Wrote ${join(out, "index.html")}: ${contents}, ${logs}.`));
 }

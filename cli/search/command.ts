@@ -15,6 +15,7 @@ import { CALL_TOOL, SEARCH_TOOL } from "../../tools/search/names.ts";
 import { type Searchable, ToolIndex } from "../../tools/search/rank.ts";
 import { estimateTokens, TOKEN_METHOD } from "../../diagnosis/doctor/tokens.ts";
 import { collect, printJson, type Register, wholeNumber } from "../command.ts";
+import { printLine } from "../process.ts";
 import { addTarget, type ConnectionFlags, parseTarget, readTarget, warn, withConnection } from "../target.ts";
 import { addEmbeddingsFlags, embeddingModel, type EmbeddingsFlags, openMeaning } from "./meaning.ts";
 
@@ -114,12 +115,12 @@ function report(ranked: Searchable[], tools: Searchable[], flags: SearchFlags, b
       ...embeddings && { by_meaning: byMeaning },
     });
   }
-  if (ranked.length === 0) return console.log(`No match among ${plural(tools.length, "tool")}.`);
-  if (found.tools.length === 0) return console.log(`No match fits in ${plural(maxChars, "character")}.`);
+  if (ranked.length === 0) return printLine(`No match among ${plural(tools.length, "tool")}.`);
+  if (found.tools.length === 0) return printLine(`No match fits in ${plural(maxChars, "character")}.`);
   const lines = found.tools.map(({ name, description }, at) =>
     `${at + 1}. ${oneLine(name, 200)}\n   ${oneLine(asString(description) ?? "", 200)}`.trimEnd()
   );
-  console.log(
+  printLine(
     [
       ...lines,
       "",

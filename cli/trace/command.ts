@@ -11,6 +11,7 @@ import { readTraces, type TraceEntry } from "../../trace/read/read-trace.ts";
 import { timeline } from "../../trace/read/timeline.ts";
 import type { Row } from "../../trace/row.ts";
 import { type ExitCode, printJson, type Register } from "../command.ts";
+import { printLine } from "../process.ts";
 import { entryInFull } from "./detail.ts";
 import { addExport } from "./export.ts";
 import { entryJson, entryLine, printItems } from "./output.ts";
@@ -105,7 +106,7 @@ async function follow(wanted: string, { sources, options }: TraceSources, flags:
 function printKinds({ json }: Flags): void {
   if (json) return printJson({ kinds: ID_KINDS });
   const rows = ID_KINDS.map((id) => [id.kind, id.owner, id.prefix ?? "", id.joins ? "yes" : "no", id.notes]);
-  console.log(tableLines([["KIND", "OWNER", "PREFIX", "JOINS", "NOTES"], ...rows]).join("\n"));
+  printLine(tableLines([["KIND", "OWNER", "PREFIX", "JOINS", "NOTES"], ...rows]).join("\n"));
 }
 
 function shown(wanted: string): string {

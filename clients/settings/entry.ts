@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { type DataFile, readTextFile } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
-import { asArray, formatPath, isObject, type JsonObject, valueAt } from "../../base/json.ts";
+import { asArray, formatPath, isObject, type JsonObject, valueAt, spelled } from "../../base/json.ts";
 import { splitWords } from "../../base/split-words.ts";
 import { statOf } from "../../base/file-identity.ts";
 import { quote } from "../../base/text.ts";
@@ -49,8 +49,8 @@ export class EntryReader {
       throw this.#error([kind], `${named} is not supported. The lab speaks stdio and HTTP`);
     }
     const urlKey = URL_KEYS.find((key) => entry[key]);
-    if (urlKey && !(entry.command && /^(?:stdio|local)$/i.test(String(type)))) {
-      return { ...this.#endpoint(urlKey), .../^sse$/i.test(String(type)) && { transport: "sse" } };
+    if (urlKey && !(entry.command && /^(?:stdio|local)$/i.test(spelled(type)))) {
+      return { ...this.#endpoint(urlKey), .../^sse$/i.test(spelled(type)) && { transport: "sse" } };
     }
     if (entry.command) return await this.#program(entry);
     throw this.#error([], 'it has neither "command" nor "url"');

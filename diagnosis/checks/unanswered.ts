@@ -1,4 +1,4 @@
-import { asObject } from "../../base/json.ts";
+import { asObject, spelled } from "../../base/json.ts";
 import { messagesIn } from "../../trace/mcp-messages.ts";
 import { ANTIPATTERNS } from "../catalog/antipatterns.ts";
 import { cite, type Finding } from "../finding.ts";
@@ -28,7 +28,7 @@ function unansweredRequest(sent: Sent): Finding | undefined {
     const { error } = messagesIn(answer?.row.request?.body)[0] ?? {};
     // A reply shows that the tool did not wait for a request on another stream.
     if (answer ? !error : sent.reply && !sent.cancelled && timed.event !== "tools/call") continue;
-    const fate = answer ? `refused it: ${cite(String(asObject(error).message))}` : "did not answer it";
+    const fate = answer ? `refused it: ${cite(spelled(asObject(error).message))}` : "did not answer it";
     const feature = method.split("/")[0];
     return {
       id: "INPUT_NOT_GIVEN",
@@ -84,7 +84,7 @@ function abandoned(sent: Sent): Finding | undefined {
   if (reply?.result || /"result"/.test(row.response?.body ?? "")) return;
   const endedSession = ended > sent.start && (sent.pending || ended <= sent.end);
   const buffering = row.cut === "server_closed" ? undefined : bufferingSign(sent);
-  const confirmed = sent.cancelled && /cancel|abort/i.test(String(asObject(reply?.error).message));
+  const confirmed = sent.cancelled && /cancel|abort/i.test(spelled(asObject(reply?.error).message));
   if (!endedSession && !confirmed && !(buffering && (row.cut || sent.cancelled))) return;
   const waited = secondsOf(endedSession ? { start: sent.start, end: ended } : sent);
   const detail = `${row.tool} had not answered when the client ${

@@ -1,4 +1,4 @@
-import { asObject } from "../../base/json.ts";
+import { asObject, spelled } from "../../base/json.ts";
 import type { State } from "../../store/store.ts";
 import { dueFaults, type Planted } from "../server/faults/due.ts";
 import type { OAuthFaultName } from "../server/faults/kinds.ts";
@@ -39,7 +39,7 @@ export async function checkFaults(
 ): Promise<void> {
   const due: Planted["fault"][] = [];
   for (const message of [body].flat().map(asObject)) {
-    const call = { request: { method: String(message.method) }, params: asObject(message.params), scope };
+    const call = { request: { method: spelled(message.method) }, params: asObject(message.params), scope };
     due.push(...(await dueFaults(planted, call, state)).map(({ fault }) => fault));
   }
   for (const { fault } of due) {

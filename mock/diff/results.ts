@@ -11,8 +11,7 @@ import {
   sortedJson,
   tryParse,
   valueAt,
-  without,
-} from "../../base/json.ts";
+  without, spelled } from "../../base/json.ts";
 import { plural, quote } from "../../base/text.ts";
 import { resultText } from "../../trace/mcp-messages.ts";
 import { matches, type Path } from "../server/match.ts";
@@ -65,7 +64,7 @@ export function compareResults(recorded: Outcome, lives: Outcome[]): ResultCompa
       if (all.some((other) => asArray(other).length !== is.length)) comparison.volatile++;
       else if (was.length === is.length) was.forEach((item, i) => walk(item, inner(i), [...path, i]));
       else note("breaking", path, describeItems(was, is, "item"), was, is);
-    } else if (typeof was === "string" && typeof is === "string") walkText(was, all.map(String), path);
+    } else if (typeof was === "string" && typeof is === "string") walkText(was, all.map(spelled), path);
     else if (is === undefined && !varies) note("breaking", path, "is gone", was);
     else if (
       (varies && all.some((one) => typeof one === typeof was)) ||
@@ -123,7 +122,7 @@ export function compareResults(recorded: Outcome, lives: Outcome[]): ResultCompa
 }
 
 function failureOf({ result, error }: Outcome): string | undefined {
-  return error ? String(error.message) : result?.isError === true ? resultText(result) : undefined;
+  return error ? spelled(error.message) : result?.isError === true ? resultText(result) : undefined;
 }
 
 /** Without what the protocol adds, and with a lone text block as `text`. */

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { EVENT_STREAM_TYPE, startsWithMessage, transcribe } from "../../base/event-stream.ts";
-import { asArray, asObject, asString, type JsonObject } from "../../base/json.ts";
+import { asArray, asObject, asString, type JsonObject, spelled } from "../../base/json.ts";
 import type { Exchange, Frame, WireRequest, WireResponse } from "../../mcp/exchange.ts";
 import { utcTime } from "./time.ts";
 
@@ -25,7 +25,7 @@ export function capturedIn(value: unknown): Captured | undefined {
   const [request, response] = [asObject(entry.request), asObject(entry.response)];
   if (typeof request.url !== "string") return undefined;
   const startedAt = epochMs(entry.startedDateTime);
-  const status = Number(response.status);
+  const status = Number(spelled(response.status ?? 0));
   const error = asString(response._error) || asString(entry._error) || undefined;
   const durationMs = typeof entry.time === "number" && entry.time >= 0 ? entry.time : undefined;
   const cut = cutOf(error, status > 0, durationMs);
@@ -61,7 +61,7 @@ function cutOf(
 
 function requestOf(request: JsonObject): WireRequest {
   const body = textOf(asObject(request.postData));
-  const size = Number(request.bodySize);
+  const size = Number(spelled(request.bodySize ?? -1));
   return {
     method: asString(request.method)?.toUpperCase() ?? "GET",
     url: asString(request.url),
@@ -81,7 +81,7 @@ function responseOf(response: JsonObject, status: number): WireResponse {
   const stream = eventStreamOf(content, headers["content-type"] ?? "");
   if (stream) return { status, headers, ...stream };
   const body = textOf(content);
-  const omitted = BODILESS_STATUS.includes(status) ? undefined : omittedOf(body, Number(content.size) || 0);
+  const omitted = BODILESS_STATUS.includes(status) ? undefined : omittedOf(body, Number(spelled(content.size)) || 0);
   return { status, headers, body: body || undefined, omitted };
 }
 
@@ -124,7 +124,7 @@ function framesOf(messages: unknown[], startedAt: number | undefined): Frame[] {
   return messages.map(asObject).filter(({ type }) => type === "send" || type === "receive").map((
     message,
   ) => ({
-    ms: startedAt === undefined ? 0 : Math.max(0, Math.round(Number(message.time) * 1000 - startedAt) || 0),
+    ms: startedAt === undefined ? 0 : Math.max(0, Math.round(Number(spelled(message.time)) * 1000 - startedAt) || 0),
     from: message.type === "send" ? "client" : "server",
     text: (message.opcode ?? 1) === 1 ? asString(message.data) : undefined,
   }));

@@ -1,7 +1,7 @@
 import { type Advice, CHAT_ADVICE } from "../../base/advice.ts";
 import { parseCaptured } from "../../base/captured.ts";
 import { UserError } from "../../base/errors.ts";
-import { asArray, asObject } from "../../base/json.ts";
+import { asArray, asObject, spelled } from "../../base/json.ts";
 import { plural, quote } from "../../base/text.ts";
 import type { Fetch } from "../../mcp/capture.ts";
 import { explainResponse, ModelError, statedError } from "./errors.ts";
@@ -70,7 +70,7 @@ export class EmbeddingModel {
     if (response.status >= 300 || !Array.isArray(data) || statedError(response.text)) {
       throw explainResponse(label, response, apiKey).advise(this.#advice);
     }
-    const vectors = data.map(asObject).toSorted((a, b) => Number(a.index ?? 0) - Number(b.index ?? 0))
+    const vectors = data.map(asObject).toSorted((a, b) => Number(spelled(a.index ?? 0)) - Number(spelled(b.index ?? 0)))
       .flatMap(({ embedding }) => unitVector(asArray(embedding)) ?? []);
     if (vectors.length === input.length) return vectors;
     const counts = `${plural(vectors.length, "usable vector")} for ${plural(input.length, "text")}`;

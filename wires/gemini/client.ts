@@ -1,6 +1,6 @@
 import { parseCaptured, sseData } from "../../base/captured.ts";
 import { mintId } from "../../base/ids.ts";
-import { asObject, asString, isObject } from "../../base/json.ts";
+import { asObject, asString, isObject, spelled } from "../../base/json.ts";
 import { quote } from "../../base/text.ts";
 import { NAME } from "../../base/version.ts";
 import type { ModelReply, WireClient } from "../client/types.ts";
@@ -37,7 +37,7 @@ function readReply(text: string, streamed: boolean): ModelReply | undefined {
   }));
   const usual = new Map([["STOP", calls.length > 0 ? "tool_calls" : "stop"], ["MAX_TOKENS", "length"]]);
   const finish = isFiltered(candidate) ? "content_filter" : reason && (usual.get(reason) ?? reason);
-  const thoughts = Number(asObject(chunks.at(-1)!.usageMetadata).thoughtsTokenCount) || 0;
+  const thoughts = Number(spelled(asObject(chunks.at(-1)!.usageMetadata).thoughtsTokenCount)) || 0;
   const detail = finishMessage ? `: ${quote(finishMessage, 300)}` : "";
   return {
     text: textOf(parts.filter((part) => !part.thought)),

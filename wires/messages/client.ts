@@ -1,5 +1,5 @@
 import { parseCaptured, sseData } from "../../base/captured.ts";
-import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, spelled } from "../../base/json.ts";
 import { plural } from "../../base/text.ts";
 import { NAME } from "../../base/version.ts";
 import type { ModelReply, WireClient } from "../client/types.ts";
@@ -53,7 +53,7 @@ function readMessage(
     text: blocks.map((block) => asString(block.text) ?? "").join(""),
     refusal: stop === "refusal" ? asString(asObject(details).explanation) ?? "" : "",
     calls,
-    finish: FINISHES.get(String(stop)) ?? asString(stop),
+    finish: FINISHES.get(spelled(stop)) ?? asString(stop),
     usage: input !== undefined && typeof output === "number" ? { input, output } : undefined,
     ...!isPlain && { native: { blocks } },
     dropped,

@@ -1,3 +1,4 @@
+import { spelled } from "../../base/json.ts";
 import { ApiError } from "../api-error.ts";
 import type { MessagesPrompt, Typed } from "./request-schema.ts";
 import { isSigned } from "./signature.ts";
@@ -38,7 +39,7 @@ export function checkHistory({ messages, thinking }: MessagesPrompt): void {
 
 function checkBlock({ type, text, thinking, signature }: Typed, role: string, at: string): void {
   if (type === "text" && text === "") throw new ApiError(`${at}: text content blocks must be non-empty`);
-  if (type === "thinking" && !isSigned(String(thinking), String(signature))) {
+  if (type === "thinking" && !isSigned(spelled(thinking), spelled(signature))) {
     throw new ApiError(`${at}: Invalid \`signature\` in \`thinking\` block`);
   }
   const owner = type === "tool_use" ? "assistant" : type === "tool_result" ? "user" : role;

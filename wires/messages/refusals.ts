@@ -1,4 +1,4 @@
-import { asObject, formatPath } from "../../base/json.ts";
+import { asObject, formatPath, spelled } from "../../base/json.ts";
 import { didYouMean } from "../../base/text.ts";
 import { ApiError } from "../api-error.ts";
 import { checkTools } from "../providers/check.ts";
@@ -20,7 +20,7 @@ export function checkPrompt(prompt: MessagesPrompt, round: Round): void {
 export function checkBudget({ thinking, max_tokens: limit }: MessagesRequest, headers: Headers): void {
   // With thinking between calls, the budget is for the whole turn.
   if (thinking?.type !== "enabled" || headers.get("anthropic-beta")?.includes("interleaved-thinking")) return;
-  if (limit > Number(thinking.budget_tokens)) return;
+  if (limit > Number(spelled(thinking.budget_tokens))) return;
   throw new ApiError("`max_tokens` must be greater than `thinking.budget_tokens`.");
 }
 
@@ -28,7 +28,7 @@ function checkOffer({ tools: given, mcp_servers: servers }: MessagesPrompt): voi
   const tools = given ?? [];
   const custom = tools.filter(({ type }) => type === "custom");
   const offered = custom.map((tool) => ({
-    name: String(tool.name),
+    name: spelled(tool.name),
     parameters: asObject(tool.input_schema),
   }));
   for (const { rule, tool, path: [member, ...below], message, fix } of checkTools("anthropic", offered)) {
@@ -48,7 +48,7 @@ function checkOffer({ tools: given, mcp_servers: servers }: MessagesPrompt): voi
 }
 
 function checkNames({ tools, tool_choice: choice, messages }: MessagesPrompt, round: Round): void {
-  const names = new Set([...tools ?? [], ...round.tools].flatMap(({ name }) => name ? String(name) : []));
+  const names = new Set([...tools ?? [], ...round.tools].flatMap(({ name }) => name ? spelled(name) : []));
   if (choice?.type === "any" && names.size === 0 && !tools?.length) {
     throw new ApiError("tool_choice.any may only be specified while providing tools.");
   }

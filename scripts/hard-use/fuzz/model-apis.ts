@@ -1,7 +1,8 @@
 // Each model API: its routes on a lab, and its readers.
 import { Buffer } from "node:buffer";
+import { parseCaptured } from "../../../base/captured.ts";
 import { encodeMessage, Transcript } from "../../../base/event-stream.ts";
-import { isObject, tryParse } from "../../../base/json.ts";
+import { isObject } from "../../../base/json.ts";
 import { readTrace } from "../../../trace/read/read-trace.ts";
 import { redactedLine } from "../../../trace/redact.ts";
 import type { Row } from "../../../trace/row.ts";
@@ -46,12 +47,14 @@ const captured = once(async () => {
 /** The captures' rounds, and the sample of the contract suite, plain and streamed. */
 async function roundsOf(folder: string, event: string): Promise<Row[]> {
   const { path, request, plain, stream } = (await import(`${ROOT}wires/${folder}/sample.test.ts`)).sample;
+  // Bedrock's mock would refuse every request for this result.
+  const text = (stream: boolean): string => JSON.stringify({ ...request, stream }).replace('"json":[]', '"json":{}');
   const samples = [JSON.stringify(plain), stream].map((body, n): Row => ({
     v: 1,
     at: "",
     event,
     wire: "model",
-    request: { method: "POST", url: path, headers: {}, body: JSON.stringify({ ...request, stream: n > 0 }) },
+    request: { method: "POST", url: path, headers: {}, body: text(n > 0) },
     response: { status: 200, headers: {}, body },
   }));
   return [...samples, ...samples, ...(await captured()).filter((row) => row.event === event)];
@@ -92,7 +95,7 @@ for (const [folder, [event, ...routes]] of Object.entries(APIS)) {
     side.body = given.text([side.body ?? ""]);
     given.refused = decodeRound(row) === undefined;
     JSON.parse(redactedLine(row));
-    const [{ edits, mapUserText }, body] = [wireNamed(event)!, tryParse(row.request!.body!)];
+    const [{ edits, mapUserText }, body] = [wireNamed(event)!, parseCaptured(row.request!.body!)];
     if (!isObject(body)) return;
     mapUserText(body, () => "");
     edits.forceCall?.(edits.withoutSystemPrompt(edits.mapTools(body, (tool) => tool)));

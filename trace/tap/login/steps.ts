@@ -1,6 +1,6 @@
 // What the tap changes in each step of a login.
 import { Buffer } from "node:buffer";
-import { asArray, asObject, asString, isObject, type JsonObject, tryParse } from "../../../base/json.ts";
+import { asArray, asObject, asString, isObject, type JsonObject, tryParse, spelled } from "../../../base/json.ts";
 import { recordOf } from "../headers.ts";
 import { authorize } from "./authorize.ts";
 import { idOf, type Provider } from "./providers.ts";
@@ -61,11 +61,11 @@ function register(provider: Provider, request: WholeRequest, { view, cannot }: S
       if (response.status === 400) cannot("refused a registration to which the tap had added its callback");
       if (!client) return response;
       const kept = asArray(client.redirect_uris);
-      provider.registered.set(String(client.client_id), own.filter((_, at) => kept.includes(added[at])));
+      provider.registered.set(spelled(client.client_id), own.filter((_, at) => kept.includes(added[at])));
       if (kept.length === 0) return response;
       return withJson(response, {
         ...client,
-        redirect_uris: kept.filter((url) => !added.includes(String(url))),
+        redirect_uris: kept.filter((url) => !added.includes(spelled(url))),
       });
     },
   };

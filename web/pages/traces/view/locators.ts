@@ -1,4 +1,4 @@
-import { asObject, asString } from "../../../../base/json.ts";
+import { asObject, asString, spelled } from "../../../../base/json.ts";
 import type { Finding } from "../../../../diagnosis/finding.ts";
 import type { ModelExchange } from "../../../../diagnosis/turns/exchanges.ts";
 import { tailOf } from "../../../../diagnosis/turns/turn.ts";
@@ -72,7 +72,7 @@ export const namedByError: Locator = ({ members, exchange }) => {
 /** The names of the tools that the finding is about, or else of all. */
 export const toolNames: Locator = ({ members, finding: { tools } }) =>
   spansOf(
-    members.filter(({ path, value }) => TOOL_NAME.test(path) && (tools?.includes(String(value)) ?? true)),
+    members.filter(({ path, value }) => TOOL_NAME.test(path) && (tools?.includes(spelled(value)) ?? true)),
   );
 
 export const blamedTool: Locator = (search) => search.finding.tools ? toolNames(search) : [];
@@ -80,7 +80,7 @@ export const blamedTool: Locator = (search) => search.finding.tools ? toolNames(
 /** In the schema of the finding's tool: the parameters that were lost, or else the place that lacks them. */
 export const lostParameters: Locator = ({ members, finding: { tools = [], parameters = [] } }) => {
   const schemas = members.filter(({ key, parent }) =>
-    /^(?:inputSchema|input_schema|parameters)$/.test(key) && tools.includes(String(parent?.fields.name))
+    /^(?:inputSchema|input_schema|parameters)$/.test(key) && tools.includes(spelled(parent?.fields.name))
   );
   const lists = new Set<Member | undefined>(
     members.filter(({ key, parent }) => key === "properties" && schemas.includes(parent!)),
@@ -103,7 +103,7 @@ export const toolChoice: Locator = ({ members, exchange }) => {
 export const lateTools: Locator = ({ members, exchange }) =>
   spansOf(
     members.filter(({ path, value, at }) =>
-      TOOL_NAME.test(path) && at >= exchange!.start && exchange!.round.lateTools?.includes(String(value))
+      TOOL_NAME.test(path) && at >= exchange!.start && exchange!.round.lateTools?.includes(spelled(value))
     ),
   );
 
@@ -143,7 +143,7 @@ export const callIds: Locator = ({ members, exchange }) => {
   const ids = new Set([...echoed.map(({ id }) => id), ...after.map(({ callId }) => callId)]);
   return spansOf(
     members.filter(({ key, value }) =>
-      (key === "id" || CALL_ID.test(key)) && asString(value) && ids.has(String(value))
+      (key === "id" || CALL_ID.test(key)) && asString(value) && ids.has(spelled(value))
     ),
   );
 };

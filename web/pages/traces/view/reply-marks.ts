@@ -1,4 +1,4 @@
-import { asString, isObject } from "../../../../base/json.ts";
+import { asString, isObject, spelled } from "../../../../base/json.ts";
 import { jsonText } from "../../../../wires/request-parts.ts";
 import type { ToolCall } from "../../../../wires/round.ts";
 import type { Member } from "./members.ts";
@@ -61,7 +61,7 @@ function ofCall(pieces: Member[], call: ToolCall): Member[] {
       const id = inner.call_id ?? inner.id ?? outer.id;
       const begun = jsonText(inner.arguments);
       const isSame = id && call.id ? id === call.id : call.arguments.startsWith(begun);
-      isOpen.set(index, isSame && call.name.includes(String(inner.name)));
+      isOpen.set(index, isSame && call.name.includes(spelled(inner.name)));
     }
     return isOpen.get(index) ?? true;
   });
