@@ -22,7 +22,8 @@ export const register: Register = (command) => {
       const [server, removed] = [labelOf(url), login !== undefined];
       if (json) return printJson({ v: 1, server, removed, revoked });
       const tokens = revoked ? "revoked" : "deleted here, and good until they expire";
-      printLine(removed ? `Logged out of ${server}. Its tokens are ${tokens}.` : `There is no login to ${server}.`,
+      printLine(
+        removed ? `Logged out of ${server}. Its tokens are ${tokens}.` : `There is no login to ${server}.`,
       );
     });
 };

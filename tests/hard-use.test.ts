@@ -69,12 +69,14 @@ Deno.test("a written call is found after a long run of line breaks", () => {
 Deno.test("a command whose stdout is full says so, and exits 2", onLinux, async () => {
   const trace = `${ROOT}fixtures/clients/librechat-healthy.jsonl`;
   for (const words of [["trace", "ls", trace], ["config", "cursor"]]) {
-  const command = labCommand(...words);
-  const { code, stderr } = await new Deno.Command("sh", { args: ["-c", '"$@" >/dev/full', "-", ...command] })
-    .output();
-  assert.equal(code, 2);
-  assert.match(new TextDecoder().decode(stderr), /^Cannot write to stdout: No space left/m);
-}
+    const command = labCommand(...words);
+    const { code, stderr } = await new Deno.Command("sh", {
+      args: ["-c", '"$@" >/dev/full', "-", ...command],
+    })
+      .output();
+    assert.equal(code, 2);
+    assert.match(new TextDecoder().decode(stderr), /^Cannot write to stdout: No space left/m);
+  }
 });
 
 Deno.test("a turn whose tool's name is a deep object has its page", async () => {
@@ -90,7 +92,8 @@ Deno.test("a turn whose tool's name is a deep object has its page", async () => 
 
 Deno.test("embeddings are read where an index is an object with a member toString", async () => {
   const odd = { toString: 1 };
-  const fetch = () => Promise.resolve(Response.json({ data: [odd, 1].map((index) => ({ index, embedding: [1] })) }));
+  const fetch = () =>
+    Promise.resolve(Response.json({ data: [odd, 1].map((index) => ({ index, embedding: [1] })) }));
   const model = new EmbeddingModel({ url: "http://localhost/v1", name: "m", fetch });
   assert.equal((await model.embed(["a", "b"])).length, 2);
 });

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { type DataFile, readTextFile } from "../../base/data-file.ts";
 import { UserError } from "../../base/errors.ts";
-import { asArray, formatPath, isObject, type JsonObject, valueAt, spelled } from "../../base/json.ts";
+import { asArray, formatPath, isObject, type JsonObject, spelled, valueAt } from "../../base/json.ts";
 import { splitWords } from "../../base/split-words.ts";
 import { statOf } from "../../base/file-identity.ts";
 import { quote } from "../../base/text.ts";

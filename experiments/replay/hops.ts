@@ -24,7 +24,13 @@ export function hopOf(written: JsonObject): Hop | undefined {
   const reply = replies.find((one) => one.error || (!one.method && (one.id ?? id) === (id ?? one.id)));
   const result = isObject(reply?.result) ? reply.result : undefined;
   const { name, arguments: args } = asObject(params);
-  return { method, name: spelled(name), args, result, refusal: refusalIn(method, Number(spelled(hop.status)), reply) };
+  return {
+    method,
+    name: spelled(name),
+    args,
+    result,
+    refusal: refusalIn(method, Number(spelled(hop.status)), reply),
+  };
 }
 
 function refusalIn(method: string, status: number, reply?: JsonObject): string | undefined {

@@ -9,9 +9,11 @@ import {
   type JsonObject,
   nestsDeeperThan,
   sortedJson,
+  spelled,
   tryParse,
   valueAt,
-  without, spelled } from "../../base/json.ts";
+  without,
+} from "../../base/json.ts";
 import { plural, quote } from "../../base/text.ts";
 import { resultText } from "../../trace/mcp-messages.ts";
 import { matches, type Path } from "../server/match.ts";

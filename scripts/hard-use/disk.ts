@@ -2,7 +2,17 @@ import { load, prepare } from "../bench/load.ts";
 import type { Section } from "../bench/report.ts";
 import { Checks } from "./checks.ts";
 import { ROOT } from "./fuzz/seeds.ts";
-import { AGENT, agentEnv, answeredCalls, inTime, LOGS, padded, readLog, readRows, startFront } from "./peers.ts";
+import {
+  AGENT,
+  agentEnv,
+  answeredCalls,
+  inTime,
+  LOGS,
+  padded,
+  readLog,
+  readRows,
+  startFront,
+} from "./peers.ts";
 import { type Ended, type Options, runLab, type Server, startServer } from "./processes.ts";
 
 const TRACE = `${ROOT}fixtures/clients/librechat-healthy.jsonl`;
@@ -23,7 +33,8 @@ export async function disk(scratch: string): Promise<Section> {
         const log = `${kind}${flags}.jsonl`;
         await using server = await startFront(kind, ["--log", log, ...flags], [], full(100_000));
         const work = await prepare(server.port);
-        const send = (calls: number, seed: string): Promise<unknown> => inTime(load(padded(work, seed), 1, { calls }));
+        const send = (calls: number, seed: string): Promise<unknown> =>
+          inTime(load(padded(work, seed), 1, { calls }));
         await send(190, "early");
         // A compact log must not take this text for one that it holds.
         await send(10, "late");
@@ -87,14 +98,18 @@ export async function disk(scratch: string): Promise<Section> {
   await checks.expect(
     "drill --out /dev/full",
     REFUSED,
-    () => runLab(["drill", "--only", "toolError", "--traces", "drill", "--out", "/dev/full", ...agent], devices),
+    () =>
+      runLab(["drill", "--only", "toolError", "--traces", "drill", "--out", "/dev/full", ...agent], devices),
   );
   await checks.expect(
     "run, whose log fills: the program ends, and no turn is blamed",
     /^exit [02]: (?![^]*✗)[^]*Cannot write the log[^]*Kanagawa/,
     async () => {
       await Deno.writeTextFile("run.jsonl", "\n".repeat(2 ** 20 - 7000));
-      return await runLab(["run", "--log", "run.jsonl", ...agent], { env: { ...env, ...devices.env }, fileBytes: 2 ** 20 });
+      return await runLab(["run", "--log", "run.jsonl", ...agent], {
+        env: { ...env, ...devices.env },
+        fileBytes: 2 ** 20,
+      });
     },
   );
   const resume = ["eval", "run", "--limit", "12", "--resume", "journal.jsonl"];
@@ -112,11 +127,18 @@ export async function disk(scratch: string): Promise<Section> {
     await checks.expect("report again, with room", /^exit 0/, () => report());
   }
   for (
-    const args of [["record", TRACE], ["why", TRACE, "--json"], ["trace", "ls", TRACE], ["trace", "export", TRACE], ["diff", TRACKER, TRACKER], [
-      "eval",
-      "replay",
-      TRACE,
-    ]]
+    const args of [
+      ["record", TRACE],
+      ["why", TRACE, "--json"],
+      ["trace", "ls", TRACE],
+      ["trace", "export", TRACE],
+      ["diff", TRACKER, TRACKER],
+      [
+        "eval",
+        "replay",
+        TRACE,
+      ],
+    ]
   ) {
     await checks.expect(`${args[0]} > /dev/full`, REFUSED, () => runLab(args, { stdout: "/dev/full" }));
   }

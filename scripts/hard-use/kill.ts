@@ -25,7 +25,9 @@ export async function kill(scratch: string): Promise<Section> {
       if (!(await Deno.readTextFile(log)).endsWith("\n")) tornAtMost++;
     }
     const { rows, torn } = readLog(log);
-    const logged = new Set(answeredCalls(await readRows(log)).map(({ request }) => JSON.parse(request!.body!).id));
+    const logged = new Set(
+      answeredCalls(await readRows(log)).map(({ request }) => JSON.parse(request!.body!).id),
+    );
     const missing = answered.filter((id) => !logged.has(id)).length;
     const listed = await runLab(["trace", "ls", log]);
     const opened = rows.filter(({ event }) => event === "initialize").length;
@@ -49,14 +51,22 @@ export async function kill(scratch: string): Promise<Section> {
       ],
     );
     if (flags.length > 0) {
-      section.targets.push([`${kind}: its calls are compact lines`, answeredCalls(rows).every(({ v }) => v > 1)]);
+      section.targets.push([
+        `${kind}: its calls are compact lines`,
+        answeredCalls(rows).every(({ v }) => v > 1),
+      ]);
     }
   }
   return section;
 }
 
 /** Sends SIGKILL the moment that the last of so many replies arrives. Returns the ids that were answered. */
-async function callUntilKilled(server: Server, { headers, body }: Workload, round: number, count: number): Promise<string[]> {
+async function callUntilKilled(
+  server: Server,
+  { headers, body }: Workload,
+  round: number,
+  count: number,
+): Promise<string[]> {
   const answered: string[] = [];
   let sent = 0;
   await Promise.all(Array.from({ length: CLIENTS }, async () => {

@@ -71,10 +71,17 @@ export async function fileLimits(checks: Checks, cap: Options): Promise<void> {
       "why",
       file("deep.jsonl", `{"v":1,"event":"a","a":${"[".repeat(1e6)}${"]".repeat(1e6)}}\n${rows}`),
     ]],
-    ["a compact line that spells 1 TiB", /^exit 0: .*128 MiB/, ["trace", "export", file("bomb.jsonl", `${compactBomb()}\n${rows}`)]],
+    ["a compact line that spells 1 TiB", /^exit 0: .*128 MiB/, [
+      "trace",
+      "export",
+      file("bomb.jsonl", `${compactBomb()}\n${rows}`),
+    ]],
     ["a client's JSON settings of 1 GiB", /^exit 2: .*64 MiB/, ["list", big]],
     ["a client's TOML settings of 1 GiB", /^exit 2: .*64 MiB/, ["list", huge("big.toml", "a = [")]],
-    ["TOML 1,000,000 deep", /^exit 2: .*200 levels/, ["list", file("deep.toml", `a = ${"[".repeat(1e6)}${"]".repeat(1e6)}`)]],
+    ["TOML 1,000,000 deep", /^exit 2: .*200 levels/, [
+      "list",
+      file("deep.toml", `a = ${"[".repeat(1e6)}${"]".repeat(1e6)}`),
+    ]],
     ["a side of diff of 1 GiB", /^exit 2: .*64 MiB/, ["diff", big, big]],
     ["a drill's baseline of 1 GiB", /^exit 2: .*64 MiB/, ["drill", "--baseline", big, "--", "true"]],
     ["101,000 trials", /^exit 2: .*100,?000/, [
@@ -127,7 +134,14 @@ export async function replyLimits(checks: Checks, cap: Options): Promise<void> {
     ]],
     ["a model's reply of 1 GiB", /^exit [12]: [^]*64 MiB/, [...chat("/v1"), "--no-stream"]],
     ["a model's stream of 1 GiB", /^exit [12]: [^]*64 MiB/, chat("/events")],
-    ["embeddings of 1 GiB", /^exit [02]: [^]*64 MiB/, ["search", "a", "--embeddings", server.url, "--embeddings-model", "a"]],
+    ["embeddings of 1 GiB", /^exit [02]: [^]*64 MiB/, [
+      "search",
+      "a",
+      "--embeddings",
+      server.url,
+      "--embeddings-model",
+      "a",
+    ]],
   ];
   for (const [trial, wanted, args] of trials) await checks.expect(trial, wanted, () => runLab(args, cap));
   await using tap = await startServer([

@@ -165,7 +165,9 @@ async function taskLimits(checks: Checks): Promise<void> {
     const init = { method: "POST", headers, body: body.replace('"params":{', '"params":{"task":{},') };
     const replies: string[] = [];
     while (replies.length < 1001) replies.push(await (await inTime(fetch(`${lab.url}/mcp`, init))).text());
-    return `${replies.filter((reply) => reply.includes("taskId")).length} handles, ${replies.at(-1)!.replaceAll("\n", " ")}`;
+    return `${replies.filter((reply) => reply.includes("taskId")).length} handles, ${
+      replies.at(-1)!.replaceAll("\n", " ")
+    }`;
   });
 }
 

@@ -58,7 +58,9 @@ export async function proxy(): Promise<Section> {
     for (const start of [direct, `${plain}POST /`]) {
       texts.push(start + rest(body).slice(0, 30), start + rest(body).slice(0, -9), start + never);
     }
-    const sockets = texts.flatMap((text) => Array.from({ length: STALLS_OF_A_KIND }, () => open(text).pause()));
+    const sockets = texts.flatMap((text) =>
+      Array.from({ length: STALLS_OF_A_KIND }, () => open(text).pause())
+    );
     await sleep(2000);
     return sockets;
   }

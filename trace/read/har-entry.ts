@@ -81,7 +81,9 @@ function responseOf(response: JsonObject, status: number): WireResponse {
   const stream = eventStreamOf(content, headers["content-type"] ?? "");
   if (stream) return { status, headers, ...stream };
   const body = textOf(content);
-  const omitted = BODILESS_STATUS.includes(status) ? undefined : omittedOf(body, Number(spelled(content.size)) || 0);
+  const omitted = BODILESS_STATUS.includes(status)
+    ? undefined
+    : omittedOf(body, Number(spelled(content.size)) || 0);
   return { status, headers, body: body || undefined, omitted };
 }
 
@@ -124,7 +126,9 @@ function framesOf(messages: unknown[], startedAt: number | undefined): Frame[] {
   return messages.map(asObject).filter(({ type }) => type === "send" || type === "receive").map((
     message,
   ) => ({
-    ms: startedAt === undefined ? 0 : Math.max(0, Math.round(Number(spelled(message.time)) * 1000 - startedAt) || 0),
+    ms: startedAt === undefined
+      ? 0
+      : Math.max(0, Math.round(Number(spelled(message.time)) * 1000 - startedAt) || 0),
     from: message.type === "send" ? "client" : "server",
     text: (message.opcode ?? 1) === 1 ? asString(message.data) : undefined,
   }));

@@ -70,7 +70,9 @@ export class EmbeddingModel {
     if (response.status >= 300 || !Array.isArray(data) || statedError(response.text)) {
       throw explainResponse(label, response, apiKey).advise(this.#advice);
     }
-    const vectors = data.map(asObject).toSorted((a, b) => Number(spelled(a.index ?? 0)) - Number(spelled(b.index ?? 0)))
+    const vectors = data.map(asObject).toSorted((a, b) =>
+      Number(spelled(a.index ?? 0)) - Number(spelled(b.index ?? 0))
+    )
       .flatMap(({ embedding }) => unitVector(asArray(embedding)) ?? []);
     if (vectors.length === input.length) return vectors;
     const counts = `${plural(vectors.length, "usable vector")} for ${plural(input.length, "text")}`;

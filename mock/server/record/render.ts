@@ -35,7 +35,10 @@ function yamlMember([key, value]: [string, unknown]): string {
 /** No folding and no anchors, so that an edit changes one place. Quotes also suit readers of YAML 1.1. */
 function yamlOf(value: JsonObject, edit?: (document: Document) => void): string {
   const exact = (_: unknown, item: unknown): unknown => magnitudeOf(item) ?? item;
-  const document = new Document(withinDepth(value), exact, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
+  const document = new Document(withinDepth(value), exact, {
+    aliasDuplicateObjects: false,
+    compat: "yaml-1.1",
+  });
   visit(document, {
     Scalar(_, node): void {
       if (typeof node.value === "string" && NEEDS_QUOTES.test(node.value)) node.type = "QUOTE_DOUBLE";

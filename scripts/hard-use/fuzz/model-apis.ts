@@ -38,7 +38,9 @@ const MAX_SEED_LENGTH = 20_000;
 const captured = once(async () => {
   const rows: Row[] = [];
   const files = [/^healthy-.*har$/, /\.har$/, /two-rounds/];
-  for (const path of ["cases", "reports", "clients"].flatMap((at, n) => pathsIn(`fixtures/${at}`, files[n]!))) {
+  for (
+    const path of ["cases", "reports", "clients"].flatMap((at, n) => pathsIn(`fixtures/${at}`, files[n]!))
+  ) {
     for await (const { row } of readTrace(path)) rows.push(row);
   }
   return rows.filter(({ request }) => request?.body && request.body.length < MAX_SEED_LENGTH);
@@ -48,7 +50,8 @@ const captured = once(async () => {
 async function roundsOf(folder: string, event: string): Promise<Row[]> {
   const { path, request, plain, stream } = (await import(`${ROOT}wires/${folder}/sample.test.ts`)).sample;
   // Bedrock's mock would refuse every request for this result.
-  const text = (stream: boolean): string => JSON.stringify({ ...request, stream }).replace('"json":[]', '"json":{}');
+  const text = (stream: boolean): string =>
+    JSON.stringify({ ...request, stream }).replace('"json":[]', '"json":{}');
   const samples = [JSON.stringify(plain), stream].map((body, n): Row => ({
     v: 1,
     at: "",
@@ -66,7 +69,10 @@ export const API_READERS: Record<string, Target> = {
     const payloads = json({ delta: { text: "a" } }, { bytes: btoa('{"type":"ping"}') }, { message: "No" });
     const bytes = Buffer.concat(Array.from({ length: 3 }, () => {
       const name = given.random.pick([":event-type", ":exception-type", ":error-code"]);
-      return encodeMessage({ [name]: given.random.pick(["chunk", "contentBlockDelta"]) }, given.text(payloads));
+      return encodeMessage(
+        { [name]: given.random.pick(["chunk", "contentBlockDelta"]) },
+        given.text(payloads),
+      );
     }));
     const place = (): number => given.random.int(0, bytes.length - 1);
     if (given.random.next() < 0.5) bytes[place()] = given.random.int(0, 255);

@@ -40,7 +40,13 @@ export const STATELESS = {
 
 const REPLIES = [
   { user: "issue 7", calls: [{ tool: "get_issue", arguments: { id: 7 } }] },
-  { user: { $regex: "^Get" }, afterTool: "get_issue", error: false, result: [{ id: 7 }], text: "It is open." },
+  {
+    user: { $regex: "^Get" },
+    afterTool: "get_issue",
+    error: false,
+    result: [{ id: 7 }],
+    text: "It is open.",
+  },
 ];
 
 export function send(lab: LabHandler, path: string, init?: RequestInit): Response | Promise<Response> {

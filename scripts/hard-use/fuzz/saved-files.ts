@@ -57,7 +57,11 @@ const BOTH_WIRES = {
     tools: [{ name: "ping" }],
   }],
 };
-const REWORDED = { name: "read_issue", description: "Reads", arguments: { id: "Which", "owner.email": "Who" } };
+const REWORDED = {
+  name: "read_issue",
+  description: "Reads",
+  arguments: { id: "Which", "owner.email": "Who" },
+};
 const CATALOGS = {
   catalog: {
     old: "old.json",
@@ -85,7 +89,9 @@ function withChecksum(line: string): string {
 
 export const SETTINGS_TARGET: Target = (given) => {
   const [name, seeds] = given.random.pick(Object.entries(SETTINGS));
-  for (const folder of [".vscode", ".gemini"]) Deno.mkdirSync(`${given.folder}/${folder}`, { recursive: true });
+  for (const folder of [".vscode", ".gemini"]) {
+    Deno.mkdirSync(`${given.folder}/${folder}`, { recursive: true });
+  }
   given.write(".env", "A=1\n");
   const env = { HOME: given.folder, KEY: "abcdefgh1234" };
   return given.mayRefuse(() => readServerSet(given.file(name, seeds), { cwd: given.folder, env }));
@@ -122,7 +128,10 @@ export const SAVED_FILE_TARGETS: Record<string, Target> = {
   },
   "drill-baseline": (given) =>
     given.mayRefuse(async () => {
-      compare([...ROWS], await readBaseline(given.file("drill.json", json({ v: 1, event: "drill", rows: ROWS }))));
+      compare(
+        [...ROWS],
+        await readBaseline(given.file("drill.json", json({ v: 1, event: "drill", rows: ROWS }))),
+      );
     }),
   "catalog-suite"(given) {
     given.write("old.json", JSON.stringify(MOCK));

@@ -32,7 +32,9 @@ const server = once(async () => {
 
 async function embed(request: Request): Promise<Response> {
   const { input } = await request.json();
-  return Response.json({ data: input.map((text: string, index: number) => ({ index, embedding: [1, text.length] })) });
+  return Response.json({
+    data: input.map((text: string, index: number) => ({ index, embedding: [1, text.length] })),
+  });
 }
 
 const tap = once(async () => {
@@ -76,7 +78,9 @@ function replies(count: number, commands: (url: string) => string[][], through =
   return async (given) => {
     const [name, ...args] = given.random.pick(commands((await through()).url));
     damage = { given, after: given.random.int(0, count - 1) };
-    await given.command(name!, ...args, ...name === "search" ? [] : ["--timeout", "0.5"]).finally(() => damage = undefined);
+    await given.command(name!, ...args, ...name === "search" ? [] : ["--timeout", "0.5"]).finally(() =>
+      damage = undefined
+    );
   };
 }
 
@@ -97,10 +101,13 @@ export const SOCKET_TARGETS: Record<string, Target> = {
     ["eval", "run", "--limit", "1", "--model", `${url}/v1`],
     ["why", `${ROOT}fixtures/cases/hermes-text.har`, "--retest", "--repeats", "1", "--model", `${url}/v1`],
   ]),
-  "api-replies": replies(2, (url) =>
-    ["responses", "messages", "gemini", "ollama"].flatMap((api) =>
-      [[], ["--no-stream"]].map((more) => ["chat", "Find Yokohama", "--model", url, "--api", api, ...more])
-    )),
+  "api-replies": replies(
+    2,
+    (url) =>
+      ["responses", "messages", "gemini", "ollama"].flatMap((api) =>
+        [[], ["--no-stream"]].map((more) => ["chat", "Find Yokohama", "--model", url, "--api", api, ...more])
+      ),
+  ),
   "embeddings-replies": replies(2, (url) => [
     ["search", "issue", `${ROOT}examples/eval/tracker.yaml`, "--embeddings", url, "--embeddings-model", "m"],
   ]),

@@ -30,9 +30,22 @@ export async function throughAgents(
   };
   // What the program prints to the terminal is its own affair.
   const silent = ["--", "sh", "-c", 'exec "$@" >/dev/null', "-", ...AGENT, READER_PROMPT];
-  const caller = ["sh", "-c", 'exec "$@" "$LAB_MCP_CONFIG" read_settings >/dev/null', "-", ...labCommand("call")];
+  const caller = [
+    "sh",
+    "-c",
+    'exec "$@" "$LAB_MCP_CONFIG" read_settings >/dev/null',
+    "-",
+    ...labCommand("call"),
+  ];
   const [log, otlp] = [`${out}/run.jsonl`, ["--otlp", upstream]];
-  const drill = ["--only", "toolError,structuredOnly", "--traces", `${out}/drill`, "--out", `${out}/drill.json`];
+  const drill = [
+    "--only",
+    "toolError,structuredOnly",
+    "--traces",
+    `${out}/drill`,
+    "--out",
+    `${out}/drill.json`,
+  ];
   const diff = ["diff", earlier, `${upstream}/mcp?api_key=${SECRETS.urlKey}`, "--calls"];
   const stages = [[
     ["drill", "--mock", reader, ...drill, "--", ...AGENT, READER_PROMPT],

@@ -31,7 +31,9 @@ const FORMS = [
   "X-API-Key: @",
   '{"slack_token": "@", "userToken": "@"}',
 ];
-export const IN_FILE: Record<string, string> = Object.fromEntries(FORMS.map((form, n) => [form, `plant0in0file0x${n}Z`]));
+export const IN_FILE: Record<string, string> = Object.fromEntries(
+  FORMS.map((form, n) => [form, `plant0in0file0x${n}Z`]),
+);
 /** It only looks like secrets, and has to stay. */
 export const CODE = "MAX_TOKEN=tokenizer.model_max_length";
 const FILE = [...FORMS.map((form) => form.replaceAll("@", IN_FILE[form]!)), CODE].join("\n");

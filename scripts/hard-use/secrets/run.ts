@@ -21,8 +21,14 @@ export async function secrets(scratch: string, quick = false): Promise<Section> 
   inputs.add("inputs", rawHar("hermes-text") + rawLog());
   const leaks = outputs.leaks();
   const characters = outputs.texts.reduce((sum, [, text]) => sum + text.length, 0);
-  const places = ["mock.yaml", "trace.jsonl", ...quick ? [] : ["spans", "trace export", "both.yaml", "drill/", "diff "]];
-  const lacking = places.filter((place) => !outputs.texts.some(([at, text]) => at.includes(place) && text.includes(CODE)));
+  const places = [
+    "mock.yaml",
+    "trace.jsonl",
+    ...quick ? [] : ["spans", "trace export", "both.yaml", "drill/", "diff "],
+  ];
+  const lacking = places.filter((place) =>
+    !outputs.texts.some(([at, text]) => at.includes(place) && text.includes(CODE))
+  );
   return {
     table: [{ "outputs searched": outputs.texts.length, characters, "leaks": leaks.length }],
     targets: [
@@ -33,7 +39,10 @@ export async function secrets(scratch: string, quick = false): Promise<Section> 
         inputs.leaks().length === 7 &&
         ["bearer", "apiKey", "cookie", "urlKey", "argument", "variable"].every((name) => arrived.has(name)),
       ],
-      [`the tool's file, with its code unharmed, is in what was searched. ${lacking.join(", ")}`, lacking.length === 0],
+      [
+        `the tool's file, with its code unharmed, is in what was searched. ${lacking.join(", ")}`,
+        lacking.length === 0,
+      ],
       [
         "each secret of that file reached the model",
         Object.values(IN_FILE).every((secret) => control.texts.some(([, text]) => text.includes(secret))),

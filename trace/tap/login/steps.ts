@@ -1,6 +1,14 @@
 // What the tap changes in each step of a login.
 import { Buffer } from "node:buffer";
-import { asArray, asObject, asString, isObject, type JsonObject, tryParse, spelled } from "../../../base/json.ts";
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  type JsonObject,
+  spelled,
+  tryParse,
+} from "../../../base/json.ts";
 import { recordOf } from "../headers.ts";
 import { authorize } from "./authorize.ts";
 import { idOf, type Provider } from "./providers.ts";
