@@ -1,3 +1,5 @@
+// The lab's own BM25, since MiniSearch is too slow for 10,000 tools that share most of their words.
+
 /** BM25+: how fast repeats stop counting, how much length counts, and the least that a match is worth. */
 const [K, B, DELTA] = [1.2, 0.7, 0.5];
 
