@@ -8,10 +8,16 @@ export function undecidedBy({ steps, strays, hosted = [] }: Turn): [detail: stri
   if (!last) return undefined;
   const beside = strays.length > 0 ? ` ${plural(strays.length, "MCP call")} beside it succeeded.` : "";
   if (last.arriving) {
-    return [
-      `Row ${last.place.position} has only the start of ${last.unread}, which was still arriving. No end of that exchange was captured.`,
-      "Run why again once it has ended. If it never does, see whether the client or a proxy stalls in sending its body.",
-    ];
+    const seen = `Row ${last.place.position} has only the start of ${last.unread}`;
+    return last.pending
+      ? [
+        `${seen}, which was still arriving. No end of that exchange was captured.`,
+        "Run why again once it has ended. If it never does, see whether the client or a proxy stalls in sending its body.",
+      ]
+      : [
+        `${seen}: the client hung up before it had sent the rest.`,
+        "Unless the user cancelled, look in the client's log for a timeout or a crash.",
+      ];
   }
   if (last.unread) {
     const unread = steps.filter(({ exchange }) => exchange.unread);

@@ -162,3 +162,14 @@ Deno.test("replies that echo the tools are held once, and each can be given back
   const isWhole = ({ exchange }) => "value" in Object.getOwnPropertyDescriptor(exchange.row.response, "body");
   assert.deepEqual(steps.filter(isWhole), [steps.at(-1)]);
 });
+
+Deno.test("a request that the client breaks off is not one without tools, and another try carries the turn on", async () => {
+  const rows = await rowsOf();
+  const at = requestAt(3);
+  const broken = { ...startOf(rows[at]), event: rows[at].event, outcome: "error", cut: "client_closed" };
+  const before = [...rows.slice(0, at), { ...broken, awaiting: undefined, id: "broken" }];
+  const [{ diagnosis }, ...others] = await turnsOf(before);
+  assert.deepEqual([diagnosis.verdict, diagnosis.calls.length, others], ["INCONCLUSIVE", 2, []]);
+  assert.match(diagnosis.detail, /hung up before it had sent the rest/);
+  assert.deepEqual(await outcomesOf([...before, ...rows.slice(at)]), ["PASS", "INCONCLUSIVE offer"]);
+});

@@ -95,7 +95,11 @@ export class Cutter {
       if (!oldest) break;
       turns.push(...this.#closeEarly(oldest, this.#clock - STOPPED_MS));
     }
-    if (ticked) this.#uploads.giveUp(this.#clock).forEach((exchange) => this.#addExchange(exchange));
+    if (ticked) {
+      this.#uploads.giveUp(this.#clock, this.patience.waitingMs).forEach((exchange) =>
+        this.#addExchange(exchange)
+      );
+    }
     // A request that is still arriving may carry any open turn on, so none times out meanwhile.
     const clock = ticked ? Math.min(this.#clock, this.#uploads.since) : this.#clock;
     const since = clock - this.patience.waitingMs;

@@ -24,7 +24,7 @@ export interface ModelExchange extends TimedRow {
   unread?: string;
   /** Its reply was made in the background, and no fetch of the end was captured. */
   queued?: true;
-  /** It is unread because the trace has only its start, in a pending row. */
+  /** It is unread because the trace has only its start. */
   arriving?: true;
 }
 
