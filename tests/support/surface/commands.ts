@@ -1,8 +1,9 @@
 import { startLab } from "../../../mod.ts";
-import { ROOT, runCli, spawnCli, tempDir } from "../process.ts";
+import { runCli, spawnCli, tempDir } from "../process.ts";
+import { folderOf } from "./releases.ts";
 import { shapeOf } from "./shape.ts";
 
-export const SAMPLES = `${ROOT}fixtures/released/0.1.0`;
+export const SAMPLES = folderOf("0.1.0");
 
 /** Each is run with --json among the samples. A word in capitals stands for a URL or a temporary path. */
 const RUNS = [
@@ -47,11 +48,40 @@ const SERVICES = [
   "why trace.jsonl --open",
 ];
 
+/** Each is run as it stands, among the samples of 0.2.0. */
+const LATER_RUNS = [
+  ...["codex", "gemini", "qwen", "opencode", "claude-code", "vscode", "cursor"].map((name) =>
+    `config ${name} --json`
+  ),
+  "list CONFIG --json",
+  "doctor CONFIG --json",
+  "call CONFIG find_municipalities query=Yokohama --server one --json",
+  "record CONFIG --catalog-only --out CATALOGS --json",
+  "record --both-wires compact.jsonl --out BOTH --json",
+  "run --mock --mcp NAMED --config CONFIG -- DENO eval PRINT_VARIABLES",
+  "run --mock tracker.yaml -- DENO eval Deno.exit(3)",
+  "drill --mock tracker.yaml --only httpStatus --baseline drill.json --json -- DENO run -A --no-config agent.mjs",
+  "diff tracker.yaml tracker.yaml --json",
+  "diff tracker.yaml tracker-next.yaml --json",
+  "diff recording.yaml MOCK --calls --json",
+  "trace export compact.jsonl --out WHOLE",
+  "why compact.jsonl --strict --json",
+  "eval run catalogs.yaml --baseline results.json --json",
+  "login GUARDED --client-credentials --client-id lab-client --client-secret-env SECRET --json",
+  "logout GUARDED --json",
+];
+
+/** Prints the variables by which `run` points a program at the lab. */
+const PRINT_VARIABLES = `console.log(JSON.stringify(Object.fromEntries(
+  Object.entries(Deno.env.toObject()).filter(([name]) => /^LAB_MCP_|^OPENAI_BASE_URL$|^ANTHROPIC_BASE_URL$|^GOOGLE_GEMINI_BASE_URL$|^OLLAMA_HOST$/.test(name))
+)))`;
+
 /** The exit code of each command, and the shape of what it prints. */
 export async function outputs() {
   using dir = tempDir();
   await using lab = await startLab();
   await using mock = await startLab({ files: [`${SAMPLES}/mock.yaml`] });
+  await using guarded = await startLab({ oauth: true });
   const sample = (name) => Deno.readTextFileSync(`${SAMPLES}/${name}`);
   const rows = sample("trace.jsonl").trim().split("\n");
   const chat = JSON.parse(rows[3]).chat_id;
@@ -66,13 +96,29 @@ export async function outputs() {
     RECORDING: `${dir.path}/recording.yaml`,
     LIVE: `${dir.path}/live.yaml`,
     SITE: `${dir.path}/site`,
+    CONFIG: dir.write("mcp.json", { mcpServers: { one: { url: lab.mcpUrl }, two: { url: mock.mcpUrl } } }),
+    CATALOGS: `${dir.path}/catalog.yaml`,
+    BOTH: `${dir.path}/both.yaml`,
+    WHOLE: `${dir.path}/whole.jsonl`,
+    NAMED: `named=${lab.mcpUrl}`,
+    GUARDED: guarded.mcpUrl,
+    DENO: Deno.execPath(),
+    PRINT_VARIABLES,
   };
-  // With nothing on PATH no browser opens, and the report does not depend on the checkout's Git.
-  const options = { cwd: SAMPLES, env: { SUITE_KEY: "dummy-key", PATH: dir.path } };
+  const env = {
+    SUITE_KEY: "dummy-key",
+    SECRET: "lab-secret",
+    // With nothing on PATH no browser opens, and the report does not depend on the checkout's Git.
+    PATH: dir.path,
+    TMPDIR: dir.path,
+    XDG_CONFIG_HOME: dir.path,
+  };
   const lines = [];
-  for (const line of [...RUNS, ...SERVICES]) {
-    const args = [...line.split(" ").map((word) => words[word] ?? word), "--json"];
-    const { code, stdout } = await (SERVICES.includes(line) ? runUntilReady : runCli)(args, options);
+  for (const line of [...RUNS, ...SERVICES, ...LATER_RUNS]) {
+    const args = line.split(" ").map((word) => words[word] ?? word);
+    const { code, stdout } = LATER_RUNS.includes(line)
+      ? await runCli(args, { cwd: folderOf("0.2.0"), env })
+      : await (SERVICES.includes(line) ? runUntilReady : runCli)([...args, "--json"], { cwd: SAMPLES, env });
     lines.push(`${line} exits ${code}`, ...(stdout ? shapeOf(JSON.parse(stdout), `${line} prints `) : []));
   }
   return lines;

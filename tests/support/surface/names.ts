@@ -1,9 +1,10 @@
 import * as library from "../../../mod.ts";
+import * as forNode from "../../../node/index.js";
 import { ROOT } from "../process.ts";
 import { ANTIPATTERNS, commands } from "./internals.ts";
 import { allowedBy } from "./shape.ts";
 
-/** Commands, flags, variables, exports, a lab's members and its admin routes. */
+/** Commands, flags, variables, exports, a lab's members, its admin routes, and the names for Node.js and pytest. */
 export async function publicNames() {
   await using lab = await library.startLab();
   return [
@@ -15,6 +16,26 @@ export async function publicNames() {
     ]),
     ...Object.keys(lab).map((name) => `lab.${name}`),
     ...(await (await fetch(`${lab.url}/_lab/`)).json()).routes,
+    ...Object.keys(forNode).map((name) => `node export ${name}`),
+    ...pythonNames(),
+  ];
+}
+
+/** Read from the source, so that no Python is needed. tests/install runs the plugin itself. */
+function pythonNames() {
+  const all = (
+    file,
+    pattern,
+  ) => [...Deno.readTextFileSync(`${ROOT}python/toolcall_lab/${file}`).matchAll(pattern)];
+  const [[, exported]] = all("__init__.py", /^__all__ = (.*)/gm);
+  return [
+    ...JSON.parse(exported).map((name) => `python export ${name}`),
+    ...all("plugin.py", /^@pytest\.fixture.*\ndef ([a-z]\w*)/gm).map(([, name]) => `pytest fixture ${name}`),
+    ...all("scope.py", /self\.([a-z]\w*) = /g).map(([, name]) => `python Scope.${name}`),
+    ...all("scope.py", /^ {4}def ([a-z]\w*)\(([^)]*)\)/gm).flatMap(([, name, parameters]) => [
+      `python Scope.${name}()`,
+      ...Array.from(parameters.matchAll(/, (\w+):/g), ([, keyword]) => `python Scope.${name}(${keyword})`),
+    ]),
   ];
 }
 
@@ -47,9 +68,10 @@ export async function vocabulary() {
   ].map((line) => line.trim());
 }
 
+/** Without the flags by which the lab's own processes call each other. Those have no description. */
 async function everyCommand() {
   const below = (command, path) => [
-    [path, command],
+    [path, { options: command.options.filter(({ hidden, description }) => !hidden || description) }],
     ...command.commands.flatMap((inner) => below(inner, `${path} ${inner.name()}`)),
   ];
   return (await commands()).flatMap((command) => below(command, command.name()));

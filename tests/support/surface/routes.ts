@@ -1,5 +1,6 @@
 import { sendViaChat, startLab } from "../../../mod.ts";
 import { spawnLab } from "../process.ts";
+import { folderOf } from "./releases.ts";
 import { shapeOf } from "./shape.ts";
 
 const PROMPT = "Find municipalities named Yokohama";
@@ -12,6 +13,49 @@ const INITIALIZE = json({
   method: "initialize",
   params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } },
 });
+
+const model = "lab-model";
+const messages = [{ role: "user", content: "Hello" }];
+const contents = [{ role: "user", parts: [{ text: "Hello" }] }];
+const anthropic = (body) => ({ ...json(body), headers: { ...JSON_BODY, "anthropic-version": "2023-06-01" } });
+const bedrock = { messages: [{ role: "user", content: [{ text: "Hello" }] }] };
+
+const MODEL_APIS = [
+  ["POST /v1/responses", json({ model, input: "Hello" })],
+  ["POST /v1/responses/input_tokens", json({ model, input: "Hello" })],
+  ["POST /v1/messages", anthropic({ model, messages, max_tokens: 100 })],
+  ["POST /v1/messages/count_tokens", anthropic({ model, messages })],
+  ["GET /v1beta/models"],
+  ...["generateContent", "streamGenerateContent?alt=sse", "countTokens"].map((
+    method,
+  ) => [`POST /v1beta/models/${model}:${method}`, json({ contents })]),
+  ["POST /api/chat", json({ model, messages, stream: false })],
+  ["POST /api/show", json({ model })],
+  ...["tags", "ps", "version"].map((name) => [`GET /api/${name}`]),
+  [`POST /model/${model}/converse`, json(bedrock)],
+  [`POST /model/${model}/converse-stream`, json(bedrock)],
+  [`POST /model/${model}/count-tokens`, json({ input: { converse: bedrock } })],
+  ["GET /foundation-models"],
+];
+
+const REDIRECT = "http://127.0.0.1:1/callback";
+const AUTHORIZE = new URLSearchParams({
+  client_id: "lab-client",
+  response_type: "code",
+  redirect_uri: REDIRECT,
+  code_challenge: "a".repeat(43),
+  code_challenge_method: "S256",
+});
+
+const OF_OAUTH = [
+  ["POST /mcp", INITIALIZE],
+  ["GET /.well-known/oauth-protected-resource/mcp"],
+  ["GET /.well-known/oauth-authorization-server"],
+  ["POST /register", json({ redirect_uris: [REDIRECT] })],
+  ["GET /authorize?QUERY", { redirect: "manual" }],
+];
+
+const OF_RECORDING = [["POST /servers/tracker/mcp", INITIALIZE], ["GET /servers/tracker/sse"]];
 
 const OF_BOTH = [
   ["GET /health"],
@@ -26,6 +70,7 @@ const OF_BOTH = [
   ["GET /_lab/"],
   ["GET /_lab/trace"],
   ["GET /_lab/calls"],
+  ["GET /_lab/why?expect=PASS"],
 ];
 
 const OF_SERVE = [
@@ -45,6 +90,11 @@ const OF_SERVE = [
   ["GET /_lab/state"],
   ["GET /_lab/rules"],
   ["GET /_lab/faults"],
+  ...MODEL_APIS,
+  ["GET /sse"],
+  ["POST /_lab/model", json({ text: "Hello" })],
+  ["GET /_lab/model"],
+  ["DELETE /_lab/model"],
   ["POST /_lab/reset"],
 ];
 
@@ -53,6 +103,7 @@ const OF_TAP = [
   ["POST /servers/named/mcp", INITIALIZE],
   ["GET /servers/named/mcp/below"],
   ["GET /.well-known/oauth-protected-resource"],
+  ...MODEL_APIS.filter(([request]) => /(responses|messages|:generateContent|chat|converse)$/.test(request)),
   ["POST /_lab/reset"],
 ];
 
@@ -76,17 +127,34 @@ export async function routes() {
       const tools = rows.find((row) => row.tool_names).tool_names;
       if (name === "serve") lines.push(...tools.map((tool) => `serve has the tool ${tool}`));
       const turn = /\/traces\/([^"/?#]+)/.exec(await (await fetch(`${url}${scope}/traces`)).text())?.[1];
-      for (const [request, init] of requests) {
-        const [method, path] = request.split(" ");
-        const response = await fetch(url + scope + path.replace("TURN", turn), { method, ...init });
-        const type = response.headers.get("content-type")?.split(";")[0];
-        const [label, text] = [`${name} ${method} ${scope}${path}`, await response.text()];
-        lines.push(`${label} answers ${response.status} ${type}`);
-        if (type === "application/json" && !scope) {
-          lines.push(...shapeOf(JSON.parse(text), `${label} gives `));
-        }
-      }
+      lines.push(...await answers(name, url, scope, requests, { TURN: turn }));
     }
+  }
+  await using guarded = await startLab({ oauth: true });
+  const client = { client_id: "lab-client", client_secret: "lab-secret", resource: guarded.mcpUrl };
+  const token = ["POST /token", form({ grant_type: "client_credentials", ...client })];
+  const words = { QUERY: `${AUTHORIZE}&resource=${guarded.mcpUrl}` };
+  lines.push(...await answers("serve --oauth", guarded.url, "", [...OF_OAUTH, token], words));
+  await using replaying = await startLab({ files: [`${folderOf("0.2.0")}/both-wires.yaml`] });
+  lines.push(...await answers("serve both-wires.yaml", replaying.url, "", OF_RECORDING));
+  return lines;
+}
+
+/** A word in capitals in a path stands for its value in `words`. */
+async function answers(name, url, scope, requests, words = {}) {
+  const lines = [];
+  for (const [request, init] of requests) {
+    const [method, path] = request.split(" ");
+    const filled = path.replace(/[A-Z]{4,}/g, (word) => words[word] ?? word);
+    const response = await fetch(url + scope + filled, { method, ...init });
+    const type = response.headers.get("content-type")?.split(";")[0];
+    const label = `${name} ${method} ${scope}${path}`;
+    // The stream of the old transport never ends.
+    const text = path.endsWith("/sse") ? await response.body.cancel() : await response.text();
+    lines.push(`${label} answers ${response.status} ${type}`);
+    const redirect = URL.parse(response.headers.get("location"));
+    for (const key of redirect?.searchParams.keys() ?? []) lines.push(`${label} redirects with ${key}`);
+    if (type === "application/json" && !scope) lines.push(...shapeOf(JSON.parse(text), `${label} gives `));
   }
   return lines;
 }

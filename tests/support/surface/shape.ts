@@ -7,7 +7,8 @@ export function shapeOf(value, path) {
   const own = `${path}: ${Array.isArray(value) ? "array" : typeof value}`;
   if (typeof value !== "object" || OPAQUE.test(path)) return [own];
   if (Array.isArray(value)) return [own, ...value.flatMap((item) => shapeOf(item, `${path}[]`))];
-  return [own, ...Object.entries(value).flatMap(([key, member]) => shapeOf(member, `${path}.${key}`))];
+  const named = (key) => key.replace(/^[\da-f]{12}$/, "HASH");
+  return [own, ...Object.entries(value).flatMap(([key, member]) => shapeOf(member, `${path}.${named(key)}`))];
 }
 
 /** A line for each key, type, named value and default that a JSON Schema allows, and for each key that may be left out. */
