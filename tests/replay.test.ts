@@ -230,27 +230,31 @@ Deno.test("a turn's download fails for the agent that broke it, and passes once 
     await rpc("tools/list");
     const request = { tools: [tool("weather")], messages: [user("Weather?")] };
     const { message } = (await post(lab, request)).choices[0];
-    const { result: { content } } = await rpc("tools/call", { name: "weather", arguments: { city: "Oslo" } });
-    request.messages.push(message, result(message.tool_calls[0].id, deliver(content[0].text)));
+    const call = async () =>
+      (await rpc("tools/call", { name: "weather", arguments: { city: "Oslo" } })).result.content[0].text;
+    request.messages.push(message, result(message.tool_calls[0].id, await deliver(call)));
     await post(lab, request);
     return await rowsOf(lab);
   }
   const model = [{ calls: [{ tool: "weather", arguments: { city: "Oslo" } }] }];
-  await using real = await createHandler({ mock: { tools, model } });
-  const get = pagesOver(stored(await agent(real, () => "")));
-  using dir = tempDir();
-  const file = dir.write("turn.yaml", await get(`${linksIn(await get("/traces"))[0]}/mock.yaml`));
-  const outcomes = [];
-  for (const deliver of [() => "", (text) => text]) {
-    await using lab = await createHandler({ files: [file] });
-    const rows = await agent(lab, deliver);
-    const trace = dir.write("t.jsonl", rows.map((row) => JSON.stringify(row)).join("\n"));
-    outcomes.push([
-      (await diagnose(rows))[0].verdict,
-      (await verify((await loadMock([file])).mock.expect, [trace])).ok,
-    ]);
+  const [losesResult, dropsCall] = [(call) => call().then(() => ""), () => "Done"];
+  for (const broken of [losesResult, dropsCall]) {
+    await using real = await createHandler({ mock: { tools, model } });
+    const get = pagesOver(stored(await agent(real, broken)));
+    using dir = tempDir();
+    const file = dir.write("turn.yaml", await get(`${linksIn(await get("/traces"))[0]}/mock.yaml`));
+    const outcomes = [];
+    for (const deliver of [broken, (call) => call()]) {
+      await using lab = await createHandler({ files: [file] });
+      const rows = await agent(lab, deliver);
+      const trace = dir.write("t.jsonl", rows.map((row) => JSON.stringify(row)).join("\n"));
+      outcomes.push([
+        (await diagnose(rows))[0].verdict,
+        (await verify((await loadMock([file])).mock.expect, [trace])).ok,
+      ]);
+    }
+    assert.deepEqual(outcomes, [["ANTIPATTERN", false], ["PASS", true]]);
   }
-  assert.deepEqual(outcomes, [["ANTIPATTERN", false], ["PASS", true]]);
 });
 
 Deno.test("a tool that only the top of a file has is not on its server", async () => {

@@ -1,10 +1,12 @@
 // What makes a turn's mock file a regression test for the agent that it came from.
-import { asObject, isObject } from "../../../base/json.ts";
+import { asObject, isObject, sortedJson } from "../../../base/json.ts";
 import type { Diagnosed } from "../../../diagnosis/diagnoser.ts";
-import { listedAs } from "../../../diagnosis/turns/turn.ts";
+import type { CallResult } from "../../../diagnosis/diagnosis.ts";
+import { listedAs, type Turn } from "../../../diagnosis/turns/turn.ts";
 import type { Row } from "../../../trace/row.ts";
 import type { Conversation, ConversationStep } from "../../model/replay/schema.ts";
 import type { Expectation } from "../../verify/schema.ts";
+import type { Rule } from "../rules/schema.ts";
 import { recordedConversations } from "./both-wires.ts";
 import { argumentsPattern } from "./patterns.ts";
 import { Rounds } from "./rounds.ts";
@@ -41,14 +43,43 @@ function mended(conversation: Conversation, allDelivered: boolean): Conversation
   return at === steps.length - 1 ? [open] : [conversation, open];
 }
 
+function sentIn({ steps, strays }: Turn): Row[] {
+  return [...steps.flatMap(({ calls }) => calls.flatMap(({ sent }) => sent)), ...strays].map(({ row }) =>
+    row
+  );
+}
+
+function callsOfServers({ turn, diagnosis }: Diagnosed): CallResult[] {
+  const sent = sentIn(turn);
+  return diagnosis.calls.filter(({ tool }) =>
+    sent.some((row) => row.tool === tool) || listedAs(turn, tool) !== undefined ||
+    turn.servers.some(({ listing }) => listing?.tools?.some(({ name }) => name === tool))
+  );
+}
+
+/** A mended agent sends the calls that this one dropped. No answer to those was recorded, so the lab makes one up. */
+export function rulesForDroppedCalls(diagnosed: Diagnosed): Rule[] {
+  const { turn } = diagnosed;
+  const sent = new Set(sentIn(turn).map((row) => sortedJson([row.tool, row.arguments ?? {}])));
+  const rules = callsOfServers(diagnosed).flatMap((call): Rule[] => {
+    const tool = listedAs(turn, call.tool)?.tool.name ?? call.tool;
+    if (call.executed || !isObject(call.arguments) || sent.has(sortedJson([tool, call.arguments]))) return [];
+    return [{
+      tool,
+      arguments: argumentsPattern(withoutSecrets(call.arguments)),
+      exact: true,
+      passThrough: true,
+    }];
+  });
+  return [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()];
+}
+
 /** Each call that the model made of a server's tool has to get there, and its result back. */
-export function expectationsOf({ turn, diagnosis }: Diagnosed): Expectation[] {
-  const sent = [...turn.steps.flatMap(({ calls }) => calls.flatMap(({ sent }) => sent)), ...turn.strays];
-  const isServers = (tool: string): boolean =>
-    sent.some(({ row }) => row.tool === tool) || listedAs(turn, tool) !== undefined ||
-    turn.servers.some(({ listing }) => listing?.tools?.some(({ name }) => name === tool));
-  const wanted = diagnosis.calls.filter(({ tool }) => isServers(tool)).map((call): Expectation => {
-    const wasSent = sent.some(({ row }) => row.tool === call.tool);
+export function expectationsOf(diagnosed: Diagnosed): Expectation[] {
+  const { turn } = diagnosed;
+  const sent = sentIn(turn);
+  const wanted = callsOfServers(diagnosed).map((call): Expectation => {
+    const wasSent = sent.some((row) => row.tool === call.tool);
     // No agent can deliver what the server refuses to give.
     const kind = call.requested && (call.executed || !wasSent) ? "delivered" : "called";
     const hasArguments = isObject(call.arguments) && Object.keys(call.arguments).length > 0;

@@ -1,5 +1,5 @@
 import { shellWord } from "../../../base/split-words.ts";
-import { asObject, isObject, type JsonObject } from "../../../base/json.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../../../base/json.ts";
 import type { Diagnosed } from "../../../diagnosis/diagnoser.ts";
 import type { Diagnosis } from "../../../diagnosis/diagnosis.ts";
 import type { Turn } from "../../../diagnosis/turns/turn.ts";
@@ -13,7 +13,7 @@ import { withoutSecrets } from "./secrets.ts";
 import { HANDSHAKES } from "./servers.ts";
 import { faultsIn } from "./turn-faults.ts";
 import { leadsToTools, quirkFor, scriptOf } from "./turn-model.ts";
-import { conversationsOfTurn, expectationsOf } from "./turn-replay.ts";
+import { conversationsOfTurn, expectationsOf, rulesForDroppedCalls } from "./turn-replay.ts";
 
 /** A mock file that makes a turn happen again. */
 export interface Reproduction {
@@ -81,6 +81,9 @@ export function reproduce(diagnosed: Diagnosed, rows: { row: Row }[], file: stri
       faults: planted.length > 0 ? planted : undefined,
       model: model.length > 0 ? model : undefined,
     });
+    const servers = serversOf(turn, exchanges, rows.map(({ row }) => row));
+    const dropped = rulesForDroppedCalls(diagnosed);
+    if (dropped.length > 0) servers.rules = [...asArray(servers.rules), ...dropped];
     const notes = [
       `One turn (${id ?? verdict}). To run it again:`,
       `  ${command}`,
@@ -94,7 +97,7 @@ export function reproduce(diagnosed: Diagnosed, rows: { row: Row }[], file: stri
         recorded: true,
         expect: expect.length > 0 ? expect : undefined,
         conversations: conversations.length > 0 ? conversations : undefined,
-        ...serversOf(turn, exchanges, rows.map(({ row }) => row)),
+        ...servers,
         ...sections,
       },
       "yaml",
