@@ -135,3 +135,16 @@ Deno.test("GET /_lab/why needs the lab's token", async () => {
   assert.equal((await admin(lab, "GET", "why")).status, 401);
   assert.equal((await admin(lab, "GET", "why", undefined, { "x-lab-token": "secret-token" })).status, 200);
 });
+
+Deno.test("added rules, listed calls and their filter keep integers past 2^53", async () => {
+  await using lab = await startLab({ mock: { tools: [{ name: "get" }] } });
+  const [odd, even] = ["9007199254740993", "9007199254740992"];
+  await admin(lab, "POST", "rules", `{"tool": "get", "arguments": {"id": ${odd}}, "data": {"next": ${odd}}}`);
+  for (const id of [odd, even]) {
+    await sendDirect({ mcp: lab.mcpUrl, tool: "get", arguments: { id: JSON.rawJSON(id) } });
+  }
+  const calls = async (id) => await (await fetch(`${lab.url}/_lab/calls?arguments={"id":${id}}`)).text();
+  assert.match(await calls(odd), new RegExp(`"arguments":{"id":${odd}}.*"result":{"next":${odd}}`));
+  assert.doesNotMatch(await calls(odd), new RegExp(even));
+  assert.doesNotMatch(await calls(even), /"next"/);
+});

@@ -1,5 +1,6 @@
 import { UserError } from "../base/errors.ts";
 import { parseDataFile } from "../base/data-file.ts";
+import { notingDigits, withDigits } from "../base/exact-json.ts";
 import { asString, formatPath } from "../base/json.ts";
 import { didYouMean, quote } from "../base/text.ts";
 import { ARGUMENTS_PATTERN, matches } from "../mock/server/match.ts";
@@ -59,7 +60,7 @@ export async function listCalls(rows: Rows, scope: string, query: URLSearchParam
   }
   for await (const { line, position } of rows.read(scope)) {
     if (!line.includes('"tools/call"') && !line.includes("taskId")) continue;
-    const row = JSON.parse(line) as Row;
+    const row = notingDigits(line, JSON.parse(line) as Row);
     for (const { call: [key, begun], task } of tasks.take(row)) put(key, withTask(begun, task));
     if ((row.awaiting ?? row.event) !== "tools/call") continue;
     const handle = line.includes("taskId") && handleIn(messagesIn(row.response?.body).at(-1)?.result);
@@ -86,7 +87,7 @@ function withTask(row: Row, { ending, status, gone, cancelledByClient }: Observe
 
 function callOf(row: Row): LabCall {
   const fields = Object.fromEntries(FIELDS.map((field) => [field, row[field]]));
-  return { ...fields, session_id: row.debug?.session_id } as LabCall;
+  return { ...withDigits(fields), session_id: row.debug?.session_id } as LabCall;
 }
 
 function testFor(name: string, given: string): Test {
@@ -98,8 +99,10 @@ function testFor(name: string, given: string): Test {
 }
 
 function argumentsTest(given: string): Test {
-  const { data, error } = ARGUMENTS_PATTERN.safeParse(parseDataFile(given, "the filter arguments").value);
-  if (data) return (row) => matches(data, row.arguments);
+  const { data, error } = ARGUMENTS_PATTERN.safeParse(
+    withDigits(parseDataFile(given, "the filter arguments").value),
+  );
+  if (data) return (row) => matches(data, withDigits(row.arguments));
   const { path, message } = error.issues[0]!;
   throw new UserError(`The filter ${formatPath(["arguments", ...path])} is no pattern: ${message}.`);
 }
