@@ -7,7 +7,7 @@ const RELEASED = `${ROOT}fixtures/released`;
 
 export const folderOf = (version) => `${RELEASED}/${version}`;
 
-export const VERSIONS = Array.from(Deno.readDirSync(RELEASED), ({ name }) => name).sort();
+const VERSIONS = Array.from(Deno.readDirSync(RELEASED), ({ name }) => name).sort();
 
 const linesIn = (path) => Deno.readTextFileSync(path).split("\n").filter(Boolean);
 
