@@ -49,9 +49,11 @@ export async function readCappedBytes(
 ): Promise<Buffer | undefined> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of body ?? []) {
-    if ((size += chunk.length) > limit) return undefined;
-    chunks.push(chunk);
+  const source = body?.[Symbol.asyncIterator]();
+  for (let next; (next = await source?.next()) && !next.done;) {
+    // Not awaited, since cancelling a body that was cloned waits for its twin.
+    if ((size += next.value.length) > limit) return void source!.return?.().catch(() => {});
+    chunks.push(next.value);
   }
   return Buffer.concat(chunks);
 }

@@ -1,5 +1,6 @@
 // Faults that scripts/hard-use found.
 import assert from "node:assert/strict";
+import { parseTomlFile } from "../base/toml-file.ts";
 import { parseYamlFile } from "../base/yaml-file.ts";
 import { jsonSchemaOf } from "../experiments/bfcl/schema.ts";
 import { createHandler } from "../mod.ts";
@@ -96,4 +97,17 @@ Deno.test("embeddings are read where an index is an object with a member toStrin
     Promise.resolve(Response.json({ data: [odd, 1].map((index) => ({ index, embedding: [1] })) }));
   const model = new EmbeddingModel({ url: "http://localhost/v1", name: "m", fetch });
   assert.equal((await model.embed(["a", "b"])).length, 2);
+});
+
+Deno.test("a body with no end gets a 413, also on routes that look at a copy of it first", async () => {
+  await using lab = await createHandler();
+  const piece = new Uint8Array(2 ** 16).fill(0x61);
+  const body = new ReadableStream({ pull: (controller) => controller.enqueue(piece) });
+  assert.equal((await lab(new Request("http://localhost/api/chat", { method: "POST", body }))).status, 413);
+});
+
+Deno.test("deep TOML is refused, in brackets or in dots, and 100 levels are read", () => {
+  const texts = (depth) => [`a = ${"[".repeat(depth)}${"]".repeat(depth)}`, `${"a.".repeat(depth)}a = 1`];
+  for (const text of texts(300)) assert.throws(() => parseTomlFile(text, "a.toml"), /a.toml: .* 200 levels/);
+  for (const text of texts(100)) assert.ok(parseTomlFile(text, "a.toml").value.a);
 });

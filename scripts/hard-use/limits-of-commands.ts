@@ -4,7 +4,7 @@ import { listen } from "../../web/listen.ts";
 import type { Checks } from "./checks.ts";
 import { INITIALIZE, read, ROOT, rpc } from "./fuzz/seeds.ts";
 import { startRun } from "./peers.ts";
-import { type Options, runLab, startServer } from "./processes.ts";
+import { type Options, peakBytes, runLab, startServer } from "./processes.ts";
 
 const TRACE = `${ROOT}fixtures/clients/librechat-healthy.jsonl`;
 
@@ -71,7 +71,7 @@ export async function fileLimits(checks: Checks, cap: Options): Promise<void> {
       "why",
       file("deep.jsonl", `{"v":1,"event":"a","a":${"[".repeat(1e6)}${"]".repeat(1e6)}}\n${rows}`),
     ]],
-    ["a compact line that spells 1 TiB", /^exit 0: .*128 MiB/, [
+    ["a compact line that spells 1 TiB", /^exit 0: .*Skipped bomb.jsonl:1/, [
       "trace",
       "export",
       file("bomb.jsonl", `${compactBomb()}\n${rows}`),
@@ -81,6 +81,10 @@ export async function fileLimits(checks: Checks, cap: Options): Promise<void> {
     ["TOML 1,000,000 deep", /^exit 2: .*200 levels/, [
       "list",
       file("deep.toml", `a = ${"[".repeat(1e6)}${"]".repeat(1e6)}`),
+    ]],
+    ["a TOML key of 100,000 parts", /^exit 2: .*200 levels/, [
+      "list",
+      file("dots.toml", `${"a.".repeat(1e5)}a = 1`),
     ]],
     ["a side of diff of 1 GiB", /^exit 2: .*64 MiB/, ["diff", big, big]],
     ["a drill's baseline of 1 GiB", /^exit 2: .*64 MiB/, ["drill", "--baseline", big, "--", "true"]],
@@ -168,7 +172,8 @@ export async function replyLimits(checks: Checks, cap: Options): Promise<void> {
       });
       let size = 0;
       for await (const chunk of body!) size += chunk.length;
-      return `${size / 2 ** 20} MiB`;
+      // Until its second thread starts, a tap's cap is looser.
+      return `${size / 2 ** 20} MiB${peakBytes(tap) > cap.memoryMib! * 2 ** 20 ? ", past the cap" : ""}`;
     });
   }
 }

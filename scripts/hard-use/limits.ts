@@ -22,7 +22,6 @@ const LAB_ONLY = {
   "/v1/responses": 64,
   "/v1/messages": 64,
   "/v1beta/models/m:generateContent": 64,
-  "/api/chat": 64,
   "/model/m/converse": 64,
   "/v1/systemone": 64,
   "/_lab/rules": 4,
@@ -95,6 +94,14 @@ export async function limits(): Promise<Section> {
       return `${response.headers.get("x-lab-rows-dropped")} dropped`;
     });
     if (kind === "tap") continue;
+    // The start of the body says whose request it is.
+    for (const [start, limit] of [['{"prompt":"', 1], ['{"messages":["', 64]] as const) {
+      await expect(
+        `/api/chat, 1 GiB after ${start}`,
+        new RegExp(`^HTTP/1.1 413[^]*${limit} MiB|^cut off`),
+        () => flood(server, "/api/chat", true, start),
+      );
+    }
     const rule = { tool: "find_stations", text: "a" };
     await expect(
       "1,001 added rules",
@@ -171,11 +178,12 @@ async function taskLimits(checks: Checks): Promise<void> {
   });
 }
 
-function flood(server: Server, path: string, chunked: boolean): Promise<string> {
+function flood(server: Server, path: string, chunked: boolean, start = ""): Promise<string> {
   const framing = chunked ? "Transfer-Encoding: chunked" : `Content-Length: ${mebibytes(FLOOD_MIB)}`;
   const head =
     `POST ${path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n${framing}\r\n\r\n`;
-  return pour(server, head, chunked ? Buffer.from(`100000\r\n${PIECE}\r\n`) : Buffer.alloc(0));
+  const first = start && `${start.length.toString(16)}\r\n${start}\r\n`;
+  return pour(server, head + first, chunked ? Buffer.from(`100000\r\n${PIECE}\r\n`) : Buffer.alloc(0));
 }
 
 /** Sends the piece over and over, until the server answers or hangs up. */

@@ -3,7 +3,7 @@ import { labCommand, MAIN } from "../lab-command.ts";
 
 /** Long enough for a machine that is busy with other work. */
 export const HANG_MS = 120_000;
-/** V8 maps this much for compiled code at the start. The limit counts it, though it is hardly touched. */
+/** V8 maps this much for compiled code, in each thread. The limit counts it, though it is hardly touched. */
 const CODE_RANGE_MIB = 512;
 
 export interface Options {
@@ -46,7 +46,8 @@ function spawn(args: string[], options: Options): Deno.ChildProcess {
   if (memoryMib) {
     // A container's limit is known to V8, which then collects in time. This one is not.
     words.splice(2, 0, `--v8-flags=--max-old-space-size=${memoryMib * 0.75}`);
-    words.unshift("prlimit", "--core=0", `--data=${(memoryMib + CODE_RANGE_MIB) * 2 ** 20}`);
+    const threads = args[0] === "tap" ? 2 : 1;
+    words.unshift("prlimit", "--core=0", `--data=${(memoryMib + threads * CODE_RANGE_MIB) * 2 ** 20}`);
   }
   // With the signal ignored the write fails, as it does on a full disk.
   if (fileBytes) {

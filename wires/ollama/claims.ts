@@ -18,11 +18,13 @@ export async function claims(request: Request, path: string): Promise<boolean> {
 async function startOf(request: Request): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  // Cancelling a copy would wait for the original to end.
-  for await (const chunk of request.clone().body?.values({ preventCancel: true }) ?? []) {
+  const { body } = request.clone();
+  for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
     chunks.push(chunk);
     if ((size += chunk.length) > PEEK_BYTES) break;
   }
+  // Else the copy would keep all that the original reads. This ends only when the original has, so it is not awaited.
+  body?.cancel().catch(() => {});
   const { url, method } = request;
   const headers = [...request.headers].filter(([name]) => name === "content-encoding");
   const copy = new Request(url, { method, headers, body: Buffer.concat(chunks) });
