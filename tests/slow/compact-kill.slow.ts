@@ -10,7 +10,18 @@ Deno.test("a compact log holds a whole turn though its tap is killed twice and s
   using dir = tempDir();
   await using upstream = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, longUpstream(session));
   const [origin, log] = [`http://127.0.0.1:${upstream.addr.port}`, `${dir.path}/t.jsonl`];
-  const args = [MAIN, "tap", "--mcp", `${origin}/mcp`, "--model", origin, "--log", log, "--compact", "--port"];
+  const args = [
+    MAIN,
+    "tap",
+    "--mcp",
+    `${origin}/mcp`,
+    "--model",
+    origin,
+    "--log",
+    log,
+    "--compact",
+    "--port",
+  ];
   const startTap = () => start({ name: "tap", runtime: "deno", args }, false);
   let [tap, sent] = [await startTap(), 0];
   try {
