@@ -213,7 +213,7 @@ Deno.test("a turn's download fails for the agent that broke it, and passes once 
     name: "weather",
     inputSchema: { type: "object" },
     outputExample: { sky: "heavy rain", c: 3 },
-  }];
+  }, { name: "clock", inputSchema: { type: "object" } }];
   async function agent(lab, deliver) {
     const rpc = (method, params) =>
       post(
@@ -228,15 +228,22 @@ Deno.test("a turn's download fails for the agent that broke it, and passes once 
         },
       );
     await rpc("tools/list");
-    const request = { tools: [tool("weather")], messages: [user("Weather?")] };
+    const request = { tools: [tool("weather"), tool("clock")], messages: [user("Weather?")] };
     const { message } = (await post(lab, request)).choices[0];
     const call = async () =>
       (await rpc("tools/call", { name: "weather", arguments: { city: "Oslo" } })).result.content[0].text;
     request.messages.push(message, result(message.tool_calls[0].id, await deliver(call)));
+    // A sound round follows the one that breaks.
+    const next = (await post(lab, request)).choices[0].message;
+    const { result: { content } } = await rpc("tools/call", { name: "clock" });
+    request.messages.push(next, result(next.tool_calls[0].id, content[0].text));
     await post(lab, request);
     return await rowsOf(lab);
   }
-  const model = [{ calls: [{ tool: "weather", arguments: { city: "Oslo" } }] }];
+  const model = [
+    { calls: [{ tool: "weather", arguments: { city: "Oslo" } }] },
+    { afterTool: "weather", calls: [{ tool: "clock" }] },
+  ];
   const [losesResult, dropsCall] = [(call) => call().then(() => ""), () => "Done"];
   for (const broken of [losesResult, dropsCall]) {
     await using real = await createHandler({ mock: { tools, model } });

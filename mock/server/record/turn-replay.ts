@@ -33,13 +33,14 @@ export async function conversationsOfTurn(
   );
 }
 
-/** The last calls take any result, and `expect` says that it must be the server's. */
+/** The calls take any result, since the turn may have broken in any round, and `expect` says that it must be the server's. */
 function mended(conversation: Conversation, allDelivered: boolean): Conversation[] {
   const { steps } = conversation;
   const at = steps.findLastIndex(({ reply, calls }) => reply !== undefined && calls);
   if (at === -1 || allDelivered) return [conversation];
   const onward = [...steps[at]!.calls!.map(({ tool }) => ({ tool })), { reply: STAND_IN }];
-  const open = { ...conversation, steps: [...steps.slice(0, at + 1), ...onward] };
+  const before = steps.slice(0, at + 1).map((step) => step.tool === undefined ? step : { tool: step.tool });
+  const open = { ...conversation, steps: [...before, ...onward] };
   return at === steps.length - 1 ? [open] : [conversation, open];
 }
 
@@ -59,7 +60,9 @@ function callsOfServers({ turn, diagnosis }: Diagnosed): CallResult[] {
 
 /** A mended agent sends the calls that this one dropped. No answer to those was recorded, so the lab makes one up. */
 export function rulesForDroppedCalls(diagnosed: Diagnosed): Rule[] {
-  const { turn } = diagnosed;
+  const { turn, diagnosis } = diagnosed;
+  // A client is right to hold back a call with bad arguments.
+  if (diagnosis.stage === "arguments") return [];
   const sent = new Set(sentIn(turn).map((row) => sortedJson([row.tool, row.arguments ?? {}])));
   const rules = callsOfServers(diagnosed).flatMap((call): Rule[] => {
     const tool = listedAs(turn, call.tool)?.tool.name ?? call.tool;
