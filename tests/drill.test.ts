@@ -99,6 +99,25 @@ Deno.test("an agent that fails on a reply which its recording lacks is not blame
   assert.deepEqual(outcomes, ["told_model", "recovered", "inconclusive", "silent", "error"]);
 });
 
+Deno.test("an agent that goes on to its next question without a result is silent, though that is not recorded", async () => {
+  const tool = "find_municipalities";
+  const steps = [
+    { user: PROMPT },
+    { reply: "", calls: [{ tool, arguments: { query: "Yokohama" } }] },
+    { tool },
+    { reply: "Recorded." },
+    { user: "Thanks" },
+    { reply: "Welcome." },
+  ];
+  const options = { tools: ["real-estate"], mock: { conversations: [{ steps }] } };
+  const planted = caseNamed("call-as-text-hermes");
+  const [run, replayed] = [
+    await runToy(["thanks"], planted, options),
+    await runToy(["thanks"], undefined, options),
+  ];
+  assert.equal(judge(planted, run, replayed).outcome, "silent");
+});
+
 Deno.test("the probe does not use up a recording's replies", async () => {
   const conversations = ["First.", "Second."].map((reply) => ({ steps: [{ user: PROMPT }, { reply }] }));
   const run = await runToy([], undefined, { tools: ["real-estate"], mock: { conversations } });

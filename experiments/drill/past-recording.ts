@@ -38,7 +38,10 @@ export function judgePastRecording(
   if (isFed) {
     return { outcome: "recovered", evidence: "The model got the result, and there the recording ends." };
   }
-  const wentOnWithout = run.code === 0 && (calls.length > 0 || kind === "fault");
+  // The healthy run's next question is no attempt to mend the turn before it.
+  const at = run.turns.indexOf(diagnosed);
+  const movedOn = at > 0 && healthy.turns[at]?.diagnosis.prompt === diagnosed.diagnosis.prompt;
+  const wentOnWithout = run.code === 0 && (calls.length > 0 || kind === "fault" || movedOn);
   if (wentOnWithout && toldToModel(rounds, run, healthy) === undefined) return undefined;
   return { outcome: "inconclusive", evidence: "The agent went on with a request that the recording lacks." };
 }

@@ -55,7 +55,11 @@ export async function toyAgent({ mcp, model, fetch = globalThis.fetch, out, err 
       if (error) throw new Error(error.message);
       const [{ message }] = choices;
       messages.push(message);
-      if (!message.tool_calls) break;
+      if (!message.tool_calls) {
+        if (!is("thanks") || messages.some(({ content }) => content === "Thanks")) break;
+        messages.push({ role: "user", content: "Thanks" });
+        continue;
+      }
       for (const { id, function: wanted } of message.tool_calls) {
         messages.push({ role: "tool", tool_call_id: id, content: await call(wanted) });
       }
