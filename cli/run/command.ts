@@ -110,7 +110,8 @@ export async function runAndJudge(
   for (const note of [...notes, ...servers.proxy.notes]) warn(note);
   const { printVerdicts, entriesSince } = await import("./verdicts.ts");
   const pointed = { model: Object.keys(servers.modelUrls).length > 0, mcp: servers.mcpUrls.length > 0 };
-  let broke = await printVerdicts(log, since, pointed, exporter).catch((error) => {
+  const isReplay = Boolean(mock?.conversations.length) && servers.mocksModel;
+  let broke = await printVerdicts(log, since, pointed, exporter, isReplay).catch((error) => {
     if (status.success) throw error;
     warn(`Cannot judge the trace: ${reasonOf(error)}.`);
     return false;

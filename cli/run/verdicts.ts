@@ -4,6 +4,7 @@ import { formatDiagnosis } from "../../diagnosis/format.ts";
 import type { TurnExporter } from "../../diagnosis/otel/exporter.ts";
 import { readTrace, type TraceEntry } from "../../trace/read/read-trace.ts";
 import { warn } from "../target.ts";
+import { metRecordedError } from "./recorded-error.ts";
 
 /** Which wires the program was given an address for. */
 export interface Pointed {
@@ -42,6 +43,7 @@ export async function printVerdicts(
   since: number,
   pointed: Pointed,
   exporter?: TurnExporter,
+  isReplay = false,
 ): Promise<boolean> {
   const wires = new Set<string>();
   async function* ownRows(): AsyncGenerator<TraceEntry> {
@@ -51,11 +53,18 @@ export async function printVerdicts(
     }
   }
   const counts = { PASS: 0, ANTIPATTERN: 0, INCONCLUSIVE: 0 };
+  let asRecorded = 0;
   for await (const diagnosed of diagnoseEntries(ownRows(), {})) {
     const { diagnosis } = diagnosed;
     await exporter?.add(diagnosed);
     counts[diagnosis.verdict]++;
     console.error("\n%s", formatDiagnosis(diagnosis));
+    if (isReplay && metRecordedError(diagnosed)) {
+      asRecorded++;
+      console.error(
+        "  That error is in the recording, and the agent passed it on, so it does not fail the run.",
+      );
+    }
   }
   const { PASS, ANTIPATTERN, INCONCLUSIVE } = counts;
   const total = PASS + ANTIPATTERN + INCONCLUSIVE;
@@ -68,5 +77,5 @@ export async function printVerdicts(
     );
   }
   console.error("\n%s", printable([...lines, `Trace: ${log}`].join("\n")));
-  return ANTIPATTERN > 0;
+  return ANTIPATTERN > asRecorded;
 }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { startLab } from "../../mod.ts";
 import { cleanEnv, labCommand, ROOT, runCli, tempDir } from "../support/process.ts";
+import { PROMPT } from "../support/toy-agent.ts";
 
 const EXAMPLE = `${ROOT}examples/agent-ci`;
 const DENO = [Deno.execPath(), "run", "-A", "--no-config"];
@@ -50,6 +51,24 @@ Deno.test("a replay fails where the program asks for none of it", async () => {
   ]);
   assert.match(stderr, /✗ Replayed 0 of 1 recorded reply/);
   assert.equal(code, 1);
+});
+
+Deno.test("a tool's recorded error fails a replay only where the agent keeps it from the model", async () => {
+  using dir = tempDir();
+  const tool = "find";
+  const file = dir.write("run.json", {
+    tools: [{ name: tool }],
+    rules: [{ tool, rpcError: { code: -32000, message: "There is no such town." } }],
+    conversations: [{
+      steps: [{ user: PROMPT }, { reply: "", calls: [{ tool }] }, { tool }, { reply: "None." }],
+    }],
+  });
+  const run = async (...traits) =>
+    (await runCli([
+      ...["run", "--log", `${dir.path}/t.jsonl`, "--mock", file],
+      ...["--", ...DENO, `${ROOT}/tests/support/toy-agent.ts`, ...traits],
+    ])).code;
+  assert.deepEqual([await run(), await run("swallows")], [0, 1]);
 });
 
 /** Asks the model, and then each server. It starts the stdio one twice. */
