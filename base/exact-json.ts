@@ -1,6 +1,6 @@
 // Integers past 2^53, such as 64-bit ids. Parsed values stay plain JSON, which validators and checks can read, and
 // the digits are noted beside them for the code that has to match them or write them out again.
-import { isRawNumber, type RawNumber } from "./json.ts";
+import { isRawNumber, type RawNumber, tryParse } from "./json.ts";
 
 const { rawJSON } = JSON as unknown as { rawJSON(text: string): RawNumber };
 
@@ -21,6 +21,11 @@ export function parseExact(text: string): unknown {
     (_key, value: unknown, context?: { source?: string }) =>
       isLong(value) && context?.source ? rawJSON(context.source) : value,
   );
+}
+
+/** As `parseExact`, and undefined where the text is not JSON. */
+export function tryParseExact(text: string): unknown {
+  return withDigits(notingDigits(text, tryParse(text)));
 }
 
 /** Takes what `JSON.parse` made of a text. Only where that holds a long integer is the text parsed again. */

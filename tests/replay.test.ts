@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { parseExact } from "../base/exact-json.ts";
 import { REVISIONS } from "../mcp/revisions.ts";
 import { createHandler, diagnose, sendViaChat, startLab } from "../mod.ts";
 import { recordBothWires } from "../mock/server/record/both-wires.ts";
@@ -264,6 +265,18 @@ Deno.test("a turn's download fails for the agent that broke it, and passes once 
   }
 });
 
+Deno.test("a scripted or recorded call keeps an integer past 2^53", async () => {
+  using dir = tempDir();
+  const calls = "calls: [{tool: weather, arguments: {id: 9007199254740993}}]";
+  for (
+    const text of [`model: [{${calls}}]`, `conversations: [{steps: [{user: Go}, {reply: "", ${calls}}]}]`]
+  ) {
+    await using lab = await createHandler({ files: [dir.write("mock.yaml", text)] });
+    const { choices } = await post(lab, { tools: [tool("weather")], messages: [user("Go")] });
+    assert.equal(choices[0].message.tool_calls[0].function.arguments, '{"id":9007199254740993}');
+  }
+});
+
 Deno.test("a tool that only the top of a file has is not on its server", async () => {
   const tools = ["own", "served"].map((name) => ({ name, inputSchema: { type: "object" } }));
   await using lab = await createHandler({
@@ -296,4 +309,38 @@ Deno.test("a faulty step or server is refused with its place", async () => {
       ],
     ]
   ) await assert.rejects(createHandler({ mock }), message);
+});
+
+Deno.test("a long integer in a call is recorded and replayed on APIs whose arguments are no text", async () => {
+  const ID = "9007199254740993";
+  const APIS = {
+    "/v1/messages": { max_tokens: 99, tools: [{ name: "get", input_schema: { type: "object" } }] },
+    "/api/chat": { stream: false, tools: [tool("get")] },
+  };
+  using dir = tempDir();
+  const script = dir.write("model.yaml", `model: [{calls: [{tool: get, arguments: {id: ${ID}}}]}]`);
+  for (const [path, request] of Object.entries(APIS)) {
+    const agent = async (lab) => {
+      const ask = async (messages) => {
+        const headers = { "content-type": "application/json", "anthropic-version": "2023-06-01" };
+        const body = JSON.stringify({ model: "m", ...request, messages });
+        const response = await lab(new Request(`http://localhost${path}`, { method: "POST", headers, body }));
+        const text = await response.text();
+        assert.equal(response.status, 200, text);
+        return parseExact(text);
+      };
+      const { content, message = { role: "assistant", content } } = await ask([user("Go")]);
+      assert.match(JSON.stringify(message), new RegExp(ID));
+      const answer = content
+        ? user([{ type: "tool_result", tool_use_id: content.at(-1).id, content: "Found" }])
+        : result(message.tool_calls[0].id, "Found");
+      await ask([user("Go"), message, answer]);
+    };
+    await using real = await createHandler({ files: [script] });
+    await agent(real);
+    const recording = await record(await rowsOf(real), () => {});
+    assert.equal(recording.conversations.length, 1);
+    await using lab = await createHandler({ files: [dir.write("run.yaml", renderMock(recording, "yaml"))] });
+    await agent(lab);
+  }
 });

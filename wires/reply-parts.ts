@@ -1,3 +1,4 @@
+import { notingDigits } from "../base/exact-json.ts";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import type { WireResponse } from "../mcp/exchange.ts";
@@ -87,7 +88,7 @@ export function errorOf(source: unknown, status?: number): NonNullable<Reply["er
 function eventsIn(body: string): Framing & { events: JsonObject[]; unreadable: boolean } {
   const text = body.trimStart();
   const isJson = /^[[{]/.test(text);
-  const whole = isJson ? parseCaptured(text) : undefined;
+  const whole = isJson ? notingDigits(text, parseCaptured(text)) : undefined;
   if (whole !== undefined) {
     const events = isObject(whole) ? [whole] : asArray(whole).filter(isObject);
     // Ollama's stream may break off after its first line.
@@ -103,7 +104,9 @@ function eventsIn(body: string): Framing & { events: JsonObject[]; unreadable: b
   }
   const lines = isJson ? text.split("\n") : sseData(text.replace(ERROR_FIELD, 'data: {"error":$1}'));
   const pieces = lines.map((piece) => piece.trim()).filter(Boolean);
-  const values = pieces.filter((piece) => piece !== "[DONE]").map(parseCaptured);
+  const values = pieces.filter((piece) => piece !== "[DONE]").map((piece) =>
+    notingDigits(piece, parseCaptured(piece))
+  );
   const events = values.filter(isObject);
   return {
     events,

@@ -1,3 +1,4 @@
+import { withDigits } from "../base/exact-json.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, spelled } from "../base/json.ts";
 import type { Message, OfferedTool, Round, ToolCall } from "./round.ts";
 
@@ -37,7 +38,11 @@ export function toolMessage(content: unknown, callId: unknown, toolName?: unknow
 }
 
 export function callOf(id: unknown, name: unknown, input: unknown): ToolCall {
-  return { id: asString(id) || undefined, name: asString(name) ?? "", arguments: jsonText(input) };
+  return {
+    id: asString(id) || undefined,
+    name: asString(name) ?? "",
+    arguments: jsonText(withDigits(input)),
+  };
 }
 
 /** A custom tool takes free text. It is given as `{"input": …}`, so that it does not read as broken JSON. */

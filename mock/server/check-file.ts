@@ -39,7 +39,13 @@ export function checkFile(file: DataFile, warn: Warn): CheckedFile {
     );
   }
   const tools = Array.isArray(given.tools) ? given.tools : undefined;
-  const exact = withDigits({ rules: given.rules, prompts: given.prompts, expect: given.expect });
+  const exact = withDigits({
+    rules: given.rules,
+    prompts: given.prompts,
+    expect: given.expect,
+    model: given.model,
+    conversations: given.conversations,
+  });
   if (given.recorded && !given.exactIntegers && Array.isArray(exact.rules)) {
     exact.rules = exact.rules.map((rule) =>
       holdsLongInteger(rule?.arguments) ? { ...rule, arguments: asRounded(rule.arguments) } : rule

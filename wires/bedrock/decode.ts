@@ -1,3 +1,4 @@
+import { withDigits } from "../../base/exact-json.ts";
 import { parseCaptured } from "../../base/captured.ts";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { percentDecoded } from "../../base/text.ts";
@@ -45,7 +46,7 @@ export function blocksOf(content: unknown): JsonObject[] {
 }
 
 export function callIn({ toolUseId, name, input }: JsonObject): ToolCall {
-  return callOf(toolUseId, name, JSON.stringify(input ?? {}));
+  return callOf(toolUseId, name, JSON.stringify(withDigits(input ?? {})));
 }
 
 /** Bedrock runs a system tool, such as Nova's code interpreter, by itself. */

@@ -1,6 +1,7 @@
+import { tryParseExact } from "../../base/exact-json.ts";
 import { Buffer } from "node:buffer";
 import { encodeMessage } from "../../base/event-stream.ts";
-import { type JsonObject, spelled, tryParse } from "../../base/json.ts";
+import { type JsonObject, spelled } from "../../base/json.ts";
 import { completionTokens, type Draft, type DraftCall, pieces } from "../draft.ts";
 import { signatureOf } from "./refusals.ts";
 
@@ -10,7 +11,7 @@ export function converseResponse(draft: Draft, inputTokens: number): string {
   const { reasoning, text, calls, finish } = draft;
   // Arguments that are no JSON can only be sent as text. At the token limit Bedrock sends none.
   const inputOf = ({ arguments: sent }: DraftCall): unknown =>
-    tryParse(spelled(sent)) ?? (finish === "length" ? {} : sent);
+    tryParseExact(spelled(sent)) ?? (finish === "length" ? {} : sent);
   const content = [
     reasoning &&
     { reasoningContent: { reasoningText: { text: reasoning, signature: signatureOf(reasoning) } } },

@@ -1,5 +1,6 @@
+import { tryParseExact } from "../../base/exact-json.ts";
 import { mintId } from "../../base/ids.ts";
-import { asObject, isObject, type JsonObject, spelled, tryParse } from "../../base/json.ts";
+import { asObject, isObject, type JsonObject, spelled } from "../../base/json.ts";
 import { completionTokens, type Draft, type DraftCall, pieces } from "../draft.ts";
 import { issueSignature } from "./signature.ts";
 
@@ -74,7 +75,7 @@ function damaged(
 }
 
 function argumentsOf(call: DraftCall): unknown {
-  return tryParse(spelled(call.arguments));
+  return tryParseExact(spelled(call.arguments));
 }
 
 function asPython(call: DraftCall): string {

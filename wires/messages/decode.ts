@@ -1,3 +1,4 @@
+import { withDigits } from "../../base/exact-json.ts";
 import { asArray, asObject, asString, isObject, type JsonObject } from "../../base/json.ts";
 import { percentDecoded } from "../../base/text.ts";
 import type { WireRequest } from "../../mcp/exchange.ts";
@@ -41,7 +42,7 @@ export function decodeMessagesRequest(body: JsonObject, request?: WireRequest): 
 export function callIn({ id, name, input, toolset_name: toolset }: JsonObject): ToolCall {
   const namespace = asString(toolset);
   // Text in place of the object stays quoted, or it would pass for good arguments.
-  return { ...callOf(id, name, JSON.stringify(input ?? {})), ...namespace && { namespace } };
+  return { ...callOf(id, name, JSON.stringify(withDigits(input ?? {}))), ...namespace && { namespace } };
 }
 
 /** Results travel inside a user message. Here each is a message of its own. */

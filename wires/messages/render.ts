@@ -1,4 +1,5 @@
-import { asString, type JsonObject, spelled, tryParse } from "../../base/json.ts";
+import { tryParseExact } from "../../base/exact-json.ts";
+import { asString, type JsonObject, spelled } from "../../base/json.ts";
 import { pieces } from "../draft.ts";
 import type { Oddity } from "../round.ts";
 import type { Typed } from "./request-schema.ts";
@@ -16,7 +17,7 @@ export interface Outgoing {
 export function wholeMessage(message: Outgoing): JsonObject {
   // Of an input that the token limit cut off, the API keeps nothing.
   const inputOf = (text: string): unknown =>
-    tryParse(text) ?? (message.stop_reason === "max_tokens" ? {} : text);
+    tryParseExact(text) ?? (message.stop_reason === "max_tokens" ? {} : text);
   const content = message.content.map((block) =>
     typeof block.input === "string" ? { ...block, input: inputOf(block.input) } : block
   );

@@ -1,4 +1,5 @@
-import { type JsonObject, spelled, tryParse } from "../../base/json.ts";
+import { tryParseExact } from "../../base/exact-json.ts";
+import { type JsonObject, spelled } from "../../base/json.ts";
 import { completionTokens, type Draft, pieces } from "../draft.ts";
 
 export function chatResponse(draft: Draft, model: string, promptTokens: number): string {
@@ -27,7 +28,7 @@ export function line(model: string, said: JsonObject, rest: JsonObject): string 
 /** A call that the token limit cut off never leaves Ollama's parser. */
 function callsOf({ calls }: Draft): JsonObject[] | undefined {
   const whole = calls.flatMap(({ id, name, arguments: sent }, index) => {
-    const values = tryParse(spelled(sent));
+    const values = tryParseExact(spelled(sent));
     return values === undefined ? [] : [{ id, function: { index, name, arguments: values } }];
   });
   return whole.length > 0 ? whole : undefined;

@@ -1,3 +1,4 @@
+import { holdsLongInteger } from "../../../base/exact-json.ts";
 import { quote } from "../../../base/text.ts";
 import { jsonIn } from "../../../clients/conventions/literals.ts";
 import { outputTools } from "../../../clients/conventions/output-tools.ts";
@@ -118,7 +119,16 @@ function* callMismatches(
 }
 
 export function isSameCall(was: AnsweredCall, is: AnsweredCall): boolean {
-  return was.tool === is.tool && was.namespace === is.namespace && isEqual(was.arguments, is.arguments);
+  return was.tool === is.tool && was.namespace === is.namespace && isEqual(rounded(was), rounded(is));
+}
+
+/** Long integers are rounded in the history of some APIs. The server's rule holds the call to their digits. */
+function rounded({ arguments: given }: AnsweredCall): unknown {
+  return typeof given === "string"
+    ? jsonIn(given) ?? given
+    : holdsLongInteger(given)
+    ? JSON.parse(JSON.stringify(given))
+    : given;
 }
 
 function* pairMismatches(was: AnsweredCall, is: AnsweredCall, comparison: Comparison): Generator<Mismatch> {
@@ -128,7 +138,7 @@ function* pairMismatches(was: AnsweredCall, is: AnsweredCall, comparison: Compar
   }
   // A client has to repair arguments that do not parse before most APIs take them back.
   if (typeof was.arguments !== "string" || jsonIn(was.arguments) !== undefined) {
-    yield* valueMismatches(`the arguments of ${tool}`, was.arguments, is.arguments, comparison);
+    yield* valueMismatches(`the arguments of ${tool}`, rounded(was), rounded(is), comparison);
   }
   const what = `the result of ${tool}`;
   if (typeof is.result !== "string") {
