@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { parse } from "yaml";
 import { startLab } from "../../mod.ts";
 import { cleanEnv, labCommand, ROOT, runCli, tempDir } from "../support/process.ts";
 import { PROMPT } from "../support/toy-agent.ts";
@@ -16,8 +17,8 @@ Deno.test("the example's recording is what record writes today, but for the time
   }).output();
   assert.match(new TextDecoder().decode(stderr), /Saved 5 replies of the model, 1 server and 5 calls/);
   const read = (folder) =>
-    Deno.readTextFileSync(`${folder}/recording.yaml`).replace(/It is \S+|:\d+\/mcp/g, "");
-  assert.equal(read(dir.path), read(EXAMPLE));
+    parse(Deno.readTextFileSync(`${folder}/recording.yaml`).replace(/It is \S+|:\d+\/mcp/g, ""));
+  assert.deepEqual(read(dir.path), read(EXAMPLE));
 });
 
 Deno.test("a miss fails the run even where the program swallows the error, and so does an expectation", async () => {
