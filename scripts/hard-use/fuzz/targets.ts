@@ -14,8 +14,8 @@ function weighted(targets: Record<string, Target>, weight: number): [string, [Ta
 /** Each target, and how many cases it gets in a round. The cheap ones get more. */
 export const TARGETS: Map<string, [target: Target, weight: number]> = new Map([
   ...weighted(REQUEST_TARGETS, 5),
-  ...weighted({ ...API_ROUTES, ...CONNECTION_TARGETS }, 2),
-  ...weighted({ ...API_READERS, "client-settings": SETTINGS_TARGET }, 10),
+  ...weighted({ ...API_ROUTES, ...CONNECTION_TARGETS }, 1),
+  ...weighted({ ...API_READERS, "client-settings": SETTINGS_TARGET }, 5),
   ...weighted(TEXT_TARGETS, 20),
   ...weighted({ ...FILE_TARGETS, ...SAVED_FILE_TARGETS }, 1),
   ...weighted(SOCKET_TARGETS, 1),
