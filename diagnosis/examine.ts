@@ -18,7 +18,9 @@ import { checkServers } from "./checks/servers.ts";
 import { type Cut, cutsIn } from "./cuts.ts";
 import { type Stage, STAGES } from "./diagnosis.ts";
 import type { Finding } from "./finding.ts";
+import { isFailure } from "./signs/failures.ts";
 import { wraps } from "./signs/names.ts";
+import { isSameCall } from "./turns/link.ts";
 import { lastRunOf } from "./turns/reruns.ts";
 import { followUpOf, type Turn } from "./turns/turn.ts";
 import { checkDirectCall } from "./checks/direct-call.ts";
@@ -111,8 +113,7 @@ async function examineStep(
   ];
   for (const tracked of trackedCalls) {
     const own = await examineCall(turn, tracked, watched, exam);
-    // A model that sees an error and gets the call right has coped.
-    const madeUp = later.some((other) => other.ran && toolOf(other) === toolOf(tracked)) && !tracked.ran;
+    const madeUp = isMadeUpFor(tracked, own, later);
     findings.push(
       ...own.map((finding) => ({ ...finding, call: tracked.call, coped: finding.coped || madeUp })),
     );
@@ -121,6 +122,18 @@ async function examineStep(
   const excused = endsOnOutput(turn, step) && !step.exchange.round.reply?.error &&
     (step === lastOfLoop(turn, step) ? "NO_FOLLOW_UP" : "TOOL_CHOICE_IGNORED");
   return findings.map((finding) => ({ ...finding, step, ...finding.id === excused && { coped: true } }));
+}
+
+/**
+ * A model that sees an error and gets the call right has coped. One whose sound call was dropped behind its back has not,
+ * whatever else it goes on to ask of that tool.
+ */
+function isMadeUpFor(tracked: TrackedCall, own: Finding[], later: TrackedCall[]): boolean {
+  if (tracked.ran) return false;
+  const again = later.filter((other) => other.ran && toolOf(other) === toolOf(tracked));
+  const isUntold = own.length === 1 && own[0]!.id === "MCP_NOT_CALLED" && tracked.message !== undefined &&
+    !isFailure(tracked.message);
+  return again.some((other) => !isUntold || isSameCall(other.call, tracked.call));
 }
 
 async function examineCall(

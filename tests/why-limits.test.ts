@@ -117,3 +117,14 @@ Deno.test("half a reply before a stdio server's exit is a crash, and not its log
     [],
   );
 });
+
+Deno.test("a dropped call with a faked result is not made up for by another call of that tool", async () => {
+  const after = (told, first = { code: "ZZ99" }) => {
+    const talk = agent();
+    const rounds = [talk.calls(FIND.name, first), talk.calls(FIND.name, CODE, told), served()];
+    return verdictsOf(listing(), ...rounds, talk.says("In Oslo.", PLACE));
+  };
+  assert.equal(await after("Done"), "MCP_NOT_CALLED");
+  assert.equal(await after("Error: no such code"), "PASS+MCP_NOT_CALLED");
+  assert.equal(await after("Done", CODE), "PASS+MCP_NOT_CALLED");
+});
