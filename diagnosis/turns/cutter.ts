@@ -32,7 +32,8 @@ const MAX_OPEN_LENGTH = 128 * 2 ** 20;
 const STOPPED_MS = 30_000;
 const TICK_MS = 200;
 const TOO_MANY_CALLS: Limit = {
-  detail: "Thousands of MCP calls waited for their turns at once, which is more than diagnosis holds.",
+  detail:
+    "More MCP calls waited for their turns at once than diagnosis holds: thousands, or tens of megabytes.",
   fix: "Capture this client alone, or give each chat a scope of its own.",
 };
 
@@ -160,6 +161,7 @@ export class Cutter {
       { calls: this.#pool.waiting, troubled, observations: this.#observations },
       before,
       this.#open.calls,
+      this.#pool.room(),
     );
     for (const sent of turns.flatMap(({ strays }) => strays)) {
       this.#tasks.settle(sent);

@@ -18,19 +18,19 @@ export interface Unclaimed {
   observations: Set<TimedRow>;
 }
 
-const MAX_UNCLAIMED = 3000;
+export const MAX_UNCLAIMED = 3000;
 export const RETRY_MS = 30_000;
 
-/** Makes a turn of its own of whatever ended before a time, and is still unclaimed. Open turns will claim `due` calls. */
+/** Makes a turn of its own of whatever ended before a time, and is still unclaimed. Open turns will claim `due` calls, and there is `room` for so many more. */
 export function takeLeftovers(
   { calls, troubled, observations }: Unclaimed,
   before: number,
   due: number,
+  room: number,
 ): Turn[] {
   const turns: Turn[] = [];
-  if (before === -Infinity && Math.max(calls.size - due, troubled.size, observations.size) <= MAX_UNCLAIMED) {
-    return turns;
-  }
+  const fits = calls.size <= due + room && Math.max(troubled.size, observations.size) <= MAX_UNCLAIMED;
+  if (before === -Infinity && fits) return turns;
   // What waits for a person to log in must not hold up the rest.
   const endOf = (end: number, refusal?: Finding): number =>
     end < before && end + timeToLogIn(refusal) >= before ? Infinity : end;
@@ -41,7 +41,7 @@ export function takeLeftovers(
       calls,
       (sent) => isOpen(sent) ? Infinity : endOf(sent.end, sent.refusal),
       before,
-      due,
+      due + room,
     )
   ) {
     troubled.delete(sent.connection);
@@ -75,10 +75,15 @@ function timeToLogIn(refusal: Finding | undefined): number {
   return refusal?.login ? LOGIN_MS : 0;
 }
 
-function* takeOld<T>(items: Set<T>, endOf: (item: T) => number, before: number, due = 0): Generator<T> {
+function* takeOld<T>(
+  items: Set<T>,
+  endOf: (item: T) => number,
+  before: number,
+  most = MAX_UNCLAIMED,
+): Generator<T> {
   for (const item of items) {
     const end = endOf(item);
-    if (before === Infinity || end < before || items.size - due > MAX_UNCLAIMED) {
+    if (before === Infinity || end < before || items.size > most) {
       items.delete(item);
       yield item;
     } else if (end !== Infinity) return;

@@ -1,10 +1,14 @@
 import { deadlineOf, FIT, fitOf } from "./join.ts";
+import { MAX_UNCLAIMED } from "./leftovers.ts";
 import type { TimedRow } from "./timed-row.ts";
 import type { Call, Sent, Step, Turn } from "./turn.ts";
 import { wraps } from "../signs/names.ts";
 
 /** A call that nothing else explains is not tied to a reply from longer ago, unless ids say so. */
 const LOOSE_JOIN_MS = 60_000;
+/** Of the bodies of the calls that no open turn has asked for. */
+const MAX_UNCLAIMED_LENGTH = 48 * 2 ** 20;
+const MIN_ROOM = 8;
 
 interface Claim {
   turn: Turn;
@@ -20,10 +24,13 @@ export class Pool {
   /** In the order of their arrival. */
   readonly waiting = new Set<Sent>();
   readonly #pending = new Map<string, Sent>();
+  /** Never less than the length of the calls that wait. It is counted anew only when it looks too high. */
+  #length = 0;
 
   /** Returns the call as it is kept, which is its pending row where it had one. */
   add(sent: Sent): Sent {
     const key = `${sent.place.source} ${sent.row.id}`;
+    this.#length += lengthOf(sent);
     const begun = this.#pending.get(key);
     this.#pending.delete(key);
     if (begun) Object.assign(begun, sent);
@@ -32,6 +39,16 @@ export class Pool {
     this.#pending.set(key, sent);
     if (this.#pending.size > 10_000) this.#pending.delete(this.#pending.keys().next().value!);
     return begun ?? sent;
+  }
+
+  /** How many unclaimed calls may wait, which is fewer where they are large. */
+  room(): number {
+    if (this.#length > MAX_UNCLAIMED_LENGTH) {
+      this.#length = this.waiting.values().reduce((sum, sent) => sum + lengthOf(sent), 0);
+    }
+    if (this.#length <= MAX_UNCLAIMED_LENGTH) return MAX_UNCLAIMED;
+    const fitting = Math.floor(this.waiting.size * MAX_UNCLAIMED_LENGTH / this.#length);
+    return Math.min(MAX_UNCLAIMED, Math.max(MIN_ROOM, fitting));
   }
 
   cancel(notice: TimedRow, requestId: string): void {
@@ -74,6 +91,10 @@ export class Pool {
       this.waiting.delete(sent);
     }
   }
+}
+
+function lengthOf({ row: { request, response } }: Sent): number {
+  return (request?.body?.length ?? 0) + (response?.body?.length ?? 0);
 }
 
 function claimsOf(turn: Turn, sent: Sent): Claim[] {
