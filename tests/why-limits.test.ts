@@ -128,3 +128,17 @@ Deno.test("a dropped call with a faked result is not made up for by another call
   assert.equal(await after("Error: no such code"), "PASS+MCP_NOT_CALLED");
   assert.equal(await after("Done", CODE), "PASS+MCP_NOT_CALLED");
 });
+
+Deno.test("a refused batch is no dead session", async () => {
+  const idAfter = async (message) => {
+    const scene = new Scene();
+    const server = scene.server("http").open();
+    scene.modelCalls();
+    server.call(CODE, { error: { code: -32600, message } }, { status: 400 });
+    return (await diagnose(scene.rows))[0].antipattern_id;
+  };
+  assert.deepEqual([await idAfter("Bad Request"), await idAfter("Batches are not supported")], [
+    "DEAD_SESSION_REUSED",
+    "MCP_ERROR",
+  ]);
+});

@@ -70,8 +70,9 @@ export function refusalOf(timed: TimedRow): Finding | undefined {
   const aboutSession = status >= 400 ? /session|not initiali[sz]ed/i.test(error) : code !== undefined &&
     /session (?:id|not found|has expired|expired|terminated)|(?:invalid|unknown|expired) session|not initiali[sz]ed|before initiali[sz]ation/i
       .test(error);
-  // A 400 about the request's own content has a JSON-RPC code that says so.
-  const isBare400 = status === 400 && ![-32700, -32601, -32602, -32603].includes(code as number);
+  // A 400 about the request's own content has a JSON-RPC code that says so. A refused batch shares its code with a dead session.
+  const isBare400 = status === 400 && ![-32700, -32601, -32602, -32603].includes(code as number) &&
+    !/\bbatch/i.test(error);
   if (hasSession && (status === 404 || status === 410 || isBare400 || (aboutSession && status < 500))) {
     return found("DEAD_SESSION_REUSED");
   }
