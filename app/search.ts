@@ -15,7 +15,8 @@ export async function searchFront(
     only,
     meaning: new Meaning(new EmbeddingModel({ url, name, apiKey })),
     warn(failure): void {
-      if (failure !== told) print(`Warning: ${told = failure}`);
+      if (failure !== told) print(`Warning: ${failure}`);
+      told = failure;
     },
   });
 }

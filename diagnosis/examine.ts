@@ -53,12 +53,15 @@ export async function examine(turn: Turn, expectTool?: string): Promise<Examinat
   }
   const opening = [...checkServers(turn, trackedCalls, expectTool), ...turn.doubts];
   const rounds = [];
-  if (turn.steps.length === 0) rounds.push(await checkDirectCall(turn));
-  else {opening.push(
+  if (turn.steps.length === 0) {
+    rounds.push(await checkDirectCall(turn));
+  } else {
+    opening.push(
       ...checkOffer(turn, trackedCalls, expectTool),
       ...checkToolChoice(turn, trackedCalls, expectTool),
       ...checkHandoff(turn, trackedCalls),
-    );}
+    );
+  }
   for (const index of turn.steps.keys()) rounds.push(await examineStep(turn, byStep, index, exam));
   const lastRun = lastRunOf(turn);
   // The client gave the earlier runs up, so the last one decides.

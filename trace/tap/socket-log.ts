@@ -1,3 +1,4 @@
+import { detached } from "../../base/flat.ts";
 import { mintId } from "../../base/ids.ts";
 import { type Frame, preciseNow } from "../../mcp/exchange.ts";
 import { Channel } from "./channel.ts";
@@ -102,5 +103,5 @@ function withoutAudio(text: string): string {
   const payload = new RegExp(String.raw`("(?:${names.join("|")})"\s*:\s*")([A-Za-z0-9+/=_\\-]{64,})"`, "g");
   const short = text.replace(payload, (_, name, sound) => `${name}[${sound.length} characters of audio]"`);
   // A string that is made of slices would keep the sound in memory.
-  return short === text ? text : structuredClone(short);
+  return short === text ? text : detached(short);
 }
